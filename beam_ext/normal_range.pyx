@@ -1,0 +1,82 @@
+"""Upper tail of the range of k standard normals (the studentized range at infinite df).
+
+With a = Phi(z),  P(range > q) = integral of k phi(z) a^(k-1) (1 - (1 - Phi(z-q)/a)^(k-1)) dz.
+Written with expm1 and log1p the integrand has no cancellation, so the far tail keeps its relative
+accuracy. It is smooth and has one peak, so the trapezoid rule converges geometrically.
+"""
+
+import numpy as np
+
+from libc.math cimport M_PI, M_SQRT1_2, erfc, exp, expm1, log, log1p, sqrt
+
+cdef enum:
+    NODES_PER_UNIT = 16
+    NODES = 48 * NODES_PER_UNIT
+
+cdef double FIRST_NODE = -10.0
+cdef double LAST_Q = 56.0  # The tail underflows beyond this.
+
+
+cdef inline double normal_cdf(double z) noexcept nogil:
+    return 0.5 * erfc(-z * M_SQRT1_2)
+
+
+cdef inline double node(Py_ssize_t i) noexcept nogil:
+    return FIRST_NODE + <double>i / NODES_PER_UNIT
+
+
+cdef class NormalRange:
+    """The distribution for one k, with all that does not depend on q worked out once."""
+
+    cdef double k
+    cdef double[::1] cdf, density_of_maximum
+
+    def __cinit__(self, Py_ssize_t k):
+        cdef Py_ssize_t i
+        cdef double z, log_cdf
+        self.k = k
+        self.cdf = np.empty(NODES)
+        self.density_of_maximum = np.empty(NODES)
+        for i in range(NODES):
+            z = node(i)
+            self.cdf[i] = normal_cdf(z)
+            log_cdf = log(self.cdf[i]) if z < 0 else log1p(-normal_cdf(-z))
+            self.density_of_maximum[i] = k * exp((k - 1) * log_cdf - z * z / 2) / sqrt(2 * M_PI)
+
+    cdef double tail(self, double q) noexcept nogil:
+        cdef Py_ssize_t i, peak, step
+        cdef double total = 0, term, ratio
+        if q != q:
+            return q
+        if q <= 0 or q >= LAST_Q:
+            return 1.0 if q <= 0 else 0.0
+        peak = <Py_ssize_t>((max(q / 2, sqrt(log(self.k))) - FIRST_NODE) * NODES_PER_UNIT)
+        for step in range(-1, 2, 2):
+            i = peak + (step > 0)
+            while 0 <= i < NODES:
+                ratio = min(1.0, normal_cdf(node(i) - q) / self.cdf[i])
+                term = -self.density_of_maximum[i] * expm1((self.k - 1) * log1p(-ratio))
+                total += term
+                if term <= 1e-17 * total:
+                    break
+                i += step
+        return min(1.0, total / NODES_PER_UNIT)
+
+    def sf(self, const double[::1] q, double[::1] out):
+        """out = P(range > q)."""
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(q.shape[0]):
+                out[i] = self.tail(q[i])
+
+    def isf(self, double alpha):
+        """The q at which the tail is alpha, by bisection."""
+        cdef double low = 0, high = LAST_Q, middle = LAST_Q / 2
+        with nogil:
+            while low < middle < high:
+                if self.tail(middle) > alpha:
+                    low = middle
+                else:
+                    high = middle
+                middle = (low + high) / 2
+        return middle

@@ -1,0 +1,47 @@
+"""Compile each beam_ext/NAME.pyx as beam._ext.NAME.
+
+BEAM_BOUNDSCHECK=1 builds with Cython's bounds checks on.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+KERNELS = Path("beam_ext")
+CHECKED = os.environ.get("BEAM_BOUNDSCHECK") == "1"
+# No fused multiply-add, so that every processor rounds alike.
+FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+
+extensions = [
+    Extension(
+        f"beam._ext.{source.stem}",
+        [source.as_posix()],
+        include_dirs=[str(KERNELS), np.get_include()],
+        depends=[(KERNELS / "simd.h").as_posix()],
+        extra_compile_args=FLAGS,
+    )
+    for source in sorted(KERNELS.glob("*.pyx"))
+]
+
+setup(
+    ext_modules=cythonize(
+        extensions,
+        include_path=[str(KERNELS)],
+        build_dir="build/checked" if CHECKED else "build/cython",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "initializedcheck": CHECKED,
+            "wraparound": False,
+            "cdivision": True,
+        },
+    ),
+    options={
+        "build": {"build_base": "build/checked" if CHECKED else "build"},
+        "build_ext": {"parallel": os.cpu_count() or 1},
+    },
+)

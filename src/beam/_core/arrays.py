@@ -1,0 +1,155 @@
+"""The one way in for numbers: any array, list or table becomes beam's own float64 copy."""
+
+import decimal
+import numbers
+import reprlib
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beam._core import foreign, limits
+from beam._core.errors import BeamError
+from beam._core.parallel import map_chunks
+from beam._ext.cells import copy_quiet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+Names: TypeAlias = tuple[str, ...]
+
+
+class Matrix(NamedTuple):
+    """A 2-D input with the labels that it came with, if any."""
+
+    values: Floats
+    rows: Sequence[Any] | None
+    columns: Sequence[Any] | None
+    has_gaps: bool
+
+
+def as_floats(data: Any, name: str, ndim: int | None, axes: str = "") -> Floats:
+    """A C-ordered copy in which every kind of missing value is a quiet NaN."""
+    frame = foreign.as_frame(data)
+    values = _numeric(data, name, ndim, axes) if frame is None else _unpack(frame, name)[0]
+    _check_ndim(values.shape, name, ndim, axes)
+    return np.ascontiguousarray(np.where(np.isnan(values), np.nan, values)).reshape(values.shape)
+
+
+def as_matrix(
+    data: Any, name: str, axes: str, transpose: bool = False, n_threads: int | None = None
+) -> Matrix:
+    """Like `as_floats` for a table, keeping its labels."""
+    frame = foreign.as_frame(data)
+    if frame is None:
+        source, rows, columns = _numeric(data, name, 2, axes), None, None
+    else:
+        source, rows, columns = _unpack(frame, name)
+    if transpose:
+        source, rows, columns = source.T, columns, rows
+    values = np.empty(source.shape)
+    suspects = map_chunks(
+        lambda start, stop: copy_quiet(source[8 * start : 8 * stop], values[8 * start : 8 * stop]),
+        -(-len(values) // 8),
+        8.0 * values.shape[1],
+        "Reading",
+        n_threads,
+    )
+    return Matrix(values, rows, columns, any(suspects) and bool(np.isnan(values).any()))
+
+
+def refuse_cells(
+    bad: Mask, values: Floats, describe: Callable[..., str], problem: str, advice: str
+) -> None:
+    """Raise if any cell is bad, naming the first few by describe(*index)."""
+    if bad.any():
+        cells = np.argwhere(bad)
+        shown = [f"{describe(*cell)} is {values[tuple(cell)]:g}" for cell in cells[:3]]
+        more = f" (and {len(cells) - 3:,} more)" if len(cells) > 3 else ""
+        raise BeamError(f"{problem}: {'; '.join(shown)}{more}. {advice}")
+
+
+def mean_present(values: Floats, axis: int) -> Floats:
+    """The mean of the values that are not NaN, and NaN where there are none."""
+    present = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.where(present, values, 0.0).sum(axis=axis) / present.sum(axis=axis)
+
+
+def _check_ndim(shape: tuple[int, ...], name: str, ndim: int | None, axes: str) -> None:
+    if ndim is not None and len(shape) != ndim:
+        layout = f" ({axes})" if axes else ""
+        raise BeamError(f"{name} must be {ndim}-D{layout}, but has shape {shape}.")
+
+
+def _numeric(data: Any, name: str, ndim: int | None, axes: str) -> Floats:
+    """Float64 values, which may still be the caller's memory."""
+    try:
+        array = np.asarray(plain := foreign.as_plain(data))
+        if array.dtype.kind in "US" and not isinstance(plain, np.ndarray):
+            array = np.asarray(plain, dtype=object)  # so that the numbers are still numbers
+    except (ValueError, TypeError) as error:
+        raise BeamError(
+            f"{name} is not a rectangular array of numbers. Give every row the same length, "
+            "with NaN or None for a gap."
+        ) from error
+    _check_ndim(array.shape, name, ndim, axes)
+    limits.within(array.size, limits.CELLS, f"cells in {name}")
+    if isinstance(data, np.ma.MaskedArray):
+        array = np.where(np.ma.getmaskarray(data), None, array.astype(object))
+    return _convert(array, lambda *index: f"{name}[{', '.join(map(str, index))}]")
+
+
+def _convert(array: np.ndarray, describe: Callable[..., str]) -> Floats:
+    if array.dtype.kind == "i" and array.dtype.itemsize == 4:
+        return np.where(array == foreign.R_NA_INTEGER, np.nan, array)
+    if array.dtype.kind in "biuf":
+        with np.errstate(invalid="ignore", over="ignore"):
+            return np.require(array, np.float64, "A")
+    values = np.empty(array.shape)
+    for index, item in np.ndenumerate(array):
+        value = cell_number(item)
+        if value is None:
+            shown = reprlib.repr(str(item) if isinstance(item, str) else item)
+            raise BeamError(
+                f"{describe(*index)} is {shown}, not a real number. Use NaN or None for a gap; "
+                "beam.load_scores reads tables that hold text."
+            )
+        values[index] = value
+    return values
+
+
+def cell_number(item: object) -> float | None:
+    """The value of one cell, NaN for any kind of missing value, or None if it is not a number."""
+    if item is None or type(item).__name__ in ("NAType", "NAIntegerType", "NALogicalType"):
+        return np.nan
+    if isinstance(item, numbers.Real | decimal.Decimal | np.bool_):
+        try:
+            return float(item)
+        except (OverflowError, ValueError, TypeError):
+            return None
+    return None
+
+
+def _unpack(frame: "pd.DataFrame", name: str) -> tuple[Floats, Any, Any]:
+    """A frame's values and labels. Without an index, a first column of names serves as one."""
+    limits.within(frame.size, limits.CELLS, f"cells in {name}")
+    rows = _axis_labels(frame.index)
+    if rows is None and frame.shape[1] > 1 and all(isinstance(x, str) for x in frame.iloc[:, 0]):
+        rows, frame = frame.iloc[:, 0].to_list(), frame.iloc[:, 1:]
+    array = frame.to_numpy()
+    if array.dtype != np.float64:
+        array = _convert(
+            array, lambda i, j: f"{name} at row {frame.index[i]}, column {frame.columns[j]}"
+        )
+    if any(kind == np.int32 for kind in set(frame.dtypes)):
+        array = np.where(array == foreign.R_NA_INTEGER, np.nan, array)
+    return array, rows, _axis_labels(frame.columns)
+
+
+def _axis_labels(index: "pd.Index") -> "pd.Index | None":
+    return None if foreign.is_pandas(index, "RangeIndex") and index.name is None else index

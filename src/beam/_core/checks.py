@@ -1,0 +1,136 @@
+"""Checks of single arguments. Each returns the value in the form that the code works with."""
+
+import numbers
+import reprlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from beam._core import limits
+from beam._core.errors import BeamError
+from beam._core.text import listed, suggestion
+
+Seed: TypeAlias = "int | np.random.Generator"
+
+
+def refuse(name: str, rule: str, value: object) -> BeamError:
+    """The error for an argument that breaks a rule."""
+    shown = value.item() if isinstance(value, np.generic) else value
+    return BeamError(f"{name} must be {rule}, not {reprlib.repr(shown)}.")
+
+
+def choice(value: object, known: Collection[str], name: str) -> str:
+    if isinstance(value, str) and value in known:
+        return str(value)
+    error = refuse(name, listed((f'"{item}"' for item in known), 20, "or"), value)
+    raise BeamError(f"{error}{suggestion(value, known)}")
+
+
+def flag(value: object, name: str) -> bool:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    raise refuse(name, "True or False", value)
+
+
+def real(value: Any, name: str) -> float:
+    if isinstance(value, numbers.Real) and not isinstance(value, bool) and abs(value) < 1e308:  # type: ignore[operator]
+        return float(value)
+    raise refuse(name, "a finite number", value)
+
+
+def probability(value: object, name: str) -> float:
+    if not 0 < (checked := real(value, name)) < 1:
+        raise refuse(name, "strictly between 0 and 1", value)
+    return checked
+
+
+def whole(value: Any, name: str, least: int = 0) -> int:
+    """An integer. 2000.0 counts as one, since that is what R passes for 2000."""
+    integral = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    if (integral or (isinstance(value, float) and value.is_integer())) and value >= least:
+        return int(value)
+    raise refuse(name, f"a whole number of at least {least}", value)
+
+
+def resamples(value: object, name: str = "n_resamples") -> int:
+    count = whole(value, name, 1)
+    limits.within(count, limits.RESAMPLES, "resamples", f"Lower {name}.")
+    return count
+
+
+def seed(value: object) -> int:
+    """The integer seed of a run. A Generator is asked for one, so that the result can record it."""
+    if isinstance(value, np.random.Generator):
+        return int(value.integers(2**53))
+    return whole(value, "seed (unless it is a numpy Generator)")
+
+
+def items(value: object, name: str) -> list[Any]:
+    """A list, from a sequence or from a single string."""
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, Iterable) and np.ndim(value if isinstance(value, np.ndarray) else [0]):
+        return list(value)
+    raise refuse(name, "a list", value)
+
+
+def labels(value: object, count: int, name: str) -> tuple[str, ...]:
+    """`count` distinct labels."""
+    names = tuple(str(item) for item in items(value, name))
+    if len(names) != count:
+        raise BeamError(f"{name} has {len(names)} entries, but the scores call for {count}.")
+    if len(set(names)) < count:
+        seen: set[str] = set()
+        repeated = next(item for item in names if item in seen or seen.add(item))  # type: ignore[func-returns-value]
+        raise BeamError(f"{repeated!r} appears more than once in {name}. Labels must be distinct.")
+    return names
+
+
+def numbered(noun: str, count: int) -> tuple[str, ...]:
+    """Labels for an axis that came without any: tool_1, tool_2, ..."""
+    return tuple(f"{noun}_{i}" for i in range(1, count + 1))
+
+
+def find(label: object, names: Sequence[str]) -> int | None:
+    """Where a label is among `names`: as typed or, if that is unique, ignoring case and spaces."""
+    if str(label) in names:
+        return names.index(str(label))
+    key = str(label).strip().casefold()
+    loose = [i for i, name in enumerate(names) if name.casefold() == key]
+    return loose[0] if len(loose) == 1 else None
+
+
+def position(label: object, names: Sequence[str], noun: str) -> int:
+    """The index of a label. An integer is an index itself."""
+    if isinstance(label, int | np.integer) and not isinstance(label, bool):
+        index = int(label) if 0 <= label < len(names) else None
+    else:
+        index = find(label, names)
+    if index is None:
+        raise BeamError(
+            f"There is no {noun} {reprlib.repr(label)}.{suggestion(label, names)} "
+            f"The {noun}s are {listed(names, 15)}."
+        )
+    return index
+
+
+def per_label(
+    value: Any, names: Sequence[str], name: str, noun: str = "metric", default: Any = None
+) -> list[Any]:
+    """One entry per label, from a mapping or Series by label, a sequence, or one value for all."""
+    if hasattr(value, "index") and hasattr(value, "to_dict"):
+        value = value.to_list() if value.index.dtype.kind == "i" else value.to_dict()
+    if isinstance(value, Mapping):
+        given = {position(label, names, noun): entry for label, entry in value.items()}
+        if len(given) < len(value):
+            raise BeamError(f"{name} names the same {noun} twice.")
+        return [given.get(i, default) for i in range(len(names))]
+    if value is None or isinstance(value, str | numbers.Number):
+        return [default if value is None else value] * len(names)
+    entries = items(value, name)
+    if len(entries) != len(names):
+        raise BeamError(
+            f"{name} has {len(entries)} entries, but needs one for each {noun}: {listed(names)}."
+        )
+    return [default if entry is None else entry for entry in entries]

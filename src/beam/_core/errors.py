@@ -1,0 +1,91 @@
+"""Errors and warnings, and how they spell options."""
+
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import FrameType
+from typing import Literal, Protocol, TypeVar
+
+
+class BeamError(ValueError):
+    """Input that beam cannot use. The message names the cell or argument, and what to do."""
+
+    __module__ = "beam"
+
+
+class IncompleteMatrixError(BeamError):
+    """A gap was refused. The message names the gaps and the ways forward."""
+
+    __module__ = "beam"
+
+
+class BeamWarning(UserWarning):
+    """A caveat about a result. The same text is in the result's ``warnings``."""
+
+    __module__ = "beam"
+
+
+class _HasWarnings(Protocol):
+    @property
+    def warnings(self) -> tuple[str, ...]: ...
+
+
+_R = TypeVar("_R", bound=_HasWarnings)
+_collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
+_spelling: ContextVar[str] = ContextVar("spelling", default="python")
+
+
+def warn(messages: Iterable[str]) -> None:
+    """Issue each message as a BeamWarning that points at the caller's own code."""
+    collector = _collector.get()
+    if collector is not None:
+        collector.extend(message for message in messages if message not in collector)
+        return
+    for message in messages:
+        level = 1
+        frame: FrameType | None = sys._getframe()
+        while frame and frame.f_globals.get("__name__", "").startswith("beam."):
+            level, frame = level + 1, frame.f_back
+        warnings.warn(message, BeamWarning, stacklevel=level)
+
+
+def announce(result: _R) -> _R:
+    """Issue a result's warnings, and return it."""
+    warn(result.warnings)
+    return result
+
+
+@contextmanager
+def collecting() -> Iterator[list[str]]:
+    """Gather the warnings of inner steps in a list, each once, in place of issuing them."""
+    messages: list[str] = []
+    token = _collector.set(messages)
+    try:
+        yield messages
+    finally:
+        _collector.reset(token)
+
+
+@contextmanager
+def spelling(style: Literal["flags", "yaml"]) -> Iterator[None]:
+    """Make `option` spell options as the command line or beam.yaml does."""
+    token = _spelling.set(style)
+    try:
+        yield
+    finally:
+        _spelling.reset(token)
+
+
+def option(name: str, value: object = None) -> str:
+    """An option, with a value if given, as the user of the current interface would type it."""
+    style = _spelling.get()
+    if style == "flags":
+        flag = "--on-missing" if name == "missing" else "--" + name.replace("_", "-")
+        return flag if value is None else f"{flag} {value}"
+    if value is None:
+        return f"`{name}`"
+    if style == "yaml":
+        return f"`{name}: {value}`"
+    return f'{name}="{value}"' if isinstance(value, str) else f"{name}={value}"

@@ -1,0 +1,48 @@
+"""Numbers and lists in messages and printouts."""
+
+import difflib
+import math
+from collections.abc import Iterable
+
+
+def plural(count: int, noun: str, several: str | None = None) -> str:
+    """'1 tool', '2 tools'."""
+    return f"{count:,} {noun if count == 1 else several or noun + 's'}"
+
+
+def listed(items: Iterable[object], most: int = 10, word: str = "and") -> str:
+    """'a, b and c', cut short after `most` items."""
+    names = [str(item) for item in items]
+    if len(names) > most:
+        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
+    return f"{', '.join(names[:-1])} {word} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def number(value: float, digits: int = 4) -> str:
+    """A number to a few significant digits, with R's spelling of NA and Inf."""
+    if math.isnan(value):
+        return "NA"
+    if math.isinf(value):
+        return "Inf" if value > 0 else "-Inf"
+    if 10**digits <= abs(value) < 1e9:
+        return f"{value:.0f}"
+    return f"{value + 0.0:.{digits}g}"
+
+
+def p_text(p: float, name: str = "p", digits: int = 3) -> str:
+    """'p = 0.0123'. A p that underflows is given as a bound, never as zero."""
+    return f"{name} < 1e-300" if p < 1e-300 else f"{name} = {number(p, digits)}"
+
+
+def percent(share: float) -> str:
+    """A share as a whole percentage, which is 0% or 100% only if it really is."""
+    if 1e-9 < share < 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
+
+
+def suggestion(name: object, known: Iterable[str]) -> str:
+    """' Did you mean ...?' if some known names are near, else ''."""
+    by_key = {item.casefold(): item for item in known}
+    near = difflib.get_close_matches(str(name).casefold()[:200], by_key, n=3, cutoff=0.65)
+    return f" Did you mean {listed((by_key[key] for key in near), word='or')}?" if near else ""

@@ -1,0 +1,1 @@
+"""Compiled kernels, built from beam_ext/. They trust their arguments: callers validate."""

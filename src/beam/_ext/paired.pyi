@@ -1,0 +1,6 @@
+from ._types import Array
+
+def signed_ranks(
+    scores: Array, first: Array, second: Array, most_exact: int, out: Array
+) -> None: ...
+def rank_difference_cdf(sizes: Array) -> Array: ...
