@@ -1,0 +1,264 @@
+"""A tool-by-dataset table, checked and labelled, and its within-dataset ranks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from beam._core import checks, limits
+from beam._core.arrays import Floats, Ints, Mask, Names, as_matrix
+from beam._core.errors import BeamError, IncompleteMatrixError
+from beam._core.parallel import map_chunks, use_vector
+from beam._core.text import listed, plural
+from beam._ext import design, ranks
+
+
+def rank_columns(values: Floats, out: Ints | None, n_threads: int | None) -> tuple[Ints, int]:
+    """Each row's sum of centred ranks, and the sum of their squares. `out` receives the ranks.
+
+    A centred rank is 2 (rank - (s + 1) / 2), ascending with the value; a gap has 0.
+    """
+    k, n = values.shape
+    vector = use_vector()
+    parts = map_chunks(
+        lambda start, stop: ranks.rank_blocks(values, 8 * start, min(8 * stop, n), out, vector),
+        -(-n // 8),
+        8 * k * min(1 + k / 18, 12),
+        "Ranking",
+        n_threads,
+    )
+    return sum((sums for sums, _ in parts[1:]), parts[0][0]), sum(part[1] for part in parts)
+
+
+def centred_ranks(values: Floats, n_threads: int | None = None) -> Ints:
+    """The centred ranks within each column."""
+    out = np.empty(values.shape, np.int32)
+    rank_columns(np.ascontiguousarray(values), out, n_threads)
+    return out
+
+
+def bit_rows(present: Mask) -> Ints:
+    """Each row as a bit mask in 64-bit words."""
+    packed = np.zeros((len(present), 8 * max(1, -(-present.shape[1] // 64))), np.uint8)
+    packed[:, : -(-present.shape[1] // 8)] = np.packbits(present, axis=1)
+    return packed.view(np.uint64)
+
+
+def shared_counts(present: Mask, n_threads: int | None = None) -> Ints:
+    """For each two rows, the number of columns that both have."""
+    k, bits, vector = len(present), bit_rows(present), use_vector()
+    out = np.empty((k, k), np.int64)
+    map_chunks(
+        lambda start, stop: design.shared_counts(bits, start, stop, out, vector),
+        k,
+        k * (2 + bits.shape[1] / 6),
+        "Counting shared datasets",
+        n_threads,
+    )
+    return out
+
+
+def components(linked: Mask) -> list[Ints]:
+    """The connected components of a graph, in order of their first member."""
+    unseen = np.ones(len(linked), bool)
+    found = []
+    while unseen.any():
+        members = frontier = np.arange(len(linked)) == unseen.argmax()
+        while frontier.any():
+            frontier = linked[frontier].any(axis=0) & ~members
+            members = members | frontier
+        unseen &= ~members
+        found.append(np.flatnonzero(members))
+    return found
+
+
+def describe_groups(groups: Sequence[Any], names: Names) -> str:
+    return listed((f"{{{listed((names[i] for i in group), 6)}}}" for group in groups), 6)
+
+
+def describe_gaps(present: Mask, rows: Sequence[str], columns: Sequence[str]) -> str:
+    """'A lacks d1 and d2; B lacks d3'."""
+    lacking = np.flatnonzero(~present.all(axis=1))
+    parts = [
+        f"{rows[i]} lacks {listed((columns[j] for j in np.flatnonzero(~present[i])), 4)}"
+        for i in lacking[:10]
+    ]
+    if len(lacking) > 10:
+        parts.append(f"and {plural(len(lacking) - 10, 'more tool')} with gaps")
+    return "; ".join(parts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Blocks:
+    """Scores with tools in rows. Derived arrays are worked out on first use."""
+
+    values: Floats
+    higher_is_better: bool
+    tool_labels: Names | None
+    dataset_labels: Names | None
+    has_gaps: bool
+    n_threads: int | None = None
+
+    @property
+    def k(self) -> int:
+        return self.values.shape[0]
+
+    @property
+    def n(self) -> int:
+        return self.values.shape[1]
+
+    @cached_property
+    def tools(self) -> Names:
+        return self.tool_labels or checks.numbered("tool", self.k)
+
+    @cached_property
+    def datasets(self) -> Names:
+        return self.dataset_labels or checks.numbered("dataset", self.n)
+
+    @cached_property
+    def present(self) -> Mask:
+        return ~np.isnan(self.values)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of scores on each dataset."""
+        return self.present.sum(axis=0, dtype=np.int64)
+
+    @cached_property
+    def centred(self) -> Ints:
+        """Centred ranks with the best score lowest."""
+        out = centred_ranks(self.values, self.n_threads)
+        return np.negative(out, out=out) if self.higher_is_better else out
+
+    @cached_property
+    def doubled(self) -> Ints:
+        """Twice the mid-rank among the scores present, rank 1 being best; 0 for a gap."""
+        return (self.centred + (self.sizes + 1).astype(np.int32)) * self.present
+
+    @cached_property
+    def totals(self) -> tuple[Ints, int]:
+        """Each tool's sum of centred ranks (best lowest), and the sum of all their squares."""
+        sums, squares = rank_columns(self.values, None, self.n_threads)
+        return -sums if self.higher_is_better else sums, squares
+
+    @property
+    def mean_ranks(self) -> Floats:
+        """Mean ranks of a complete table."""
+        return (self.totals[0] + self.n * (self.k + 1)) / (2 * self.n)
+
+    @cached_property
+    def shared(self) -> Ints:
+        return shared_counts(self.present, self.n_threads)
+
+    @cached_property
+    def components(self) -> list[Ints]:
+        return components(self.shared > 0)
+
+    def wins(self, counts: Ints | None = None, or_ties: bool = False) -> Ints:
+        """wins[d, i, j]: the datasets on which i beats j or, with `or_ties`, is at least as good.
+
+        Each dataset is counted as often as row d of `counts` says; by default once.
+        """
+        times = np.ones((1, self.n), np.int32) if counts is None else counts.astype(np.int32)
+        doubled = self.doubled
+        out = np.empty((len(times), self.k, self.k), np.int32)
+        map_chunks(
+            lambda start, stop: design.count_wins(doubled, times, or_ties, start, stop, out),
+            len(times) * self.k,
+            self.k * (3 + self.n / 5),
+            "Counting wins",
+            self.n_threads,
+        )
+        return out
+
+    def take(self, tools: Any, datasets: Any) -> "Blocks":
+        """The sub-table of these tools and datasets, given by index."""
+        values = np.ascontiguousarray(self.values[np.ix_(tools, datasets)])
+        return Blocks(
+            values,
+            self.higher_is_better,
+            tuple(self.tools[i] for i in tools),
+            tuple(self.datasets[j] for j in datasets),
+            bool(np.isnan(values).any()),
+            self.n_threads,
+        )
+
+    def canonical(self) -> tuple["Blocks", Ints, Ints]:
+        """The table sorted by label, and the two orders.
+
+        Random draws and searches work on it, so that reordering a labelled table changes nothing.
+        """
+        tools, datasets = (
+            np.array(sorted(range(size), key=names.__getitem__)) if names else np.arange(size)
+            for names, size in ((self.tool_labels, self.k), (self.dataset_labels, self.n))
+        )
+        labelled = self.tool_labels or self.dataset_labels
+        return self.take(tools, datasets) if labelled else self, tools, datasets
+
+    def gap_text(self) -> str:
+        count = int((~self.present).sum())
+        return f"{plural(count, 'gap')} ({describe_gaps(self.present, self.tools, self.datasets)})"
+
+    def require_complete(self, test: str, advice: str) -> None:
+        if self.has_gaps:
+            raise IncompleteMatrixError(
+                f"{test} needs every tool on every dataset, but the table has {self.gap_text()}. "
+                f"{advice}"
+            )
+
+    def require_connected(self, what: str) -> None:
+        if self.has_gaps and len(self.components) > 1:
+            raise IncompleteMatrixError(
+                f"{what} need a connected design, but these groups of tools share no dataset: "
+                f"{describe_groups(self.components, self.tools)}. Analyse each group on its own, "
+                "leave out the tools that never ran beside another, or use rank_bounds."
+            )
+
+    def size_text(self) -> str:
+        gaps = f", {plural(int((~self.present).sum()), 'gap')}" if self.has_gaps else ""
+        return f"{plural(self.k, 'tool')} on {plural(self.n, 'dataset')}{gaps}"
+
+    def direction_text(self) -> str:
+        return f"{'higher' if self.higher_is_better else 'lower'} is better"
+
+
+def read_blocks(
+    scores: Any,
+    higher_is_better: object = True,
+    tool_names: Any = None,
+    tools_in: str = "rows",
+    n_threads: int | None = None,
+    *,
+    paired: bool = True,
+) -> Blocks:
+    """Check the arguments that every tool-by-dataset function shares.
+
+    `paired` says that the caller builds tool-by-tool arrays, which have a lower size limit.
+    """
+    if isinstance(scores, Blocks):
+        blocks = scores
+    else:
+        transpose = checks.choice(tools_in, ("rows", "columns"), "tools_in") == "columns"
+        values, tools, datasets, has_gaps = as_matrix(
+            scores, "scores", "tool by dataset", transpose, n_threads
+        )
+        k, n = values.shape
+        tools = tools if tool_names is None else tool_names
+        blocks = Blocks(
+            values,
+            checks.flag(higher_is_better, "higher_is_better"),
+            None if tools is None else checks.labels(tools, k, "tool_names"),
+            None if datasets is None else checks.labels(datasets, n, "the dataset names"),
+            has_gaps,
+            n_threads,
+        )
+    if blocks.k < 2 or blocks.n < 1:
+        raise BeamError(
+            f"scores must hold at least 2 tools and 1 dataset, but has {blocks.size_text()}. "
+            'Tools are in rows unless tools_in="columns".'
+        )
+    advice = 'If the tools are in columns, pass tools_in="columns".'
+    limits.within(blocks.k, limits.PAIRED_TOOLS if paired else limits.TOOLS, "tools", advice)
+    return blocks

@@ -1,0 +1,146 @@
+"""The largest block of a table that has no gap."""
+
+from dataclasses import field
+from typing import Any
+
+import numpy as np
+
+from beam._core import checks
+from beam._core.arrays import Ints, Mask, Names
+from beam._core.errors import IncompleteMatrixError, announce, collecting
+from beam._core.parallel import use_vector
+from beam._core.result import Result, Table, record
+from beam._core.text import listed, plural
+from beam._ext.biclique import BlockSearch
+from beam.stats._blocks import Blocks, bit_rows, read_blocks
+
+# Steps of the search, about half a second's worth. Counting steps, not time, keeps it repeatable.
+_BUDGET = 800_000_000
+
+
+@record
+class CompleteBlock(Result):
+    """The result of `complete_block`.
+
+    Attributes:
+        tools: The indices of the tools in the block.
+        datasets: The indices of the datasets in the block.
+        optimal: Whether the search proved that no block has more cells.
+        tool_names: The names of the tools in the block.
+        dataset_names: The names of the datasets in the block.
+    """
+
+    tools: Ints
+    datasets: Ints
+    optimal: bool
+    tool_names: Names
+    dataset_names: Names
+    warnings: tuple[str, ...]
+    _blocks: Blocks = field(kw_only=True)
+
+    _kind = "complete_block"
+
+    def _title(self) -> str:
+        return "Largest complete block" + " found" * (not self.optimal)
+
+    def _description(self) -> str:
+        parts = []
+        for noun, kept, names in (
+            ("tool", set(self.tool_names), self._blocks.tools),
+            ("dataset", set(self.dataset_names), self._blocks.datasets),
+        ):
+            if left := [name for name in names if name not in kept]:
+                parts.append(f"{plural(len(left), noun)} ({listed(left)})")
+        size = f"{len(self.tools):,} tools × {len(self.datasets):,} datasets"
+        return f"{size}, leaving out {listed(parts) or 'nothing'}"
+
+    def _summary(self) -> list[str]:
+        return [f"data: {self._blocks.size_text()}", f"The block has {self._description()}."]
+
+    def _tidy(self) -> Table:
+        tools, datasets = self._blocks.tools, self._blocks.datasets
+        kept = [
+            np.isin(np.arange(len(tools)), self.tools),
+            np.isin(np.arange(len(datasets)), self.datasets),
+        ]
+        columns = {
+            "axis": ["tool"] * len(tools) + ["dataset"] * len(datasets),
+            "name": tools + datasets,
+            "kept": np.concatenate(kept),
+        }
+        return Table("Members", columns)
+
+    def _tables(self) -> list[Table]:
+        return []
+
+
+def _search(present: Mask) -> tuple[Mask, Mask, bool]:
+    """The rows and columns of the best block, searching over the shorter side."""
+    if present.shape[0] > present.shape[1]:
+        columns, rows, optimal = _search(present.T)
+        return rows, columns, optimal
+    widest_first = np.argsort(-present.sum(axis=1), kind="stable")
+    search = BlockSearch(bit_rows(present[widest_first]), use_vector())
+    mask, optimal = search.run(present.shape[1], _BUDGET)
+    columns = np.unpackbits(mask.view(np.uint8), count=present.shape[1]).astype(bool)
+    rows = present[:, columns].all(axis=1)
+    return rows, present[rows].all(axis=0) & columns.any(), optimal
+
+
+def complete_block(
+    scores: Any, *, keep: Any = None, tool_names: Any = None, tools_in: str = "rows"
+) -> CompleteBlock:
+    """The block of tools and datasets, at least 2 × 2, that has no gap and the most cells.
+
+    The problem is NP-hard. A branch-and-bound search solves most real tables exactly; if it runs
+    out of steps, after about a second, the best block found is returned with ``optimal=False``.
+
+    Args:
+        scores: Tool by dataset, with NaN for a gap.
+        keep: Names or indices of tools that must be in the block.
+        tool_names: Labels, if `scores` has none.
+        tools_in: ``"rows"``, or ``"columns"`` as in R.
+
+    Examples:
+        >>> block = complete_block([[1, 2, 3], [4, 5, 6], [7, None, None]])
+        >>> block.tools.tolist(), block.datasets.tolist(), block.optimal
+        ([0, 1], [0, 1, 2], True)
+    """
+    given = read_blocks(scores, True, tool_names, tools_in)
+    wanted = [] if keep is None else [keep] if isinstance(keep, int) else checks.items(keep, "keep")
+    needed = [checks.position(tool, given.tools, "tool") for tool in wanted]
+    _, tools, datasets = given.canonical()
+    # On the datasets that all kept tools have, those tools belong to every maximal block.
+    datasets = datasets[given.present[needed].all(axis=0)[datasets]]
+    rows, columns, optimal = np.zeros(0, bool), np.zeros(0, bool), True
+    if len(datasets) >= 2:
+        rows, columns, optimal = _search(given.present[np.ix_(tools, datasets)])
+    if not columns.any():
+        holding = f" that holds {listed(given.tools[i] for i in needed)}" * bool(needed)
+        raise IncompleteMatrixError(
+            f"There is no complete block of 2 tools and 2 datasets{holding}. "
+            "skillings_mack and rank_bounds work with the gaps."
+        )
+    tools, datasets = np.sort(tools[rows]), np.sort(datasets[columns])
+    note = "The search for the complete block was cut short, so a larger block may exist."
+    return announce(
+        CompleteBlock(
+            tools,
+            datasets,
+            optimal,
+            tuple(given.tools[i] for i in tools),
+            tuple(given.datasets[j] for j in datasets),
+            (note,) * (not optimal),
+            _blocks=given,
+        )
+    )
+
+
+def block_advice(blocks: Blocks) -> str:
+    """A clause on the complete block, for a message that refuses gaps."""
+    try:
+        with collecting():
+            block = complete_block(blocks)
+    except IncompleteMatrixError:
+        return "there is no complete block of 2 tools and 2 datasets"
+    return f"the largest complete block{' found' * (not block.optimal)} has {block._description()}"

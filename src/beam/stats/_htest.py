@@ -1,0 +1,75 @@
+"""The base of the results of single tests."""
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from beam._core.result import Result, Table
+from beam._core.text import number, p_text
+
+P_VALUE_METHODS = {
+    "chi2": "chi-square approximation",
+    "f": "Iman-Davenport F approximation",
+    "t": "t approximation",
+    "as89": "Edgeworth series, AS 89",
+    "exact": "exact",
+    "permutation": "permutation",
+    "normal": "normal approximation",
+    "mixed": "exact below 50 non-zero differences, else normal approximation",
+    "range": "studentized range",
+}
+
+
+class HTest(Result):
+    """A test with one statistic and one p-value. It prints like R's htest."""
+
+    _name: ClassVar[str]
+    if TYPE_CHECKING:
+        statistic: float
+        df: Any
+        p_value: float
+        method: str
+        n_resamples: int | None
+        standard_error: float | None
+
+    def _symbol(self) -> str:
+        raise NotImplementedError
+
+    def _data(self) -> str:
+        raise NotImplementedError
+
+    def _estimates(self) -> dict[str, float]:
+        return {}
+
+    def _title(self) -> str:
+        return f"{self._name} ({P_VALUE_METHODS[self.method]})"
+
+    def _outcome(self, p_name: str = "p-value") -> str:
+        parts = [f"{self._symbol()} = {number(self.statistic, 5)}"]
+        if isinstance(self.df, tuple):
+            parts.append("df = {} and {}".format(*self.df))
+        elif self.df is not None:
+            parts.append(f"df = {self.df}")
+        parts.append(p_text(self.p_value, p_name, 4))
+        if self.standard_error is not None:
+            parts[-1] += (
+                f" ({self.n_resamples:,} permutations, "
+                f"Monte Carlo standard error {number(self.standard_error, 2)})"
+            )
+        return ", ".join(parts)
+
+    def _summary(self) -> list[str]:
+        estimates = [f"{name} = {number(value)}" for name, value in self._estimates().items()]
+        return [f"data: {self._data()}", self._outcome(), *estimates]
+
+    def _tidy(self) -> Table:
+        df, df2 = self.df if isinstance(self.df, tuple) else (self.df, None)
+        row = {
+            "test": self._name,
+            "estimate": next(iter(self._estimates().values()), None),
+            "statistic": self.statistic,
+            "df": df,
+            "df2": df2,
+            "p_value": self.p_value,
+            "standard_error": self.standard_error,
+            "method": self.method,
+        }
+        return Table("Test", {k: [float("nan") if v is None else v] for k, v in row.items()})
