@@ -5,6 +5,7 @@ from beam._core.errors import BeamError
 CELLS = 50_000_000
 TOOLS = 100_000
 PAIRED_TOOLS = 5_000  # wherever a result is tool by tool
+METRICS = 1_000
 RESAMPLES = 10_000_000
 FILE_BYTES = 2**30
 COLUMNS = 200_000

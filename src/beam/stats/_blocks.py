@@ -197,6 +197,10 @@ class Blocks:
         labelled = self.tool_labels or self.dataset_labels
         return self.take(tools, datasets) if labelled else self, tools, datasets
 
+    def best_first(self, ranks: Floats) -> Ints:
+        """The tools' indices by ascending rank, tied tools by name."""
+        return np.array(sorted(range(self.k), key=lambda i: (ranks[i], self.tools[i])))
+
     def gap_text(self) -> str:
         count = int((~self.present).sum())
         return f"{plural(count, 'gap')} ({describe_gaps(self.present, self.tools, self.datasets)})"

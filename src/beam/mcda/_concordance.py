@@ -1,0 +1,146 @@
+"""Whether families of tools find the same datasets hard."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import field
+from typing import Any
+
+import numpy as np
+
+from beam._core import checks, foreign
+from beam._core.arrays import Floats, Ints, Names, cell_number, mean_present
+from beam._core.errors import BeamError, announce, collecting
+from beam._core.result import Result, Table, record
+from beam._core.text import listed, number
+from beam.mcda._pooling import Pooled, largest, pool
+from beam.stats import spearman_matrix
+
+
+@record
+class DifficultyConcordanceReport(Result):
+    """The result of `difficulty_concordance`.
+
+    Attributes:
+        family_names: In order of first appearance.
+        dataset_ids: The labels, or None if none were given.
+        family_score: Family by dataset: the members' mean pooled score; higher is easier.
+        concordance: Family by family: Spearman's rho over the datasets that both have.
+        coverage: Family by family: the number of those datasets.
+        mean_pairwise_concordance: The mean of the finite entries off the diagonal.
+        per_dataset_range: The largest less the smallest family score.
+        most_divergent_dataset: The id with the largest range; None without ids or a finite range.
+    """
+
+    family_names: Names
+    dataset_ids: Names | None
+    family_score: Floats
+    concordance: Floats
+    coverage: Ints
+    mean_pairwise_concordance: float
+    per_dataset_range: Floats
+    most_divergent_dataset: str | None
+    min_pairwise: int = 3
+    families: Names = ()
+    warnings: tuple[str, ...] = ()
+    _pooled: Pooled | None = field(default=None, kw_only=True)
+
+    _kind = "difficulty_concordance"
+
+    @property
+    def _datasets(self) -> Names:
+        return self.dataset_ids or checks.numbered("dataset", self.family_score.shape[1])
+
+    def _title(self) -> str:
+        return "Do the families find the same datasets hard?"
+
+    def _summary(self) -> list[str]:
+        sizes = (f"{name} ({self.families.count(name)})" for name in self.family_names)
+        lines = [f"data: {self._pooled.size_text()}", f"families: {listed(sizes)}"] if self._pooled else []
+        lines.append(
+            f"Mean Spearman correlation of the families' difficulty profiles: {number(self.mean_pairwise_concordance, 3)} "
+            "(1 means the same order of datasets)."
+        )
+        if self.most_divergent_dataset is not None:
+            lines.append(f"The families differ most on {self.most_divergent_dataset}.")
+        return lines
+
+    def _tidy(self) -> Table:
+        pairs = i, j = np.triu_indices(len(self.family_names), 1)
+        names = np.array(self.family_names, dtype=object)
+        columns = {"family_a": names[i], "family_b": names[j], "rho": self.concordance[pairs], "n_datasets": self.coverage[pairs]}
+        return Table("Concordance", columns)
+
+    def _tables(self) -> list[Table]:
+        scores = {
+            name + " (family)" * (name in ("dataset", "range")): row
+            for name, row in zip(self.family_names, self.family_score, strict=True)
+        }
+        columns = {"dataset": self._datasets, **scores, "range": self.per_dataset_range}
+        profiles = Table("Pooled score by family (higher is easier; hardest first)", columns)
+        return [self._tidy(), profiles.take(np.argsort(mean_present(self.family_score, 0), kind="stable"))]
+
+
+def _read_families(families: Any, tools: Names, named: bool) -> Names:
+    if named and foreign.is_pandas(families, "Series") and families.index.dtype.kind != "i":
+        families = families.to_dict()
+    if isinstance(families, Mapping):
+        keys, values = [str(key) for key in families], list(families.values())
+        entries = [None if (i := checks.find(tool, keys)) is None else values[i] for tool in tools]
+    else:
+        entries = checks.per_label(checks.items(families, "families"), tools, "families", "tool")
+    lacking = [tool for tool, entry in zip(tools, entries, strict=True) if math.isnan(cell_number(entry) or 0)]
+    if lacking:
+        raise BeamError(f"families gives no family for {listed(lacking)}. Add them, or leave those tools out.")
+    return tuple(map(str, entries))
+
+
+def difficulty_concordance(
+    scores: Any,
+    polarity: Any,
+    families: Any,
+    dataset_ids: Any = None,
+    min_pairwise: int = 3,
+    *,
+    tool_names: Any = None,
+    metric_ids: Any = None,
+) -> DifficultyConcordanceReport:
+    """Whether families of tools find the same datasets hard.
+
+    Scores are pooled as in `dataset_discrimination` and averaged within each family. High
+    concordance means that difficulty lies in the data; low, that it depends on the kind of tool.
+
+    Args:
+        scores: Tool by dataset by metric, with NaN for a gap.
+        polarity: ``"higher_is_better"`` or ``"lower_is_better"``, for all or per metric.
+        families: Each tool's family, by position or, with `tool_names`, by name. At least two.
+        dataset_ids: Labels of the datasets.
+        min_pairwise: Two families that share fewer datasets get NaN.
+        tool_names: Labels of the tools.
+        metric_ids: Labels of the metrics.
+    """
+    min_pairwise = checks.whole(min_pairwise, "min_pairwise")
+    pooled = pool(scores, polarity, dataset_ids, tool_names, metric_ids)
+    members = _read_families(families, pooled.tools, tool_names is not None)
+    names = tuple(dict.fromkeys(members))
+    if len(names) < 2:
+        raise BeamError(f"families must hold at least two families, but all tools are in {names[0]!r}.")
+    profiles = np.array([mean_present(pooled.scores[np.array(members) == name], 0) for name in names])
+    with collecting():
+        # Rounded, so that the order of a sum cannot split a tie.
+        correlation = spearman_matrix(np.round(profiles.T, 12), min_pairwise=min_pairwise)
+    rho = correlation.rho
+    np.fill_diagonal(rho, 1.0)
+    notes = pooled.notes
+    if np.isnan(rho).any():
+        pairs = listed((f"{names[i]} with {names[j]}" for i, j in np.argwhere(np.triu(np.isnan(rho)))), 5)
+        notes += (f"The concordance of {pairs} is undefined: they share fewer than {max(min_pairwise, 2)} datasets, or a profile is constant.",)
+    ranges = np.fmax.reduce(profiles) - np.fmin.reduce(profiles)
+    ranges[np.count_nonzero(~np.isnan(profiles), axis=0) < 2] = np.nan
+    ids = None if dataset_ids is None else pooled.datasets
+    return announce(
+        DifficultyConcordanceReport(
+            names, ids, profiles, rho, correlation.n,
+            float(mean_present(rho[np.triu_indices(len(names), 1)], 0)), ranges, largest(ranges, ids),
+            min_pairwise, members, notes, _pooled=pooled,
+        )
+    )

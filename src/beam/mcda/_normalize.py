@@ -1,0 +1,238 @@
+"""Scaling each metric to [0, 1], with 1 the best."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from beam._core import checks, limits
+from beam._core.arrays import Floats, Names, as_matrix, refuse_cells
+from beam._core.errors import BeamError, option
+from beam._core.vocabulary import NORMALIZATIONS, POLARITIES
+from beam.mcda._missing import refuse_gaps
+from beam.stats._spearman_matrix import rank_rows
+
+# Values this close, relatively, differ only by the rounding of a mean, and are scaled as equal.
+_NOISE = 1e-13
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """How one metric is oriented and scaled."""
+
+    id: str
+    polarity: str
+    normalization: str = "min_max"
+    bounds: tuple[float | None, float | None] = (None, None)
+    baseline: float | None = None
+    target: float | None = None
+
+    def __post_init__(self) -> None:
+        checks.choice(self.polarity, POLARITIES, f"The polarity of {self.id}")
+        checks.choice(self.normalization, NORMALIZATIONS, f"The normalization of {self.id}")
+        if self.polarity == "target_value" and self.target is None:
+            raise BeamError(f"{self.id} is a target_value metric, so it needs a target.")
+        if self.normalization == "target_relative" and self.polarity != "target_value":
+            raise BeamError(f"target_relative is for target_value metrics, and {self.id} is not one.")
+        if self.normalization == "baseline_relative" and self.baseline is None:
+            raise BeamError(f"baseline_relative needs a baseline for {self.id}.")
+
+    def on_distances(self) -> "Criterion":
+        """The criterion for scores already turned into distances from the target."""
+        target = self.target
+        if self.polarity != "target_value" or target is None:
+            return self
+        low, high = self.bounds
+        reach = None if low is None or high is None else max(target - low, high - target)
+        return replace(
+            self,
+            target=0.0,
+            bounds=(None, None) if reach is None else (0.0, reach),
+            baseline=None if self.baseline is None else abs(self.baseline - target),
+        )
+
+
+def _merge_noise(x: Floats) -> Floats:
+    order = np.argsort(x)
+    ordered = x[order]
+    with np.errstate(invalid="ignore", over="ignore"):
+        close = np.diff(ordered) <= _NOISE * np.minimum(abs(ordered[1:]), abs(ordered[:-1]))
+    starts = np.maximum.accumulate(np.arange(len(x)) * np.append(True, ~close))
+    merged = np.empty_like(x)
+    merged[order] = ordered[starts]
+    return merged
+
+
+def min_max(x: Floats, low: float | None = None, high: float | None = None) -> Floats:
+    """(x - low) / (high - low), by default between the observed extremes; 0.5 if they are equal."""
+    low, high = float(x.min() if low is None else low), float(x.max() if high is None else high)
+    if math.isinf(high - low):
+        return (x / 2 - low / 2) / (high / 2 - low / 2)
+    return (x - low) / (high - low) if high > low else np.full_like(x, 0.5)
+
+
+def _oriented(scaled: Floats, criterion: Criterion) -> Floats:
+    return scaled if criterion.polarity == "higher_is_better" else 1 - scaled
+
+
+def _log_min_max(x: Floats, criterion: Criterion) -> Floats:
+    # A bound of zero cannot anchor a log scale, so the observed extreme serves.
+    low, high = (float(np.log(b)) if b is not None and b > 0 else None for b in criterion.bounds)
+    return _oriented(min_max(np.log(x), low, high), criterion)
+
+
+def _rank(x: Floats, criterion: Criterion) -> Floats:
+    return _oriented(0.5 + rank_rows(x[None])[0] / (2 * max(len(x) - 1, 1)), criterion)
+
+
+def _zscore(x: Floats, criterion: Criterion) -> Floats:
+    x = _oriented(min_max(x), criterion)
+    return special.expit((x - x.mean()) / x.std(ddof=1)) if np.ptp(x) else x
+
+
+def _baseline_relative(x: Floats, criterion: Criterion) -> Floats:
+    sign = 1 if criterion.polarity == "higher_is_better" else -1
+    bound, baseline = criterion.bounds[sign > 0], sign * (criterion.baseline or 0.0)
+    top = float((sign * x).max()) if bound is None else sign * bound
+    if top <= baseline:
+        return np.zeros_like(x)
+    return min_max(np.maximum(sign * x, baseline), baseline, top)
+
+
+_SCALINGS: dict[str, Callable[[Floats, Criterion], Floats]] = {
+    "min_max": lambda x, criterion: _oriented(min_max(x, *criterion.bounds), criterion),
+    "log_min_max": _log_min_max,
+    "rank": _rank,
+    "zscore": _zscore,
+    "baseline_relative": _baseline_relative,
+    "target_relative": lambda x, criterion: 1 - min_max(x, *criterion.bounds),
+}
+
+
+def scale_column(column: Floats, criterion: Criterion, tools: Names) -> Floats:
+    def describe(i: int) -> str:
+        return f"{criterion.id} of {tools[i]}"
+
+    low, high = criterion.bounds
+    refuse_cells(
+        (column < (-math.inf if low is None else low)) | (column > (math.inf if high is None else high)),
+        column, describe, f"A score is outside its bounds {criterion.bounds}", "Widen the bounds.",
+    )
+    if criterion.target is not None and criterion.polarity == "target_value":
+        with np.errstate(over="ignore"):
+            column, criterion = abs(column - criterion.target), criterion.on_distances()
+    if criterion.normalization != "rank":
+        refuse_cells(
+            np.isinf(column), column, describe, "An infinite score cannot be scaled",
+            f"Make it a gap, or use {option('normalization', 'rank')}.",
+        )
+    if criterion.normalization == "log_min_max":
+        refuse_cells(
+            column <= 0, column, describe, "A log scale needs positive scores",
+            f"Record a small positive value, or use {option('normalization', 'min_max')}.",
+        )
+    present, out = ~np.isnan(column), np.full(len(column), np.nan)
+    if present.any():
+        scaled = _SCALINGS[criterion.normalization](_merge_noise(column[present]), criterion)
+        out[present] = np.clip(scaled, 0, 1)
+    return out
+
+
+def scale(matrix: Floats, criteria: tuple[Criterion, ...], tools: Names) -> Floats:
+    return np.column_stack([scale_column(matrix[:, j], c, tools) for j, c in enumerate(criteria)])
+
+
+def read_bounds(pair: Any, metric: str) -> tuple[float | None, float | None]:
+    name = f"The bounds of {metric}"
+    ends = [None, None] if pair is None else checks.items(pair, name)
+    if len(ends) != 2:
+        raise checks.refuse(name, "a pair (low, high), with None for an open end", pair)
+    low, high = (
+        None if end is None or (isinstance(end, float) and math.isinf(end)) else checks.real(end, name)
+        for end in ends
+    )
+    if low is not None and high is not None and low >= high:
+        raise checks.refuse(name, "a pair with low below high", pair)
+    return low, high
+
+
+def read_criteria(
+    metrics: Names, polarity: Any, strategies: Any = None, bounds: Any = None,
+    baselines: Any = None, targets: Any = None,
+) -> tuple[Criterion, ...]:
+    def optional(values: Any, name: str) -> list[float | None]:
+        entries = checks.per_label(values, metrics, name)
+        return [None if entry is None else checks.real(entry, name) for entry in entries]
+
+    columns = (
+        checks.per_label(polarity, metrics, "polarity"),
+        checks.per_label(strategies, metrics, "normalization", default="min_max"),
+        map(read_bounds, checks.per_label(bounds, metrics, "bounds"), metrics),
+        optional(baselines, "baselines"),
+        optional(targets, "targets"),
+    )
+    return tuple(Criterion(*fields) for fields in zip(metrics, *columns, strict=True))
+
+
+def read_matrix(
+    scores: Any, metric_ids: Any = None, tool_names: Any = None, name: str = "scores"
+) -> tuple[Floats, Names, Names]:
+    """A tool-by-metric matrix and its labels."""
+    values, rows, columns, _ = as_matrix(scores, name, "tool by metric")
+    k, m = values.shape
+    if not values.size:
+        raise BeamError(f"{name} must hold at least one tool and one metric, but has shape {(k, m)}.")
+    limits.within(k, limits.TOOLS, "tools")
+    limits.within(m, limits.METRICS, "metrics", "Tools go in rows and metrics in columns.")
+    rows, columns = rows if tool_names is None else tool_names, columns if metric_ids is None else metric_ids
+    return (
+        values,
+        checks.numbered("tool", k) if rows is None else checks.labels(rows, k, "tool_names"),
+        checks.numbered("metric", m) if columns is None else checks.labels(columns, m, "metric_ids"),
+    )
+
+
+def normalize(
+    scores: Any,
+    polarity: Any,
+    strategies: Any = "min_max",
+    bounds: Any = None,
+    baselines: Any = None,
+    targets: Any = None,
+) -> Floats:
+    """Scale each metric to [0, 1] with 1 the best, carrying gaps through.
+
+    Every per-metric argument is a sequence by position or, for a data frame, a mapping by name.
+
+    Args:
+        scores: Tool by metric, with NaN for a gap.
+        polarity: ``"higher_is_better"``, ``"lower_is_better"`` or ``"target_value"``.
+        strategies: ``"min_max"``, ``"log_min_max"``, ``"rank"``, ``"zscore"``,
+            ``"baseline_relative"`` or ``"target_relative"``.
+        bounds: ``(low, high)`` to anchor the scale in place of the observed extremes.
+        baselines: The score of chance, for ``"baseline_relative"``.
+        targets: The ideal value of a ``"target_value"`` metric, whose distance from it is scaled.
+
+    Examples:
+        >>> normalize([[0.5, 1], [1.0, 100], [0.75, None]], ["higher_is_better", "lower_is_better"],
+        ...           ["min_max", "log_min_max"]).tolist()
+        [[0.0, 1.0], [1.0, 0.0], [0.5, nan]]
+    """
+    matrix, tools, metrics = read_matrix(scores)
+    return scale(matrix, read_criteria(metrics, polarity, strategies, bounds, baselines, targets), tools)
+
+
+def read_normalized(matrix: Any, name: str, upper: float = 1.0) -> tuple[Floats, Names]:
+    """The input of a weighting or an aggregation: complete, and between 0 and `upper`."""
+    values, tools, metrics = read_matrix(matrix, name=name)
+    refuse_gaps(values, tools, metrics, "this function needs every cell", 'Use run with missing="worst" or "impute", or a subset.')
+    refuse_cells(
+        np.isinf(values) | (values < -1e-12) | (values > upper + 1e-12), values,
+        lambda i, j: f"{metrics[j]} of {tools[i]}",
+        f"{name} must be " + ("between 0 and 1" if upper == 1 else "finite and not negative"),
+        "Pass it through normalize first.",
+    )
+    return np.maximum(values, 0), metrics

@@ -1,0 +1,122 @@
+"""Summarising each tool and metric over the datasets."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from beam._core import checks, foreign
+from beam._core.arrays import Floats, Names, as_floats, refuse_cells
+from beam._core.errors import BeamError, IncompleteMatrixError, option
+from beam.stats._blocks import describe_gaps
+
+
+def _mean(ordered: Floats, counts: Any) -> Floats:
+    scale = 2.0**64 if np.nanmax(abs(ordered), initial=0) > 1e290 else 1.0
+    return np.nansum(ordered / scale, axis=1) / counts * scale
+
+
+def _median(ordered: Floats, counts: Any) -> Floats:
+    rows = np.arange(len(ordered))
+    return ordered[rows, (counts - 1) // 2] / 2 + ordered[rows, counts // 2] / 2
+
+
+# Each rule takes sorted rows, gaps last, and the number of scores in each.
+RULES: dict[str, Callable[[Floats, Any], Floats]] = {
+    "arithmetic_mean": _mean,
+    "geometric_mean": lambda ordered, counts: np.exp(_mean(np.log(ordered), counts)),
+    "median": _median,
+}
+
+
+def summarise(table: Floats, rule: str) -> Floats:
+    """One value a row of a checked table; NaN for a row with no score."""
+    # Sorting makes the sums independent of the order of the datasets.
+    ordered = np.sort(table, axis=1)
+    counts = np.count_nonzero(~np.isnan(ordered), axis=1)
+    with np.errstate(invalid="ignore"):
+        summary = RULES[rule](ordered, counts)
+    # Rounding must not move the mean of equal scores off their value.
+    return np.clip(summary, ordered[:, 0], ordered[np.arange(len(ordered)), counts - 1])
+
+
+def check_summable(table: Floats, rule: str, tools: Names, datasets: Names, metric: str) -> None:
+    def describe(i: int, j: int) -> str:
+        return f"{metric} of {tools[i]} on {datasets[j]}"
+
+    by_rank = option("across_datasets", "rank")
+    refuse_cells(
+        np.isinf(table), table, describe, "An infinite score cannot be averaged",
+        f"Make it a gap, or use {by_rank}.",
+    )
+    if rule == "geometric_mean":
+        refuse_cells(
+            table <= 0, table, describe, "A geometric mean needs positive scores",
+            f"Record a small positive value, or use {option('across_datasets', 'median')} or {by_rank}.",
+        )
+
+
+def read_tensor(
+    tensor: Any, tool_names: Any, dataset_ids: Any, metric_ids: Any
+) -> tuple[Floats, Names, Names, Names]:
+    """A tool-by-dataset-by-metric array, and the labels of its axes."""
+    values = as_floats(tensor, "scores", 3, "tool by dataset by metric")
+    if not values.size:
+        raise BeamError(f"scores is empty: its shape is {values.shape}.")
+    own = foreign.r_dimnames(tensor) or [None] * 3
+    given = {"tool_names": tool_names, "dataset_ids": dataset_ids, "metric_ids": metric_ids}
+    tools, datasets, metrics = (
+        checks.labels(labels, size, name) if labels is not None
+        else checks.labels(carried, size, name) if carried
+        else checks.numbered(name.partition("_")[0], size)
+        for (name, labels), carried, size in zip(given.items(), own, values.shape, strict=True)
+    )
+    return values, tools, datasets, metrics
+
+
+def read_rules(rules: Any, metrics: Sequence[str]) -> list[str]:
+    entries = checks.per_label(rules, metrics, "rules")
+    return [checks.choice(rule, RULES, f"The rule of {metric}") for rule, metric in zip(entries, metrics, strict=True)]
+
+
+def reduce_tensor(
+    tensor: Any,
+    rules: Any,
+    metric_ids: Any = None,
+    on_zero_coverage: str = "error",
+    *,
+    tool_names: Any = None,
+    dataset_ids: Any = None,
+) -> Floats:
+    """Summarise each tool and metric over the datasets on which it has a score.
+
+    Args:
+        tensor: Tool by dataset by metric, with NaN for a gap.
+        rules: ``"arithmetic_mean"``, ``"geometric_mean"`` or ``"median"``, for all or per metric.
+        metric_ids: Labels of the metrics.
+        on_zero_coverage: For a tool with no score for a metric: ``"error"``, or ``"nan"`` to leave
+            a gap for the missing policy of `run`.
+        tool_names: Labels for messages.
+        dataset_ids: Labels for messages.
+
+    Returns:
+        A tool-by-metric matrix.
+
+    Examples:
+        >>> reduce_tensor([[[0.25, 1], [0.75, 4]], [[0.5, 3], [None, 3]]],
+        ...               ["arithmetic_mean", "geometric_mean"]).tolist()
+        [[0.5, 2.0], [0.5, 3.0]]
+    """
+    checks.choice(on_zero_coverage, ("error", "nan"), "on_zero_coverage")
+    values, tools, datasets, metrics = read_tensor(tensor, tool_names, dataset_ids, metric_ids)
+    matrix = np.empty((len(tools), len(metrics)))
+    for j, rule in enumerate(read_rules(rules, metrics)):
+        check_summable(values[:, :, j], rule, tools, datasets, metrics[j])
+        matrix[:, j] = summarise(values[:, :, j], rule)
+    if on_zero_coverage == "error" and np.isnan(matrix).any():
+        raise IncompleteMatrixError(
+            "Some tools have no score for a metric on any dataset: "
+            f"{describe_gaps(~np.isnan(matrix), tools, metrics)}. Leave them out, or pass "
+            'on_zero_coverage="nan" and choose a missing policy.'
+        )
+    return matrix
