@@ -1,5 +1,6 @@
 """Multi-criteria ranking on arrays, its sensitivity, and analyses of the datasets."""
 
+from beam._core.errors import IncompleteMatrixError
 from beam.mcda._aggregate import topsis, vikor, weighted_sum
 from beam.mcda._comet import comet
 from beam.mcda._concordance import DifficultyConcordanceReport, difficulty_concordance
@@ -10,16 +11,52 @@ from beam.mcda._promethee import promethee_ii
 from beam.mcda._reduce import reduce_tensor
 from beam.mcda._run import Result, run
 from beam.mcda._smaa import SmaaResult, smaa
-from beam.mcda._variations import Variations, choice_grid, leave_one_dataset_out, leave_one_metric_out
-from beam.mcda._weights import AhpWeights, ahp_weights, critic_weights, entropy_weights, equal_weights, merec_weights, standard_deviation_weights
-from beam._core.errors import IncompleteMatrixError
+from beam.mcda._variations import (
+    Variations,
+    choice_grid,
+    leave_one_dataset_out,
+    leave_one_metric_out,
+)
+from beam.mcda._weights import (
+    AhpWeights,
+    ahp_weights,
+    critic_weights,
+    entropy_weights,
+    equal_weights,
+    merec_weights,
+    standard_deviation_weights,
+)
 from beam.stats import skillings_mack
 
 __all__ = [
-    "AhpWeights", "CriticalDifferenceReport", "DatasetDiscriminationReport", "DifficultyConcordanceReport",
-    "IncompleteMatrixError", "Result", "SmaaResult", "Variations", "ahp_weights", "choice_grid", "comet", "critic_weights",
-    "critical_difference", "dataset_discrimination", "difficulty_concordance", "entropy_weights",
-    "equal_weights", "leave_one_dataset_out", "leave_one_metric_out", "merec_weights", "normalize",
-    "promethee_ii", "reduce_tensor", "run", "skillings_mack", "smaa", "standard_deviation_weights",
-    "topsis", "vikor", "weighted_sum",
+    "AhpWeights",
+    "CriticalDifferenceReport",
+    "DatasetDiscriminationReport",
+    "DifficultyConcordanceReport",
+    "IncompleteMatrixError",
+    "Result",
+    "SmaaResult",
+    "Variations",
+    "ahp_weights",
+    "choice_grid",
+    "comet",
+    "critic_weights",
+    "critical_difference",
+    "dataset_discrimination",
+    "difficulty_concordance",
+    "entropy_weights",
+    "equal_weights",
+    "leave_one_dataset_out",
+    "leave_one_metric_out",
+    "merec_weights",
+    "normalize",
+    "promethee_ii",
+    "reduce_tensor",
+    "run",
+    "skillings_mack",
+    "smaa",
+    "standard_deviation_weights",
+    "topsis",
+    "vikor",
+    "weighted_sum",
 ]

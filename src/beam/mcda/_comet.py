@@ -46,7 +46,11 @@ def comet_scorer(x: Floats, n_values: int) -> Scorer:
     varying = spread > 0
     m = int(varying.sum())
     if n_values > _MOST_OBJECTS or count_objects(x, n_values) > _MOST_OBJECTS:
-        fewer = f"Use two values a metric ({option('n_values', 2)}), or" if 2**m <= _MOST_OBJECTS else "Use"
+        fewer = (
+            f"Use two values a metric ({option('n_values', 2)}), or"
+            if 2**m <= _MOST_OBJECTS
+            else "Use"
+        )
         raise BeamError(
             f"COMET would need {n_values}^{m} characteristic objects, above its limit of "
             f"{_MOST_OBJECTS:,}. {fewer} fewer metrics or another aggregation."
@@ -64,7 +68,10 @@ def comet_scorer(x: Floats, n_values: int) -> Scorer:
             shares = np.ones(corners.shape)
             for j in range(m):
                 corners, t = corners * n_values + cell[rows, j, None], fraction[rows, j, None]
-                corners, shares = np.hstack([corners, corners + 1]), np.hstack([shares * (1 - t), shares * t])
+                corners, shares = (
+                    np.hstack([corners, corners + 1]),
+                    np.hstack([shares * (1 - t), shares * t]),
+                )
             out[rows] = np.einsum("wtc,tc->tw", preferences[:, corners], shares)
         return out
 
@@ -78,4 +85,6 @@ def comet(normalized: Any, weights: Any, *, n_values: int = 3) -> Floats:
     Their combinations are ranked, and each tool's score is interpolated between them. More than
     5 million combinations are refused.
     """
-    return score_once(lambda x, ids: comet_scorer(x, **comet_options(ids, n_values)), normalized, weights)
+    return score_once(
+        lambda x, ids: comet_scorer(x, **comet_options(ids, n_values)), normalized, weights
+    )

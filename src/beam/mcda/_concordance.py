@@ -55,7 +55,11 @@ class DifficultyConcordanceReport(Result):
 
     def _summary(self) -> list[str]:
         sizes = (f"{name} ({self.families.count(name)})" for name in self.family_names)
-        lines = [f"data: {self._pooled.size_text()}", f"families: {listed(sizes)}"] if self._pooled else []
+        lines = (
+            [f"data: {self._pooled.size_text()}", f"families: {listed(sizes)}"]
+            if self._pooled
+            else []
+        )
         lines.append(
             f"Mean Spearman correlation of the families' difficulty profiles: {number(self.mean_pairwise_concordance, 3)} "
             "(1 means the same order of datasets)."
@@ -67,7 +71,12 @@ class DifficultyConcordanceReport(Result):
     def _tidy(self) -> Table:
         pairs = i, j = np.triu_indices(len(self.family_names), 1)
         names = np.array(self.family_names, dtype=object)
-        columns = {"family_a": names[i], "family_b": names[j], "rho": self.concordance[pairs], "n_datasets": self.coverage[pairs]}
+        columns = {
+            "family_a": names[i],
+            "family_b": names[j],
+            "rho": self.concordance[pairs],
+            "n_datasets": self.coverage[pairs],
+        }
         return Table("Concordance", columns)
 
     def _tables(self) -> list[Table]:
@@ -77,7 +86,10 @@ class DifficultyConcordanceReport(Result):
         }
         columns = {"dataset": self._datasets, **scores, "range": self.per_dataset_range}
         profiles = Table("Pooled score by family (higher is easier; hardest first)", columns)
-        return [self._tidy(), profiles.take(np.argsort(mean_present(self.family_score, 0), kind="stable"))]
+        return [
+            self._tidy(),
+            profiles.take(np.argsort(mean_present(self.family_score, 0), kind="stable")),
+        ]
 
 
 def _read_families(families: Any, tools: Names, named: bool) -> Names:
@@ -88,9 +100,15 @@ def _read_families(families: Any, tools: Names, named: bool) -> Names:
         entries = [None if (i := checks.find(tool, keys)) is None else values[i] for tool in tools]
     else:
         entries = checks.per_label(checks.items(families, "families"), tools, "families", "tool")
-    lacking = [tool for tool, entry in zip(tools, entries, strict=True) if math.isnan(cell_number(entry) or 0)]
+    lacking = [
+        tool
+        for tool, entry in zip(tools, entries, strict=True)
+        if math.isnan(cell_number(entry) or 0)
+    ]
     if lacking:
-        raise BeamError(f"families gives no family for {listed(lacking)}. Add them, or leave those tools out.")
+        raise BeamError(
+            f"families gives no family for {listed(lacking)}. Add them, or leave those tools out."
+        )
     return tuple(map(str, entries))
 
 
@@ -123,8 +141,12 @@ def difficulty_concordance(
     members = _read_families(families, pooled.tools, tool_names is not None)
     names = tuple(dict.fromkeys(members))
     if len(names) < 2:
-        raise BeamError(f"families must hold at least two families, but all tools are in {names[0]!r}.")
-    profiles = np.array([mean_present(pooled.scores[np.array(members) == name], 0) for name in names])
+        raise BeamError(
+            f"families must hold at least two families, but all tools are in {names[0]!r}."
+        )
+    profiles = np.array(
+        [mean_present(pooled.scores[np.array(members) == name], 0) for name in names]
+    )
     with collecting():
         # Rounded, so that the order of a sum cannot split a tie.
         correlation = spearman_matrix(np.round(profiles.T, 12), min_pairwise=min_pairwise)
@@ -132,15 +154,28 @@ def difficulty_concordance(
     np.fill_diagonal(rho, 1.0)
     notes = pooled.notes
     if np.isnan(rho).any():
-        pairs = listed((f"{names[i]} with {names[j]}" for i, j in np.argwhere(np.triu(np.isnan(rho)))), 5)
-        notes += (f"The concordance of {pairs} is undefined: they share fewer than {max(min_pairwise, 2)} datasets, or a profile is constant.",)
+        pairs = listed(
+            (f"{names[i]} with {names[j]}" for i, j in np.argwhere(np.triu(np.isnan(rho)))), 5
+        )
+        notes += (
+            f"The concordance of {pairs} is undefined: they share fewer than {max(min_pairwise, 2)} datasets, or a profile is constant.",
+        )
     ranges = np.fmax.reduce(profiles) - np.fmin.reduce(profiles)
     ranges[np.count_nonzero(~np.isnan(profiles), axis=0) < 2] = np.nan
     ids = None if dataset_ids is None else pooled.datasets
     return announce(
         DifficultyConcordanceReport(
-            names, ids, profiles, rho, correlation.n,
-            float(mean_present(rho[np.triu_indices(len(names), 1)], 0)), ranges, largest(ranges, ids),
-            min_pairwise, members, notes, _pooled=pooled,
+            names,
+            ids,
+            profiles,
+            rho,
+            correlation.n,
+            float(mean_present(rho[np.triu_indices(len(names), 1)], 0)),
+            ranges,
+            largest(ranges, ids),
+            min_pairwise,
+            members,
+            notes,
+            _pooled=pooled,
         )
     )

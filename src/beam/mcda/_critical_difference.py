@@ -92,8 +92,17 @@ def critical_difference(
     groups = maximal_groups(pairwise.p_value > pairwise.alpha, order, most=blocks.k)
     return announce(
         CriticalDifferenceReport(
-            omnibus.mean_ranks, order, omnibus.statistic, omnibus.p_value,
-            pairwise.critical_difference or 0.0, tuple(g for g in groups if len(g) > 1),
-            pairwise.alpha, blocks.n, blocks.tools, tuple(notes), _omnibus=omnibus, _pairwise=pairwise,
+            omnibus.mean_ranks,
+            order,
+            omnibus.statistic,
+            omnibus.p_value,
+            pairwise.critical_difference or 0.0,
+            tuple(g for g in groups if len(g) > 1),
+            pairwise.alpha,
+            blocks.n,
+            blocks.tools,
+            tuple(notes),
+            _omnibus=omnibus,
+            _pairwise=pairwise,
         )
     )

@@ -59,13 +59,22 @@ class DatasetDiscriminationReport(Result):
     def _summary(self) -> list[str]:
         lines = [f"data: {self._pooled.size_text()}"]
         if self.most_discriminating is not None:
-            lines.append(f"{self.most_discriminating} separates the tools most, and {self.least_discriminating} least.")
-        return [*lines, f"Mean spread {number(self.mean_spread, 3)}; mean Kendall's W of the metrics {number(self.mean_kendall_w, 3)}."]
+            lines.append(
+                f"{self.most_discriminating} separates the tools most, and {self.least_discriminating} least."
+            )
+        return [
+            *lines,
+            f"Mean spread {number(self.mean_spread, 3)}; mean Kendall's W of the metrics {number(self.mean_kendall_w, 3)}.",
+        ]
 
     def _tidy(self) -> Table:
         columns = {
-            "dataset": self._pooled.datasets, "spread": self.spread, "kendall_w": self.kendall_w,
-            "p_value": self.p_value, "n_tools": self.n_methods_used, "n_metrics": self.n_metrics_used,
+            "dataset": self._pooled.datasets,
+            "spread": self.spread,
+            "kendall_w": self.kendall_w,
+            "p_value": self.p_value,
+            "n_tools": self.n_methods_used,
+            "n_metrics": self.n_metrics_used,
         }
         return Table("Datasets", columns).take(self.order)
 
@@ -93,7 +102,10 @@ def dataset_discrimination(
         tool_names: Labels for messages.
         metric_ids: Labels of the metrics.
     """
-    min_methods, alpha = checks.whole(min_methods, "min_methods", 2), checks.probability(alpha, "alpha")
+    min_methods, alpha = (
+        checks.whole(min_methods, "min_methods", 2),
+        checks.probability(alpha, "alpha"),
+    )
     pooled = pool(scores, polarity, dataset_ids, tool_names, metric_ids)
     counts = np.count_nonzero(~np.isnan(pooled.scores), axis=0)
     variance = mean_present((pooled.scores - mean_present(pooled.scores, 0)) ** 2, 0)
@@ -119,8 +131,22 @@ def dataset_discrimination(
     ids = None if dataset_ids is None else pooled.datasets
     return announce(
         DatasetDiscriminationReport(
-            ids, pooled.scores, spread, w, p, p <= alpha, n_tools, n_metrics,
-            np.argsort(-spread, kind="stable"), float(mean_present(spread, 0)), float(mean_present(w, 0)),
-            largest(spread, ids), largest(-spread, ids), alpha, min_methods, notes, _pooled=pooled,
+            ids,
+            pooled.scores,
+            spread,
+            w,
+            p,
+            p <= alpha,
+            n_tools,
+            n_metrics,
+            np.argsort(-spread, kind="stable"),
+            float(mean_present(spread, 0)),
+            float(mean_present(w, 0)),
+            largest(spread, ids),
+            largest(-spread, ids),
+            alpha,
+            min_methods,
+            notes,
+            _pooled=pooled,
         )
     )

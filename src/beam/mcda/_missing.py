@@ -25,8 +25,14 @@ def _gap_text(matrix: Floats, tools: Names, metrics: Names) -> str:
         by_pattern.setdefault(gaps[i].tobytes(), []).append(int(i))
     parts = []
     for rows in list(by_pattern.values())[:10]:
-        lacking = "every metric" if gaps[rows[0]].all() else listed((metrics[j] for j in np.flatnonzero(gaps[rows[0]])), 6)
-        parts.append(f"{listed((tools[i] for i in rows), 12)} lack{'s' * (len(rows) == 1)} {lacking}")
+        lacking = (
+            "every metric"
+            if gaps[rows[0]].all()
+            else listed((metrics[j] for j in np.flatnonzero(gaps[rows[0]])), 6)
+        )
+        parts.append(
+            f"{listed((tools[i] for i in rows), 12)} lack{'s' * (len(rows) == 1)} {lacking}"
+        )
     if rest := sum(map(len, list(by_pattern.values())[10:])):
         parts.append(f"and {plural(rest, 'more tool')} with gaps")
     return f"{plural(int(gaps.sum()), 'gap')} ({'; '.join(parts)})"
@@ -45,7 +51,10 @@ def apply_policy(
     worst, impute = option("missing", "worst"), option("missing", "impute")
     if policy == "error":
         refuse_gaps(
-            normalized, tools, metrics, "beam fills no gap unasked",
+            normalized,
+            tools,
+            metrics,
+            "beam fills no gap unasked",
             "Choose how to treat them, or leave out those metrics or tools:\n"
             f"  {option('missing', 'available')}: score each tool on the metrics that it has\n"
             f"  {worst}: count a gap as the worst score\n"
@@ -53,7 +62,9 @@ def apply_policy(
         )
     where = _gap_text(normalized, tools, metrics)
     if policy == "worst":
-        return np.where(gaps, 0.0, normalized), [f"The worst normalized score, 0, stands in for {where}."]
+        return np.where(gaps, 0.0, normalized), [
+            f"The worst normalized score, 0, stands in for {where}."
+        ]
     if policy == "impute":
         means = np.nan_to_num(mean_present(normalized, axis=0), nan=0.5)
         return np.where(gaps, means, normalized), [
@@ -62,7 +73,9 @@ def apply_policy(
         ]
     if needs_complete:
         refuse_gaps(
-            normalized, tools, metrics,
+            normalized,
+            tools,
+            metrics,
             f"{needs_complete} cannot work on the available scores alone",
             f"Use {worst}, {impute}, or a subset of the tools or metrics that is complete.",
         )

@@ -36,7 +36,9 @@ class Criterion:
         if self.polarity == "target_value" and self.target is None:
             raise BeamError(f"{self.id} is a target_value metric, so it needs a target.")
         if self.normalization == "target_relative" and self.polarity != "target_value":
-            raise BeamError(f"target_relative is for target_value metrics, and {self.id} is not one.")
+            raise BeamError(
+                f"target_relative is for target_value metrics, and {self.id} is not one."
+            )
         if self.normalization == "baseline_relative" and self.baseline is None:
             raise BeamError(f"baseline_relative needs a baseline for {self.id}.")
 
@@ -118,20 +120,30 @@ def scale_column(column: Floats, criterion: Criterion, tools: Names) -> Floats:
 
     low, high = criterion.bounds
     refuse_cells(
-        (column < (-math.inf if low is None else low)) | (column > (math.inf if high is None else high)),
-        column, describe, f"A score is outside its bounds {criterion.bounds}", "Widen the bounds.",
+        (column < (-math.inf if low is None else low))
+        | (column > (math.inf if high is None else high)),
+        column,
+        describe,
+        f"A score is outside its bounds {criterion.bounds}",
+        "Widen the bounds.",
     )
     if criterion.target is not None and criterion.polarity == "target_value":
         with np.errstate(over="ignore"):
             column, criterion = abs(column - criterion.target), criterion.on_distances()
     if criterion.normalization != "rank":
         refuse_cells(
-            np.isinf(column), column, describe, "An infinite score cannot be scaled",
+            np.isinf(column),
+            column,
+            describe,
+            "An infinite score cannot be scaled",
             f"Make it a gap, or use {option('normalization', 'rank')}.",
         )
     if criterion.normalization == "log_min_max":
         refuse_cells(
-            column <= 0, column, describe, "A log scale needs positive scores",
+            column <= 0,
+            column,
+            describe,
+            "A log scale needs positive scores",
             f"Record a small positive value, or use {option('normalization', 'min_max')}.",
         )
     present, out = ~np.isnan(column), np.full(len(column), np.nan)
@@ -151,7 +163,9 @@ def read_bounds(pair: Any, metric: str) -> tuple[float | None, float | None]:
     if len(ends) != 2:
         raise checks.refuse(name, "a pair (low, high), with None for an open end", pair)
     low, high = (
-        None if end is None or (isinstance(end, float) and math.isinf(end)) else checks.real(end, name)
+        None
+        if end is None or (isinstance(end, float) and math.isinf(end))
+        else checks.real(end, name)
         for end in ends
     )
     if low is not None and high is not None and low >= high:
@@ -160,8 +174,12 @@ def read_bounds(pair: Any, metric: str) -> tuple[float | None, float | None]:
 
 
 def read_criteria(
-    metrics: Names, polarity: Any, strategies: Any = None, bounds: Any = None,
-    baselines: Any = None, targets: Any = None,
+    metrics: Names,
+    polarity: Any,
+    strategies: Any = None,
+    bounds: Any = None,
+    baselines: Any = None,
+    targets: Any = None,
 ) -> tuple[Criterion, ...]:
     def optional(values: Any, name: str) -> list[float | None]:
         entries = checks.per_label(values, metrics, name)
@@ -184,14 +202,21 @@ def read_matrix(
     values, rows, columns, _ = as_matrix(scores, name, "tool by metric")
     k, m = values.shape
     if not values.size:
-        raise BeamError(f"{name} must hold at least one tool and one metric, but has shape {(k, m)}.")
+        raise BeamError(
+            f"{name} must hold at least one tool and one metric, but has shape {(k, m)}."
+        )
     limits.within(k, limits.TOOLS, "tools")
     limits.within(m, limits.METRICS, "metrics", "Tools go in rows and metrics in columns.")
-    rows, columns = rows if tool_names is None else tool_names, columns if metric_ids is None else metric_ids
+    rows, columns = (
+        rows if tool_names is None else tool_names,
+        columns if metric_ids is None else metric_ids,
+    )
     return (
         values,
         checks.numbered("tool", k) if rows is None else checks.labels(rows, k, "tool_names"),
-        checks.numbered("metric", m) if columns is None else checks.labels(columns, m, "metric_ids"),
+        checks.numbered("metric", m)
+        if columns is None
+        else checks.labels(columns, m, "metric_ids"),
     )
 
 
@@ -222,15 +247,24 @@ def normalize(
         [[0.0, 1.0], [1.0, 0.0], [0.5, nan]]
     """
     matrix, tools, metrics = read_matrix(scores)
-    return scale(matrix, read_criteria(metrics, polarity, strategies, bounds, baselines, targets), tools)
+    return scale(
+        matrix, read_criteria(metrics, polarity, strategies, bounds, baselines, targets), tools
+    )
 
 
 def read_normalized(matrix: Any, name: str, upper: float = 1.0) -> tuple[Floats, Names]:
     """The input of a weighting or an aggregation: complete, and between 0 and `upper`."""
     values, tools, metrics = read_matrix(matrix, name=name)
-    refuse_gaps(values, tools, metrics, "this function needs every cell", 'Use run with missing="worst" or "impute", or a subset.')
+    refuse_gaps(
+        values,
+        tools,
+        metrics,
+        "this function needs every cell",
+        'Use run with missing="worst" or "impute", or a subset.',
+    )
     refuse_cells(
-        np.isinf(values) | (values < -1e-12) | (values > upper + 1e-12), values,
+        np.isinf(values) | (values < -1e-12) | (values > upper + 1e-12),
+        values,
         lambda i, j: f"{metrics[j]} of {tools[i]}",
         f"{name} must be " + ("between 0 and 1" if upper == 1 else "finite and not negative"),
         "Pass it through normalize first.",

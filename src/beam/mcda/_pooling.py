@@ -40,10 +40,15 @@ def pool(scores: Any, polarity: Any, dataset_ids: Any, tool_names: Any, metric_i
     directions = checks.per_label(polarity, metrics, "polarity")
     for direction, metric in zip(directions, metrics, strict=True):
         if checks.choice(direction, POLARITIES, f"The polarity of {metric}") == "target_value":
-            raise BeamError(f"{metric} is a target_value metric, which cannot be pooled. Drop it from this analysis.")
+            raise BeamError(
+                f"{metric} is a target_value metric, which cannot be pooled. Drop it from this analysis."
+            )
     refuse_cells(
-        np.isinf(tensor), tensor, lambda i, b, j: f"{metrics[j]} of {tools[i]} on {datasets[b]}",
-        "An infinite score cannot be scaled", "Make it a gap.",
+        np.isinf(tensor),
+        tensor,
+        lambda i, b, j: f"{metrics[j]} of {tools[i]} on {datasets[b]}",
+        "An infinite score cannot be scaled",
+        "Make it a gap.",
     )
     higher = tuple(direction == "higher_is_better" for direction in directions)
     scaled, used = np.full(tensor.shape, np.nan), []

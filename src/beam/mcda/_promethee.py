@@ -36,7 +36,9 @@ def promethee_options(
     for name, given in (("q", q), ("p", p), ("s", s)):
         needed = [name in PREFERENCES[kind][0] for kind in kinds]
         if given is not None and not any(needed):
-            raise BeamError(f"The {kinds[0]} preference has no threshold {name}. Choose another preference.")
+            raise BeamError(
+                f"The {kinds[0]} preference has no threshold {name}. Choose another preference."
+            )
         entries = checks.per_label(given, metrics, name)
         for kind, metric, entry, need in zip(kinds, metrics, entries, needed, strict=True):
             if need and entry is None:
@@ -47,7 +49,9 @@ def promethee_options(
             if need and (checks.real(entry, name) < 0 or (entry == 0 and name != "q")):
                 raise checks.refuse(name, "0 or more" if name == "q" else "positive", entry)
         if any(needed):
-            options[name] = [float(e) if need else None for e, need in zip(entries, needed, strict=True)]
+            options[name] = [
+                float(e) if need else None for e, need in zip(entries, needed, strict=True)
+            ]
     for j, kind in enumerate(kinds):
         if PREFERENCES[kind][0] == "qp" and options["q"][j] >= options["p"][j]:
             raise BeamError(f"The threshold q of {metrics[j]} must be below its threshold p.")
@@ -71,7 +75,13 @@ def promethee_scorer(x: Floats, preference: list[str], **thresholds: list[float]
 
 
 def promethee_ii(
-    normalized: Any, weights: Any, *, preference: Any = "usual", q: Any = None, p: Any = None, s: Any = None
+    normalized: Any,
+    weights: Any,
+    *,
+    preference: Any = "usual",
+    q: Any = None,
+    p: Any = None,
+    s: Any = None,
 ) -> Floats:
     """PROMETHEE II (Brans and Vincke 1985): the net outranking flow, divided by k - 1.
 
@@ -86,5 +96,6 @@ def promethee_ii(
     """
     return score_once(
         lambda x, ids: promethee_scorer(x, **promethee_options(ids, preference, q, p, s)),
-        normalized, weights,
+        normalized,
+        weights,
     )

@@ -46,12 +46,18 @@ def check_summable(table: Floats, rule: str, tools: Names, datasets: Names, metr
 
     by_rank = option("across_datasets", "rank")
     refuse_cells(
-        np.isinf(table), table, describe, "An infinite score cannot be averaged",
+        np.isinf(table),
+        table,
+        describe,
+        "An infinite score cannot be averaged",
         f"Make it a gap, or use {by_rank}.",
     )
     if rule == "geometric_mean":
         refuse_cells(
-            table <= 0, table, describe, "A geometric mean needs positive scores",
+            table <= 0,
+            table,
+            describe,
+            "A geometric mean needs positive scores",
             f"Record a small positive value, or use {option('across_datasets', 'median')} or {by_rank}.",
         )
 
@@ -66,8 +72,10 @@ def read_tensor(
     own = foreign.r_dimnames(tensor) or [None] * 3
     given = {"tool_names": tool_names, "dataset_ids": dataset_ids, "metric_ids": metric_ids}
     tools, datasets, metrics = (
-        checks.labels(labels, size, name) if labels is not None
-        else checks.labels(carried, size, name) if carried
+        checks.labels(labels, size, name)
+        if labels is not None
+        else checks.labels(carried, size, name)
+        if carried
         else checks.numbered(name.partition("_")[0], size)
         for (name, labels), carried, size in zip(given.items(), own, values.shape, strict=True)
     )
@@ -76,7 +84,10 @@ def read_tensor(
 
 def read_rules(rules: Any, metrics: Sequence[str]) -> list[str]:
     entries = checks.per_label(rules, metrics, "rules")
-    return [checks.choice(rule, RULES, f"The rule of {metric}") for rule, metric in zip(entries, metrics, strict=True)]
+    return [
+        checks.choice(rule, RULES, f"The rule of {metric}")
+        for rule, metric in zip(entries, metrics, strict=True)
+    ]
 
 
 def reduce_tensor(

@@ -18,7 +18,15 @@ from beam.mcda._comet import comet_options, comet_scorer
 from beam.mcda._missing import POLICIES, apply_policy, refuse_unscored
 from beam.mcda._normalize import Criterion, read_criteria, read_matrix, scale
 from beam.mcda._promethee import promethee_options, promethee_scorer
-from beam.mcda._weights import OBJECTIVE, WEIGHTING_NAMES, AhpWeights, ahp_weights, equal_weights, objective_weights, read_weights
+from beam.mcda._weights import (
+    OBJECTIVE,
+    WEIGHTING_NAMES,
+    AhpWeights,
+    ahp_weights,
+    equal_weights,
+    objective_weights,
+    read_weights,
+)
 
 
 class Aggregation(NamedTuple):
@@ -62,7 +70,9 @@ class Plan:
         return replace(
             self,
             criteria=tuple(others(self.criteria)),
-            given_weights=None if weights is None else read_weights(others(weights), tuple(others(self.metrics))),
+            given_weights=None
+            if weights is None
+            else read_weights(others(weights), tuple(others(self.metrics))),
             options={k: others(v) if isinstance(v, list) else v for k, v in self.options.items()},
         )
 
@@ -74,7 +84,9 @@ class Plan:
         elif self.weighting in OBJECTIVE:
             needs_complete = f"the {WEIGHTING_NAMES[self.weighting]} weighting"
         normalized = scale(matrix, self.criteria, self.tools)
-        normalized, notes = apply_policy(normalized, self.missing, self.tools, self.metrics, needs_complete)
+        normalized, notes = apply_policy(
+            normalized, self.missing, self.tools, self.metrics, needs_complete
+        )
         warn(notes)
         return normalized
 
@@ -85,22 +97,39 @@ class Plan:
         if self.weighting in OBJECTIVE:
             # MEREC takes logarithms, and min-max scaling always yields a 0.
             return objective_weights(normalized + (self.weighting == "merec"), self.weighting)
-        return equal_weights(len(self.criteria)) if self.given_weights is None else self.given_weights
+        return (
+            equal_weights(len(self.criteria)) if self.given_weights is None else self.given_weights
+        )
 
     def evaluate(self, matrix: Floats) -> "Result":
         """Rank the tools. Warnings go into the result, and are not issued."""
         with collecting() as notes:
             normalized = self.prepare(matrix)
             weights = self.weights(normalized)
-        refuse_unscored(~np.isnan(normalized) @ weights == 0, self.tools, "scores only for metrics of weight 0")
+        refuse_unscored(
+            ~np.isnan(normalized) @ weights == 0, self.tools, "scores only for metrics of weight 0"
+        )
         composite = self.scorer(normalized)(weights[:, None])[:, 0]
         compromise = None
         if self.method == "vikor":
-            compromise = tuple(self.tools[i] for i in basic.compromise_set(normalized, weights, composite))
+            compromise = tuple(
+                self.tools[i] for i in basic.compromise_set(normalized, weights, composite)
+            )
         return Result(
-            normalized, weights, composite, competition_ranks(composite), self.weighting, self.method,
-            tuple(notes), self.tools, self.metrics, self.missing, self.consistency_ratio, compromise,
-            _plan=self, _matrix=matrix,
+            normalized,
+            weights,
+            composite,
+            competition_ranks(composite),
+            self.weighting,
+            self.method,
+            tuple(notes),
+            self.tools,
+            self.metrics,
+            self.missing,
+            self.consistency_ratio,
+            compromise,
+            _plan=self,
+            _matrix=matrix,
         )
 
 
@@ -150,13 +179,17 @@ class Result(result.Result):
 
     def _answer(self) -> list[str]:
         leaders = self._leaders
-        lines = [f"{listed(leaders)} {'ranks first' if len(leaders) == 1 else 'tie for first place'}."]
+        lines = [
+            f"{listed(leaders)} {'ranks first' if len(leaders) == 1 else 'tie for first place'}."
+        ]
         if self.compromise_set:
             lines.append(f"VIKOR's compromise set: {listed(self.compromise_set)}.")
         if self.consistency_ratio is not None:
             lines.append(f"AHP consistency ratio: {number(self.consistency_ratio, 3)}.")
         if self.weighting == "merec":
-            lines.append("MEREC needs positive values, so its weights come from 1 + the normalized scores.")
+            lines.append(
+                "MEREC needs positive values, so its weights come from 1 + the normalized scores."
+            )
         return lines
 
     def _summary(self) -> list[str]:
@@ -194,14 +227,23 @@ def _read_options(method: str, options: Any, metrics: Names) -> dict[str, Any]:
 
 
 def make_plan(
-    tools: Names, criteria: tuple[Criterion, ...], weights: Any, method: str, missing: str,
-    comparisons: Any = None, method_options: Any = None,
+    tools: Names,
+    criteria: tuple[Criterion, ...],
+    weights: Any,
+    method: str,
+    missing: str,
+    comparisons: Any = None,
+    method_options: Any = None,
 ) -> Plan:
     metrics = tuple(criterion.id for criterion in criteria)
     named = isinstance(weights, str)
-    weighting = checks.choice(weights, ["equal", *OBJECTIVE, "ahp"], "weights") if named else "given"
+    weighting = (
+        checks.choice(weights, ["equal", *OBJECTIVE, "ahp"], "weights") if named else "given"
+    )
     if (weighting == "ahp") != (comparisons is not None):
-        raise BeamError(f"{option('weights', 'ahp')} and {option('comparisons')} go together: give both or neither.")
+        raise BeamError(
+            f"{option('weights', 'ahp')} and {option('comparisons')} go together: give both or neither."
+        )
     given = ratio = judgements = None
     if comparisons is not None:
         judgements = _read_comparisons(comparisons, metrics)
@@ -225,13 +267,27 @@ def _read_comparisons(comparisons: Any, metrics: Names) -> Floats:
     if foreign.as_frame(comparisons) is None or columns == checks.numbered("metric", len(metrics)):
         return values
     rows = columns if rows == checks.numbered("tool", len(metrics)) else rows
-    return values[np.ix_(*([checks.position(m, names, "metric") for m in metrics] for names in (rows, columns)))]
+    return values[
+        np.ix_(
+            *([checks.position(m, names, "metric") for m in metrics] for names in (rows, columns))
+        )
+    ]
 
 
 def plan_for(
-    tools: Names, metrics: Names, polarity: Any, weights: Any = "equal", method: str = "saw", *,
-    missing: str = "error", normalization: Any = None, bounds: Any = None, baselines: Any = None,
-    targets: Any = None, comparisons: Any = None, method_options: Any = None,
+    tools: Names,
+    metrics: Names,
+    polarity: Any,
+    weights: Any = "equal",
+    method: str = "saw",
+    *,
+    missing: str = "error",
+    normalization: Any = None,
+    bounds: Any = None,
+    baselines: Any = None,
+    targets: Any = None,
+    comparisons: Any = None,
+    method_options: Any = None,
 ) -> Plan:
     """The plan for the arguments of `run`."""
     criteria = read_criteria(metrics, polarity, normalization, bounds, baselines, targets)
@@ -284,8 +340,17 @@ def run(
     matrix, tools, metrics = read_matrix(scores, metric_ids, tool_names)
     with collecting() as notes:
         plan = plan_for(
-            tools, metrics, polarity, weights, method, missing=missing, normalization=normalization,
-            bounds=bounds, baselines=baselines, targets=targets, comparisons=comparisons,
+            tools,
+            metrics,
+            polarity,
+            weights,
+            method,
+            missing=missing,
+            normalization=normalization,
+            bounds=bounds,
+            baselines=baselines,
+            targets=targets,
+            comparisons=comparisons,
             method_options=method_options,
         )
     ranking = plan.evaluate(matrix)

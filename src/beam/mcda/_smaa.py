@@ -51,8 +51,15 @@ class SmaaResult(Result):
 
     def _summary(self) -> list[str]:
         first = self.rank_acceptability_index[:, 0]
-        top = [f"{self.tool_names[i]} ({percent(first[i])})" for i in np.argsort(-first)[:3] if first[i]]
-        return [f"{self.n_samples:,} uniformly random weight vectors, seed {self.seed}", f"Most often first: {listed(top)}."]
+        top = [
+            f"{self.tool_names[i]} ({percent(first[i])})"
+            for i in np.argsort(-first)[:3]
+            if first[i]
+        ]
+        return [
+            f"{self.n_samples:,} uniformly random weight vectors, seed {self.seed}",
+            f"Most often first: {listed(top)}.",
+        ]
 
     def _tidy(self) -> Table:
         columns = {
@@ -61,7 +68,9 @@ class SmaaResult(Result):
             "top_3": self.rank_acceptability_index[:, :3].sum(axis=1),
             "mean_rank": self._mean_ranks,
         }
-        return Table("Share of random weights", columns).take(np.argsort(self._mean_ranks, kind="stable"))
+        return Table("Share of random weights", columns).take(
+            np.argsort(self._mean_ranks, kind="stable")
+        )
 
 
 def cells_per_draw(plan: Plan, normalized: Floats) -> int:
@@ -93,8 +102,15 @@ def sample_weights(plan: Plan, matrix: Floats, n_samples: int, seed: int) -> Sma
     with np.errstate(invalid="ignore"):
         central /= tally[:, :1]
     return SmaaResult(
-        tally / n_samples, central, n_samples, seed, plan.method, plan.tools, plan.metrics,
-        tuple(notes), _plan=plan,
+        tally / n_samples,
+        central,
+        n_samples,
+        seed,
+        plan.method,
+        plan.tools,
+        plan.metrics,
+        tuple(notes),
+        _plan=plan,
     )
 
 
@@ -126,7 +142,18 @@ def smaa(
     """
     matrix, tools, metrics = read_matrix(scores, metric_ids, tool_names)
     plan = plan_for(
-        tools, metrics, polarity, "equal", method, missing=missing, normalization=normalization,
-        bounds=bounds, baselines=baselines, targets=targets, method_options=method_options,
+        tools,
+        metrics,
+        polarity,
+        "equal",
+        method,
+        missing=missing,
+        normalization=normalization,
+        bounds=bounds,
+        baselines=baselines,
+        targets=targets,
+        method_options=method_options,
     )
-    return announce(sample_weights(plan, matrix, checks.resamples(n_samples, "n_samples"), checks.seed(seed)))
+    return announce(
+        sample_weights(plan, matrix, checks.resamples(n_samples, "n_samples"), checks.seed(seed))
+    )

@@ -61,7 +61,11 @@ class Variations(Result):
         return tuple(label for label, changed in zip(self.labels, lost, strict=True) if changed)
 
     def _title(self) -> str:
-        return "Ranks over the grid of choices" if self.varied == "choice" else f"Ranks with one {self.varied} left out"
+        return (
+            "Ranks over the grid of choices"
+            if self.varied == "choice"
+            else f"Ranks with one {self.varied} left out"
+        )
 
     def _verdict(self) -> str:
         changed, runs = self.changes_winner, len(self.labels)
@@ -75,8 +79,11 @@ class Variations(Result):
 
     def _tidy(self) -> Table:
         columns = {
-            "tool": self.tool_names, "rank": self.base_ranks, "best_rank": self.best_rank,
-            "worst_rank": self.worst_rank, "share_first": (self.ranks == 1).mean(axis=0),
+            "tool": self.tool_names,
+            "rank": self.base_ranks,
+            "best_rank": self.best_rank,
+            "worst_rank": self.worst_rank,
+            "share_first": (self.ranks == 1).mean(axis=0),
         }
         return Table(self._title(), columns).take(self._base._order)
 
@@ -84,7 +91,9 @@ class Variations(Result):
         return {**super()._exported(), "best_rank": self.best_rank, "worst_rank": self.worst_rank}
 
 
-def _vary(base: _run.Result, varied: str, runs: Mapping[str, Callable[[], _run.Result]]) -> Variations:
+def _vary(
+    base: _run.Result, varied: str, runs: Mapping[str, Callable[[], _run.Result]]
+) -> Variations:
     ranks, skipped = {}, {}
     with collecting(), progress(f"Varying the {varied}s", len(runs)) as report:
         for done, (label, rank) in enumerate(runs.items(), 1):
@@ -103,8 +112,14 @@ def _vary(base: _run.Result, varied: str, runs: Mapping[str, Callable[[], _run.R
             f"The first reason: {next(iter(skipped.values()))}"
         )
     return Variations(
-        varied, tuple(ranks), np.array(list(ranks.values())), base.ranks, skipped, base.tool_names,
-        tuple(notes), _base=base,
+        varied,
+        tuple(ranks),
+        np.array(list(ranks.values())),
+        base.ranks,
+        skipped,
+        base.tool_names,
+        tuple(notes),
+        _base=base,
     )
 
 
@@ -119,7 +134,9 @@ def vary_metrics(base: _run.Result) -> Variations:
     def without(j: int) -> _run.Result:
         return base._plan.without_metric(j).evaluate(np.delete(base._matrix, j, axis=1))
 
-    return _vary(base, "metric", {metric: partial(without, j) for j, metric in enumerate(base.metric_ids)})
+    return _vary(
+        base, "metric", {metric: partial(without, j) for j, metric in enumerate(base.metric_ids)}
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +159,9 @@ class Reduction:
         rows = np.flatnonzero(~np.isnan(table).all(axis=1))
         table = np.ascontiguousarray(table[rows])
         names = tuple(self.tools[i] for i in rows)
-        return Blocks(table, self.higher_is_better[j], names, None, bool(np.isnan(table).any())), rows
+        return Blocks(
+            table, self.higher_is_better[j], names, None, bool(np.isnan(table).any())
+        ), rows
 
     def matrix(self, without: int | None = None) -> Floats:
         columns = np.arange(len(self.datasets)) != without
@@ -158,7 +177,9 @@ class Reduction:
         return out
 
 
-def make_reduction(tensor: Floats, datasets: Names, plan: Plan, rules: list[str]) -> tuple[Reduction, Plan]:
+def make_reduction(
+    tensor: Floats, datasets: Names, plan: Plan, rules: list[str]
+) -> tuple[Reduction, Plan]:
     """The reduction, and the plan restated for the matrix that it yields."""
     tensor, criteria = tensor.copy(), []
     for j, (criterion, rule) in enumerate(zip(plan.criteria, rules, strict=True)):
@@ -182,7 +203,9 @@ def vary_datasets(base: _run.Result, reduction: Reduction) -> Variations:
     def without(b: int) -> _run.Result:
         return base._plan.evaluate(reduction.matrix(without=b))
 
-    return _vary(base, "dataset", {name: partial(without, b) for b, name in enumerate(reduction.datasets)})
+    return _vary(
+        base, "dataset", {name: partial(without, b) for b, name in enumerate(reduction.datasets)}
+    )
 
 
 def vary_choices(base: _run.Result) -> Variations:
@@ -196,14 +219,26 @@ def vary_choices(base: _run.Result) -> Variations:
         scalings = {"as run": plan.criteria, **scalings}
     policies = ["available", "worst", "impute"] if np.isnan(base._matrix).any() else [plan.missing]
     runs = {}
-    for method, weighting, scaling, missing in itertools.product(AGGREGATIONS, weightings, scalings, policies):
+    for method, weighting, scaling, missing in itertools.product(
+        AGGREGATIONS, weightings, scalings, policies
+    ):
         # These are not defined on the available scores alone, so they are no choice.
-        if len(policies) > 1 and missing == "available" and (method != "saw" or weighting in OBJECTIVE):
+        if (
+            len(policies) > 1
+            and missing == "available"
+            and (method != "saw" or weighting in OBJECTIVE)
+        ):
             continue
         variant = replace(
-            plan, method=method, weighting=weighting, criteria=scalings[scaling], missing=missing,
+            plan,
+            method=method,
+            weighting=weighting,
+            criteria=scalings[scaling],
+            missing=missing,
             given_weights=plan.given_weights if weighting == plan.weighting else None,
-            options=plan.options if method == plan.method else AGGREGATIONS[method].read_options(plan.metrics),
+            options=plan.options
+            if method == plan.method
+            else AGGREGATIONS[method].read_options(plan.metrics),
         )
         label = " / ".join([method, weighting, scaling, missing][: 3 + (len(policies) > 1)])
         runs[label] = partial(variant.evaluate, base._matrix)

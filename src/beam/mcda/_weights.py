@@ -118,8 +118,11 @@ def merec_weights(matrix: Any) -> Floats:
     """
     values, metrics = read_normalized(matrix, "matrix", math.inf)
     refuse_cells(
-        values == 0, values, lambda i, j: f"{metrics[j]} in row {i}",
-        "MEREC needs positive values", "Pass 1 + the normalized matrix.",
+        values == 0,
+        values,
+        lambda i, j: f"{metrics[j]} in row {i}",
+        "MEREC needs positive values",
+        "Pass 1 + the normalized matrix.",
     )
     return objective_weights(values, "merec")
 
@@ -156,12 +159,18 @@ def ahp_weights(comparisons: Any) -> AhpWeights:
         return f"row {i + 1}, column {j + 1}"
 
     refuse_cells(
-        ~((a >= 1e-6) & (a <= 1e6)), a, describe,
-        "AHP comparisons must be positive ratios within a factor of a million", "Saaty's scale is 1/9 to 9.",
+        ~((a >= 1e-6) & (a <= 1e6)),
+        a,
+        describe,
+        "AHP comparisons must be positive ratios within a factor of a million",
+        "Saaty's scale is 1/9 to 9.",
     )
     refuse_cells(
-        (abs(a * a.T - 1) > 0.05) | (np.eye(m, dtype=bool) & (a != 1)), a, describe,
-        "AHP comparisons must be reciprocal, with 1 on the diagonal", "Set [j, i] to 1 / [i, j].",
+        (abs(a * a.T - 1) > 0.05) | (np.eye(m, dtype=bool) & (a != 1)),
+        a,
+        describe,
+        "AHP comparisons must be reciprocal, with 1 on the diagonal",
+        "Set [j, i] to 1 / [i, j].",
     )
     values, vectors = np.linalg.eig(np.where(a < np.minimum(a.T, 1), 1 / a.T, a))
     top = values.real.argmax()
@@ -173,5 +182,9 @@ def ahp_weights(comparisons: Any) -> AhpWeights:
     elif m > 2:
         ratio = max(0.0, float(values[top].real) - m) / (m - 1) / _RANDOM_INDEX[m - 3]
     if ratio > 0.1:
-        warn([f"The AHP comparisons are inconsistent: the consistency ratio is {ratio:.3f}, above 0.1."])
+        warn(
+            [
+                f"The AHP comparisons are inconsistent: the consistency ratio is {ratio:.3f}, above 0.1."
+            ]
+        )
     return AhpWeights(weights / weights.sum(), ratio)

@@ -31,13 +31,19 @@ def _cliques(alike: Mask, most: int) -> list[tuple[int, ...]]:
     stack = [(0, (1 << len(alike)) - 1, 0)]
     while stack and len(found) <= most:
         clique, candidates, excluded = stack.pop()
-        reach = {v: (neighbours[v] & candidates).bit_count() for v in _members(candidates | excluded)}
+        reach = {
+            v: (neighbours[v] & candidates).bit_count() for v in _members(candidates | excluded)
+        }
         size = candidates.bit_count()
         if any(reach[v] == size for v in _members(excluded)):
             continue
         # A candidate that is linked to all the others is in every clique from here on.
         for v in [v for v in _members(candidates) if reach[v] == size - 1]:
-            clique, candidates, excluded = clique | 1 << v, candidates ^ 1 << v, excluded & neighbours[v]
+            clique, candidates, excluded = (
+                clique | 1 << v,
+                candidates ^ 1 << v,
+                excluded & neighbours[v],
+            )
         if not candidates:
             found += [] if excluded else [tuple(_members(clique))]
             continue
