@@ -1,0 +1,1 @@
+"""Validation of beam against live R. `harness` describes how to add a check."""

@@ -1,0 +1,78 @@
+"""Run every check against R, then rewrite the stored values and docs/validation.md."""
+
+from pathlib import Path
+
+from r_validation import storage
+from r_validation.harness import modules, run_live
+from r_validation.session import Session
+
+PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
+INTRODUCTION = """\
+# Validation
+
+beam is compared with live R {version} on {total:,} seeded cases. Shapes, NaN patterns and
+infinities must match exactly, and numbers within the tolerance shown.
+
+| Command | What it does |
+|---|---|
+| `make validate` | Creates the R environment and runs every case. It fails if R is missing. |
+| `make test` | Replays {stored:,} of the cases from stored R values, without R. |
+| `python -m r_validation.regenerate` | In the R environment, rewrites this page and those values. |
+
+The largest error is relative where the tolerance is, and otherwise absolute. A tolerance such as
+"rel 1e-10 or abs 1e-12" uses the absolute part only for values near zero.
+"""
+HEADER = [
+    "| Statistic | R function | Package | Cases | Quantity | Largest error | Tolerance |",
+    "|---|---|---|--:|---|--:|---|",
+]
+
+
+def table_rows(check, errors, version):
+    """One row for each tolerance of a check."""
+    groups = {}
+    for name in dict.fromkeys(name for case in errors for name in case):
+        groups.setdefault(check.tolerance_of(name), []).append(name)
+    reference = "`{}`".format(check.reference.strip("`").replace("|", "\\|"))
+    lead = f"{check.name} | {reference} | {check.package} {version} | {len(errors):,}"
+    for tolerance, names in groups.items():
+        worst = max(case.get(name, 0) for case in errors for name in names)
+        yield f"| {lead} | {', '.join(names)} | {worst:.1g} | {tolerance} |"
+        lead = " | | |"
+
+
+def main():
+    r, files, total = Session(), {}, 0
+    tables, notes, references = [], [], []
+    for module in modules():
+        tables += [f"## {module.TITLE}", "", *HEADER]
+        references.append(getattr(module, "REFERENCES", "").strip())
+        for check in module.CHECKS:
+            print(check.name, flush=True)
+            cases, answers, errors = zip(*run_live(check, r), strict=True)
+            files[storage.path_of(check)] = storage.select(zip(cases, answers, strict=True))
+            tables += table_rows(check, errors, r.version(check.package))
+            notes += [f"- **{check.name}.** {' '.join(check.note.split())}"] * bool(check.note)
+            total += len(cases)
+        tables.append("")
+
+    storage.FOLDER.mkdir(exist_ok=True)
+    for stale in storage.FOLDER.glob("*.jsonl"):
+        stale.unlink()
+    for path, text in files.items():
+        path.write_text(text, encoding="utf-8")
+    stored = sum(text.count("\n") for text in files.values())
+    page = [
+        INTRODUCTION.format(version=r.version("base"), total=total, stored=stored),
+        *tables,
+        "## Deliberate differences from R\n",
+        *notes,
+        "\n## Which reference is which\n",
+        "\n\n".join(filter(None, references)),
+    ]
+    PAGE.write_text("\n".join(page) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    with Session.converting():
+        main()
