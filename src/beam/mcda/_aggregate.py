@@ -12,10 +12,10 @@ import numpy as np
 from beam._core import checks
 from beam._core.arrays import Floats, Ints, Names
 from beam.mcda._normalize import read_normalized
+from beam.mcda._ties import TIE
 from beam.mcda._weights import read_weights
 
 Scorer: TypeAlias = Callable[[Floats], Floats]
-TIE = 1e-12
 
 
 def competition_ranks(composite: Floats) -> Ints:
@@ -24,6 +24,7 @@ def competition_ranks(composite: Floats) -> Ints:
 
 
 def score_once(prepare: Callable[[Floats, Names], Scorer], normalized: Any, weights: Any) -> Floats:
+    """Check the arguments of a public aggregation, and score the one weight vector."""
     matrix, metrics = read_normalized(normalized, "normalized")
     return prepare(matrix, metrics)(read_weights(weights, metrics)[:, None])[:, 0]
 
@@ -39,6 +40,7 @@ def saw_scorer(x: Floats) -> Scorer:
 def closeness(to_best: Floats, to_worst: Floats) -> Floats:
     """D- / (D+ + D-) from squared distances, which it overwrites; 0.5 where both are 0."""
     near, far = np.sqrt(to_best, out=to_best), np.sqrt(to_worst, out=to_worst)
+    # Far below any distance that survives squaring, so this changes only 0 / 0.
     near += 1e-300
     far += 1e-300
     return np.divide(far, np.add(near, far, out=near), out=far)
@@ -83,8 +85,10 @@ def compromise_set(x: Floats, weights: Floats, composite: Floats) -> Ints:
     order = np.argsort(-composite, kind="stable")
     behind = composite.max() - composite[order]
     close = behind < 1 / max(len(x) - 1, 1) - TIE
+    if close.sum() > 1:  # no acceptable advantage
+        return order[close]
     stable = any(v[order[0], 0] <= v.min() + TIE for v in _utility_and_regret(x, weights[:, None]))
-    return order[close if close.sum() > 1 or stable else behind <= behind[1] + TIE]
+    return order[:1] if stable else order[behind <= behind[1] + TIE]
 
 
 def weighted_sum(normalized: Any, weights: Any) -> Floats:

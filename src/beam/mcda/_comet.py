@@ -8,7 +8,8 @@ from beam._core import checks
 from beam._core.arrays import Floats, Names
 from beam._core.errors import BeamError, option
 from beam._core.parallel import batches
-from beam.mcda._aggregate import TIE, Scorer, closeness, score_once
+from beam.mcda._aggregate import Scorer, closeness, score_once
+from beam.mcda._ties import TIE
 
 _MOST_OBJECTS = 5_000_000
 

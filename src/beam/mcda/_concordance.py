@@ -61,8 +61,8 @@ class DifficultyConcordanceReport(Result):
             else []
         )
         lines.append(
-            f"Mean Spearman correlation of the families' difficulty profiles: {number(self.mean_pairwise_concordance, 3)} "
-            "(1 means the same order of datasets)."
+            "Mean Spearman correlation of the families' difficulty profiles: "
+            f"{number(self.mean_pairwise_concordance, 3)} (1 means the same order of datasets)."
         )
         if self.most_divergent_dataset is not None:
             lines.append(f"The families differ most on {self.most_divergent_dataset}.")
@@ -92,6 +92,11 @@ class DifficultyConcordanceReport(Result):
         ]
 
 
+def _is_blank(entry: object) -> bool:
+    value = cell_number(entry)
+    return not str(entry).strip() if value is None else math.isnan(value)
+
+
 def _read_families(families: Any, tools: Names, named: bool) -> Names:
     if named and foreign.is_pandas(families, "Series") and families.index.dtype.kind != "i":
         families = families.to_dict()
@@ -100,11 +105,7 @@ def _read_families(families: Any, tools: Names, named: bool) -> Names:
         entries = [None if (i := checks.find(tool, keys)) is None else values[i] for tool in tools]
     else:
         entries = checks.per_label(checks.items(families, "families"), tools, "families", "tool")
-    lacking = [
-        tool
-        for tool, entry in zip(tools, entries, strict=True)
-        if math.isnan(cell_number(entry) or 0)
-    ]
+    lacking = [tool for tool, entry in zip(tools, entries, strict=True) if _is_blank(entry)]
     if lacking:
         raise BeamError(
             f"families gives no family for {listed(lacking)}. Add them, or leave those tools out."
@@ -158,7 +159,8 @@ def difficulty_concordance(
             (f"{names[i]} with {names[j]}" for i, j in np.argwhere(np.triu(np.isnan(rho)))), 5
         )
         notes += (
-            f"The concordance of {pairs} is undefined: they share fewer than {max(min_pairwise, 2)} datasets, or a profile is constant.",
+            f"The concordance of {pairs} is undefined: they share fewer than "
+            f"{max(min_pairwise, 2)} datasets, or a profile is constant.",
         )
     ranges = np.fmax.reduce(profiles) - np.fmin.reduce(profiles)
     ranges[np.count_nonzero(~np.isnan(profiles), axis=0) < 2] = np.nan

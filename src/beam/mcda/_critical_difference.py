@@ -3,8 +3,6 @@
 from dataclasses import field
 from typing import Any
 
-import numpy as np
-
 from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import announce, collecting
 from beam._core.result import Result, Table, record

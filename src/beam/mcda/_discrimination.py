@@ -60,11 +60,13 @@ class DatasetDiscriminationReport(Result):
         lines = [f"data: {self._pooled.size_text()}"]
         if self.most_discriminating is not None:
             lines.append(
-                f"{self.most_discriminating} separates the tools most, and {self.least_discriminating} least."
+                f"{self.most_discriminating} separates the tools most, "
+                f"and {self.least_discriminating} least."
             )
         return [
             *lines,
-            f"Mean spread {number(self.mean_spread, 3)}; mean Kendall's W of the metrics {number(self.mean_kendall_w, 3)}.",
+            f"Mean spread {number(self.mean_spread, 3)}; "
+            f"mean Kendall's W of the metrics {number(self.mean_kendall_w, 3)}.",
         ]
 
     def _tidy(self) -> Table:
@@ -102,10 +104,8 @@ def dataset_discrimination(
         tool_names: Labels for messages.
         metric_ids: Labels of the metrics.
     """
-    min_methods, alpha = (
-        checks.whole(min_methods, "min_methods", 2),
-        checks.probability(alpha, "alpha"),
-    )
+    min_methods = checks.whole(min_methods, "min_methods", 2)
+    alpha = checks.probability(alpha, "alpha")
     pooled = pool(scores, polarity, dataset_ids, tool_names, metric_ids)
     counts = np.count_nonzero(~np.isnan(pooled.scores), axis=0)
     variance = mean_present((pooled.scores - mean_present(pooled.scores, 0)) ** 2, 0)
@@ -124,8 +124,9 @@ def dataset_discrimination(
                 w[b], p[b] = test.kendall_w, test.p_value
     notes = pooled.notes
     if np.isnan(w).any():
+        undefined = listed(pooled.datasets[b] for b in np.flatnonzero(np.isnan(w)))
         notes += (
-            f"Kendall's W is undefined for {listed(pooled.datasets[b] for b in np.flatnonzero(np.isnan(w)))}: "
+            f"Kendall's W is undefined for {undefined}: "
             f"it needs 2 metrics, and {min_methods} tools that have them all and are not all tied.",
         )
     ids = None if dataset_ids is None else pooled.datasets

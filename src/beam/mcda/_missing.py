@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from beam._core.arrays import Floats, Names, mean_present
+from beam._core.arrays import Floats, Mask, Names, mean_present
 from beam._core.errors import IncompleteMatrixError, option
 from beam._core.text import listed, plural
+from beam.mcda._ties import TIE
 
 POLICIES = ("error", "available", "worst", "impute")
 
@@ -38,6 +39,15 @@ def _gap_text(matrix: Floats, tools: Names, metrics: Names) -> str:
     return f"{plural(int(gaps.sum()), 'gap')} ({'; '.join(parts)})"
 
 
+def _metric_means(normalized: Floats) -> Floats:
+    """Each metric's mean; 0.5 if it has no score."""
+    means = np.nan_to_num(mean_present(np.sort(normalized, axis=0), axis=0), nan=0.5)
+    # A mean that equals a score up to rounding must tie with it, or PROMETHEE counts a full win.
+    distances = np.nan_to_num(abs(normalized - means), nan=np.inf)
+    nearest = normalized[distances.argmin(axis=0), np.arange(len(means))]
+    return np.where(abs(nearest - means) <= TIE, nearest, means)
+
+
 def apply_policy(
     normalized: Floats, policy: str, tools: Names, metrics: Names, needs_complete: str | None
 ) -> tuple[Floats, list[str]]:
@@ -66,8 +76,7 @@ def apply_policy(
             f"The worst normalized score, 0, stands in for {where}."
         ]
     if policy == "impute":
-        means = np.nan_to_num(mean_present(normalized, axis=0), nan=0.5)
-        return np.where(gaps, means, normalized), [
+        return np.where(gaps, _metric_means(normalized), normalized), [
             f"The metric's mean was imputed for {where}. This invents values, and pulls those "
             "tools towards the mean."
         ]
@@ -79,14 +88,14 @@ def apply_policy(
             f"{needs_complete} cannot work on the available scores alone",
             f"Use {worst}, {impute}, or a subset of the tools or metrics that is complete.",
         )
-    refuse_unscored(gaps.all(axis=1), tools, "no score at all")
+    refuse_unscored(np.asarray(gaps.all(axis=1)), tools, "no score at all")
     return normalized, [
         f"The composites rest on different metrics, because of {where}. Each tool's weights are "
         "rescaled over the metrics that it has."
     ]
 
 
-def refuse_unscored(unscored: np.ndarray, tools: Names, reason: str) -> None:
+def refuse_unscored(unscored: Mask, tools: Names, reason: str) -> None:
     if unscored.any():
         names = [tools[i] for i in np.flatnonzero(unscored)]
         raise IncompleteMatrixError(

@@ -1,6 +1,7 @@
 """Scaling each metric to [0, 1], with 1 the best."""
 
 import math
+import numbers
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,10 +14,8 @@ from beam._core.arrays import Floats, Names, as_matrix, refuse_cells
 from beam._core.errors import BeamError, option
 from beam._core.vocabulary import NORMALIZATIONS, POLARITIES
 from beam.mcda._missing import refuse_gaps
+from beam.mcda._ties import NOISE, TIE, merge_noise, target_distance
 from beam.stats._spearman_matrix import rank_rows
-
-# Values this close, relatively, differ only by the rounding of a mean, and are scaled as equal.
-_NOISE = 1e-13
 
 
 @dataclass(frozen=True)
@@ -56,16 +55,10 @@ class Criterion:
             baseline=None if self.baseline is None else abs(self.baseline - target),
         )
 
-
-def _merge_noise(x: Floats) -> Floats:
-    order = np.argsort(x)
-    ordered = x[order]
-    with np.errstate(invalid="ignore", over="ignore"):
-        close = np.diff(ordered) <= _NOISE * np.minimum(abs(ordered[1:]), abs(ordered[:-1]))
-    starts = np.maximum.accumulate(np.arange(len(x)) * np.append(True, ~close))
-    merged = np.empty_like(x)
-    merged[order] = ordered[starts]
-    return merged
+    def on_ranks(self) -> "Criterion":
+        """The criterion for ranks of the scores, to which no bound, baseline or target applies."""
+        anchored = self.normalization in ("baseline_relative", "target_relative")
+        return Criterion(self.id, "lower_is_better", "min_max" if anchored else self.normalization)
 
 
 def min_max(x: Floats, low: float | None = None, high: float | None = None) -> Floats:
@@ -99,7 +92,7 @@ def _baseline_relative(x: Floats, criterion: Criterion) -> Floats:
     sign = 1 if criterion.polarity == "higher_is_better" else -1
     bound, baseline = criterion.bounds[sign > 0], sign * (criterion.baseline or 0.0)
     top = float((sign * x).max()) if bound is None else sign * bound
-    if top <= baseline:
+    if top - baseline <= NOISE * abs(baseline):
         return np.zeros_like(x)
     return min_max(np.maximum(sign * x, baseline), baseline, top)
 
@@ -115,6 +108,8 @@ _SCALINGS: dict[str, Callable[[Floats, Criterion], Floats]] = {
 
 
 def scale_column(column: Floats, criterion: Criterion, tools: Names) -> Floats:
+    """Check one metric's scores and scale them, carrying gaps through."""
+
     def describe(i: int) -> str:
         return f"{criterion.id} of {tools[i]}"
 
@@ -128,8 +123,7 @@ def scale_column(column: Floats, criterion: Criterion, tools: Names) -> Floats:
         "Widen the bounds.",
     )
     if criterion.target is not None and criterion.polarity == "target_value":
-        with np.errstate(over="ignore"):
-            column, criterion = abs(column - criterion.target), criterion.on_distances()
+        column, criterion = target_distance(column, criterion.target), criterion.on_distances()
     if criterion.normalization != "rank":
         refuse_cells(
             np.isinf(column),
@@ -148,7 +142,7 @@ def scale_column(column: Floats, criterion: Criterion, tools: Names) -> Floats:
         )
     present, out = ~np.isnan(column), np.full(len(column), np.nan)
     if present.any():
-        scaled = _SCALINGS[criterion.normalization](_merge_noise(column[present]), criterion)
+        scaled = _SCALINGS[criterion.normalization](merge_noise(column[present]), criterion)
         out[present] = np.clip(scaled, 0, 1)
     return out
 
@@ -164,9 +158,9 @@ def read_bounds(pair: Any, metric: str) -> tuple[float | None, float | None]:
         raise checks.refuse(name, "a pair (low, high), with None for an open end", pair)
     low, high = (
         None
-        if end is None or (isinstance(end, float) and math.isinf(end))
+        if end is None or (isinstance(end, float) and end == open_end)
         else checks.real(end, name)
-        for end in ends
+        for end, open_end in zip(ends, (-math.inf, math.inf), strict=True)
     )
     if low is not None and high is not None and low >= high:
         raise checks.refuse(name, "a pair with low below high", pair)
@@ -185,6 +179,8 @@ def read_criteria(
         entries = checks.per_label(values, metrics, name)
         return [None if entry is None else checks.real(entry, name) for entry in entries]
 
+    if isinstance(bounds, tuple | list) and any(isinstance(end, numbers.Real) for end in bounds):
+        bounds = [bounds] * len(metrics)  # one pair for all
     columns = (
         checks.per_label(polarity, metrics, "polarity"),
         checks.per_label(strategies, metrics, "normalization", default="min_max"),
@@ -193,6 +189,12 @@ def read_criteria(
         optional(targets, "targets"),
     )
     return tuple(Criterion(*fields) for fields in zip(metrics, *columns, strict=True))
+
+
+def axis_labels(given: Any, carried: Any, size: int, noun: str, argument: str) -> Names:
+    """The labels passed as `argument`, else those that the data carried, else numbered ones."""
+    labels = carried if given is None else given
+    return checks.numbered(noun, size) if labels is None else checks.labels(labels, size, argument)
 
 
 def read_matrix(
@@ -207,16 +209,10 @@ def read_matrix(
         )
     limits.within(k, limits.TOOLS, "tools")
     limits.within(m, limits.METRICS, "metrics", "Tools go in rows and metrics in columns.")
-    rows, columns = (
-        rows if tool_names is None else tool_names,
-        columns if metric_ids is None else metric_ids,
-    )
     return (
         values,
-        checks.numbered("tool", k) if rows is None else checks.labels(rows, k, "tool_names"),
-        checks.numbered("metric", m)
-        if columns is None
-        else checks.labels(columns, m, "metric_ids"),
+        axis_labels(tool_names, rows, k, "tool", "tool_names"),
+        axis_labels(metric_ids, columns, m, "metric", "metric_ids"),
     )
 
 
@@ -230,7 +226,8 @@ def normalize(
 ) -> Floats:
     """Scale each metric to [0, 1] with 1 the best, carrying gaps through.
 
-    Every per-metric argument is a sequence by position or, for a data frame, a mapping by name.
+    A per-metric argument is one value for all, a sequence by position or, for a data frame, a
+    mapping by name.
 
     Args:
         scores: Tool by metric, with NaN for a gap.
@@ -263,7 +260,7 @@ def read_normalized(matrix: Any, name: str, upper: float = 1.0) -> tuple[Floats,
         'Use run with missing="worst" or "impute", or a subset.',
     )
     refuse_cells(
-        np.isinf(values) | (values < -1e-12) | (values > upper + 1e-12),
+        np.isinf(values) | (values < -TIE) | (values > upper + TIE),
         values,
         lambda i, j: f"{metrics[j]} of {tools[i]}",
         f"{name} must be " + ("between 0 and 1" if upper == 1 else "finite and not negative"),

@@ -12,6 +12,7 @@ from beam._core.text import listed, plural
 from beam._core.vocabulary import POLARITIES
 from beam.mcda._normalize import min_max
 from beam.mcda._reduce import read_tensor
+from beam.mcda._ties import TIE, merge_noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,8 @@ class Pooled:
         gaps = int(np.isnan(self.tensor).sum())
         return (
             f"{plural(len(self.tools), 'tool')}, {plural(len(self.datasets), 'dataset')} and "
-            f"{plural(len(self.metrics), 'metric')}; {gaps:,} of {self.tensor.size:,} cells are gaps"
+            f"{plural(len(self.metrics), 'metric')}; "
+            f"{gaps:,} of {self.tensor.size:,} cells are gaps"
         )
 
 
@@ -41,7 +43,8 @@ def pool(scores: Any, polarity: Any, dataset_ids: Any, tool_names: Any, metric_i
     for direction, metric in zip(directions, metrics, strict=True):
         if checks.choice(direction, POLARITIES, f"The polarity of {metric}") == "target_value":
             raise BeamError(
-                f"{metric} is a target_value metric, which cannot be pooled. Drop it from this analysis."
+                f"{metric} is a target_value metric, which cannot be pooled. "
+                "Drop it from this analysis."
             )
     refuse_cells(
         np.isinf(tensor),
@@ -53,6 +56,7 @@ def pool(scores: Any, polarity: Any, dataset_ids: Any, tool_names: Any, metric_i
     higher = tuple(direction == "higher_is_better" for direction in directions)
     scaled, used = np.full(tensor.shape, np.nan), []
     for j in range(len(metrics)):
+        tensor[:, :, j] = merge_noise(tensor[:, :, j])
         present = ~np.isnan(tensor[:, :, j])
         values = tensor[present, j]
         if len(values) and values.min() < values.max():
@@ -61,8 +65,11 @@ def pool(scores: Any, polarity: Any, dataset_ids: Any, tool_names: Any, metric_i
     dropped = [metric for j, metric in enumerate(metrics) if j not in used]
     pooled = mean_present(np.sort(scaled, axis=2), axis=2)
     unscored = [tools[i] for i in np.flatnonzero(np.isnan(pooled).all(axis=1))]
-    notes = [f"Left out as constant or empty: {listed(dropped)}."] * bool(dropped)
-    notes += [f"Left out for having no score: {listed(unscored)}."] * bool(unscored and used)
+    notes = []
+    if dropped:
+        notes.append(f"Left out as constant or empty: {listed(dropped)}.")
+    if unscored and used:
+        notes.append(f"Left out for having no score: {listed(unscored)}.")
     return Pooled(tensor, higher, tools, datasets, metrics, tuple(used), pooled, tuple(notes))
 
 
@@ -70,4 +77,4 @@ def largest(values: Floats, names: Names | None) -> str | None:
     """The name with the largest finite value; among equal ones, the first in the alphabet."""
     if names is None or np.isnan(values).all():
         return None
-    return min(names[i] for i in np.flatnonzero(values >= np.nanmax(values) - 1e-12))
+    return min(names[i] for i in np.flatnonzero(values >= np.nanmax(values) - TIE))

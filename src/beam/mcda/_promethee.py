@@ -9,7 +9,8 @@ from beam._core import checks
 from beam._core.arrays import Floats, Names
 from beam._core.errors import BeamError
 from beam._core.parallel import batches
-from beam.mcda._aggregate import TIE, Scorer, score_once
+from beam.mcda._aggregate import Scorer, score_once
+from beam.mcda._ties import TIE
 from beam.stats._spearman_matrix import rank_rows
 
 # The thresholds that each preference function needs, and its value for a lead d >= 0.
@@ -66,7 +67,9 @@ def promethee_scorer(x: Floats, preference: list[str], **thresholds: list[float]
     flows = rank_rows(columns).astype(float)
     for j, kind in enumerate(preference):
         names, function = PREFERENCES[kind]
-        for rows in batches(k if names else 0, 2**15 // k, "Outranking"):
+        if kind == "usual":
+            continue
+        for rows in batches(k, 2**15 // k, "Outranking"):
             lead = columns[j, rows, None] - columns[j]
             strength = function(abs(lead), *(thresholds[name][j] for name in names))
             flows[j, rows] = (np.sign(lead) * strength).sum(axis=1)

@@ -8,10 +8,12 @@ import numpy as np
 from beam._core import checks, foreign
 from beam._core.arrays import Floats, Names, as_floats, refuse_cells
 from beam._core.errors import BeamError, IncompleteMatrixError, option
+from beam.mcda._normalize import axis_labels
 from beam.stats._blocks import describe_gaps
 
 
 def _mean(ordered: Floats, counts: Any) -> Floats:
+    # A power of two rescales exactly, and keeps a sum of huge scores finite.
     scale = 2.0**64 if np.nanmax(abs(ordered), initial=0) > 1e290 else 1.0
     return np.nansum(ordered / scale, axis=1) / counts * scale
 
@@ -44,7 +46,7 @@ def check_summable(table: Floats, rule: str, tools: Names, datasets: Names, metr
     def describe(i: int, j: int) -> str:
         return f"{metric} of {tools[i]} on {datasets[j]}"
 
-    by_rank = option("across_datasets", "rank")
+    by_rank, by_median = option("across_datasets", "rank"), option("across_datasets", "median")
     refuse_cells(
         np.isinf(table),
         table,
@@ -58,7 +60,7 @@ def check_summable(table: Floats, rule: str, tools: Names, datasets: Names, metr
             table,
             describe,
             "A geometric mean needs positive scores",
-            f"Record a small positive value, or use {option('across_datasets', 'median')} or {by_rank}.",
+            f"Record a small positive value, or use {by_median} or {by_rank}.",
         )
 
 
@@ -69,16 +71,10 @@ def read_tensor(
     values = as_floats(tensor, "scores", 3, "tool by dataset by metric")
     if not values.size:
         raise BeamError(f"scores is empty: its shape is {values.shape}.")
-    own = foreign.r_dimnames(tensor) or [None] * 3
-    given = {"tool_names": tool_names, "dataset_ids": dataset_ids, "metric_ids": metric_ids}
-    tools, datasets, metrics = (
-        checks.labels(labels, size, name)
-        if labels is not None
-        else checks.labels(carried, size, name)
-        if carried
-        else checks.numbered(name.partition("_")[0], size)
-        for (name, labels), carried, size in zip(given.items(), own, values.shape, strict=True)
-    )
+    own, (k, n, m) = foreign.r_dimnames(tensor) or [None] * 3, values.shape
+    tools = axis_labels(tool_names, own[0], k, "tool", "tool_names")
+    datasets = axis_labels(dataset_ids, own[1], n, "dataset", "dataset_ids")
+    metrics = axis_labels(metric_ids, own[2], m, "metric", "metric_ids")
     return values, tools, datasets, metrics
 
 

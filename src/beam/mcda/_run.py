@@ -23,6 +23,7 @@ from beam.mcda._weights import (
     WEIGHTING_NAMES,
     AhpWeights,
     ahp_weights,
+    consistency_notes,
     equal_weights,
     objective_weights,
     read_weights,
@@ -110,16 +111,17 @@ class Plan:
             ~np.isnan(normalized) @ weights == 0, self.tools, "scores only for metrics of weight 0"
         )
         composite = self.scorer(normalized)(weights[:, None])[:, 0]
-        compromise = None
+        ranks, compromise = competition_ranks(composite), None
         if self.method == "vikor":
+            members = basic.compromise_set(normalized, weights, composite)
             compromise = tuple(
-                self.tools[i] for i in basic.compromise_set(normalized, weights, composite)
+                name for _, name in sorted((ranks[i], self.tools[i]) for i in members)
             )
         return Result(
             normalized,
             weights,
             composite,
-            competition_ranks(composite),
+            ranks,
             self.weighting,
             self.method,
             tuple(notes),
@@ -175,7 +177,8 @@ class Result(result.Result):
         return tuple(self.tool_names[i] for i in self._order if self.ranks[i] == 1)
 
     def _title(self) -> str:
-        return f"Ranking by {AGGREGATIONS[self.method].name} with {WEIGHTING_NAMES[self.weighting]} weights"
+        method, weighting = AGGREGATIONS[self.method].name, WEIGHTING_NAMES[self.weighting]
+        return f"Ranking by {method} with {weighting} weights"
 
     def _answer(self) -> list[str]:
         leaders = self._leaders
@@ -242,7 +245,8 @@ def make_plan(
     )
     if (weighting == "ahp") != (comparisons is not None):
         raise BeamError(
-            f"{option('weights', 'ahp')} and {option('comparisons')} go together: give both or neither."
+            f"{option('weights', 'ahp')} and {option('comparisons')} go together: "
+            "give both or neither."
         )
     given = ratio = judgements = None
     if comparisons is not None:
@@ -250,6 +254,7 @@ def make_plan(
         weights = ahp_weights(judgements)
     if isinstance(weights, AhpWeights):
         weighting, (weights, ratio) = "ahp", weights
+        warn(consistency_notes(ratio))
     if weighting in ("given", "ahp"):
         given = read_weights(weights, metrics)
     options = _read_options(method, method_options, metrics)
@@ -262,16 +267,15 @@ def _read_comparisons(comparisons: Any, metrics: Names) -> Floats:
     values, rows, columns = read_matrix(comparisons, name="comparisons")
     if values.shape != (len(metrics),) * 2:
         raise BeamError(
-            f"comparisons has shape {values.shape}, but needs a row and a column for each of {listed(metrics)}."
+            f"comparisons has shape {values.shape}, but needs a row and a column for each of "
+            f"{listed(metrics)}."
         )
     if foreign.as_frame(comparisons) is None or columns == checks.numbered("metric", len(metrics)):
         return values
     rows = columns if rows == checks.numbered("tool", len(metrics)) else rows
-    return values[
-        np.ix_(
-            *([checks.position(m, names, "metric") for m in metrics] for names in (rows, columns))
-        )
-    ]
+    down = [checks.position(metric, rows, "metric") for metric in metrics]
+    across = [checks.position(metric, columns, "metric") for metric in metrics]
+    return values[np.ix_(down, across)]
 
 
 def plan_for(

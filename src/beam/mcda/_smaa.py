@@ -12,10 +12,10 @@ from beam._core.parallel import batches
 from beam._core.result import Result, Table, record
 from beam._core.text import listed, percent
 from beam._ext.ranks import tally_positions
-from beam.mcda._aggregate import TIE
 from beam.mcda._comet import count_objects
 from beam.mcda._normalize import read_matrix
 from beam.mcda._run import AGGREGATIONS, Plan, plan_for
+from beam.mcda._ties import TIE
 from beam.stats._blocks import centred_ranks
 
 
@@ -94,6 +94,7 @@ def sample_weights(plan: Plan, matrix: Floats, n_samples: int, seed: int) -> Sma
     for part in batches(n_samples, 2**14 // cells_per_draw(plan, normalized), "Sampling weights"):
         draws = generator.standard_exponential((part.stop - part.start, m)).T[dealt]
         weights = draws / draws.sum(axis=0)
+        # Composites tie within a step of TIE, which lets the compiled kernel rank them.
         # The offset keeps simple fractions, where ties happen, away from the edges of the steps.
         steps = np.floor(score(weights) / TIE + 0.318)
         first = np.empty(steps.shape)

@@ -16,6 +16,7 @@ from beam._core.text import listed, plural
 from beam.mcda import _run
 from beam.mcda._reduce import check_summable, read_rules, read_tensor, summarise
 from beam.mcda._run import AGGREGATIONS, Plan, run
+from beam.mcda._ties import target_distance
 from beam.mcda._weights import OBJECTIVE
 from beam.stats._adjusted_ranks import adjusted_ranks
 from beam.stats._blocks import Blocks
@@ -58,7 +59,7 @@ class Variations(Result):
     def changes_winner(self) -> Names:
         """The labels of the runs in which a tool loses its first place."""
         lost = (self.ranks[:, self.base_ranks == 1] > 1).any(axis=1)
-        return tuple(label for label, changed in zip(self.labels, lost, strict=True) if changed)
+        return tuple(self.labels[i] for i in np.flatnonzero(lost))
 
     def _title(self) -> str:
         return (
@@ -69,10 +70,11 @@ class Variations(Result):
 
     def _verdict(self) -> str:
         changed, runs = self.changes_winner, len(self.labels)
+        holds = f"First place holds in {runs - len(changed)} of"
         if self.varied == "choice":
-            return f"First place holds in {runs - len(changed)} of {plural(runs, 'combination')} of methods"
-        text = f"First place holds in {runs - len(changed)} of {plural(runs, 'run')} with one {self.varied} left out"
-        return text + f" (not without {listed(changed, 4, 'or')})" * bool(changed)
+            return f"{holds} {plural(runs, 'combination')} of methods"
+        text = f"{holds} {plural(runs, 'run')} with one {self.varied} left out"
+        return f"{text} (not without {listed(changed, 4, 'or')})" if changed else text
 
     def _summary(self) -> list[str]:
         return [f"{self._verdict()}."]
@@ -108,7 +110,8 @@ def _vary(
     if skipped:
         which = "with" if varied == "choice" else f"without the {varied}"
         notes.append(
-            f"{len(skipped)} of {len(runs)} runs could not be made: {which} {listed(skipped, 3, 'or')}. "
+            f"{len(skipped)} of {len(runs)} runs could not be made: "
+            f"{which} {listed(skipped, 3, 'or')}. "
             f"The first reason: {next(iter(skipped.values()))}"
         )
     return Variations(
@@ -124,6 +127,7 @@ def _vary(
 
 
 def _announced(variations: Variations) -> Variations:
+    """Add the warnings of the base ranking, and issue them all."""
     return announce(replace(variations, warnings=variations._base.warnings + variations.warnings))
 
 
@@ -183,11 +187,10 @@ def make_reduction(
     """The reduction, and the plan restated for the matrix that it yields."""
     tensor, criteria = tensor.copy(), []
     for j, (criterion, rule) in enumerate(zip(plan.criteria, rules, strict=True)):
-        if criterion.polarity == "target_value":
-            with np.errstate(over="ignore"):
-                tensor[:, :, j] = abs(tensor[:, :, j] - criterion.target)
+        if criterion.polarity == "target_value" and criterion.target is not None:
+            tensor[:, :, j] = target_distance(tensor[:, :, j], criterion.target)
         if rule == "rank":
-            criteria.append(replace(criterion, polarity="lower_is_better", target=None))
+            criteria.append(criterion.on_ranks())
         else:
             check_summable(tensor[:, :, j], rule, plan.tools, datasets, criterion.id)
             criteria.append(criterion.on_distances())
@@ -274,9 +277,12 @@ def leave_one_dataset_out(
     `tensor` and `rules` are those of `reduce_tensor`, and the other arguments those of `run`.
     """
     values, tools, datasets, metrics = read_tensor(tensor, tool_names, dataset_ids, metric_ids)
-    plan = _run.plan_for(tools, metrics, polarity, weights, method, **options)
+    with collecting() as notes:
+        plan = _run.plan_for(tools, metrics, polarity, weights, method, **options)
     reduction, plan = make_reduction(values, datasets, plan, read_rules(rules, metrics))
-    return _announced(vary_datasets(plan.evaluate(reduction.matrix()), reduction))
+    base = plan.evaluate(reduction.matrix())
+    base = replace(base, warnings=(*notes, *base.warnings))
+    return _announced(vary_datasets(base, reduction))
 
 
 def choice_grid(

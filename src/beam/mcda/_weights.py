@@ -11,6 +11,7 @@ from beam._core import checks, limits
 from beam._core.arrays import Floats, Names, as_floats, refuse_cells
 from beam._core.errors import BeamError, warn
 from beam.mcda._normalize import read_normalized
+from beam.mcda._ties import NOISE, TIE
 
 # Saaty's (1980) mean consistency index of random matrices of order 3, 4, ...
 _RANDOM_INDEX = (0.58, 0.90, 1.12, 1.24, 1.32, 1.41, 1.45, 1.49, 1.51, 1.48, 1.56, 1.57, 1.59)
@@ -19,14 +20,16 @@ _RANDOM_INDEX = (0.58, 0.90, 1.12, 1.24, 1.32, 1.41, 1.45, 1.49, 1.51, 1.48, 1.5
 
 
 def _entropy(x: Floats) -> Floats:
-    # 1 - entropy / log k, written as a divergence from equal shares so that it cannot cancel.
-    return special.kl_div(x / x.mean(axis=0), 1.0).mean(axis=0) / math.log(len(x))
+    # 1 - entropy / log k, in terms of each share's excess over 1 / k. The plain formula cancels
+    # when the shares are nearly equal.
+    excess = (x - x.mean(axis=0)) / x.mean(axis=0)
+    return (special.xlog1py(1 + excess, excess) - excess).mean(axis=0) / math.log(len(x))
 
 
 def _critic(x: Floats) -> Floats:
     unit = (x - x.min(axis=0)) / np.ptp(x, axis=0)
     conflict = 1 - np.atleast_2d(np.corrcoef(unit, rowvar=False))
-    return x.std(axis=0, ddof=1) * np.where(conflict > 1e-12, conflict, 0).sum(axis=1)
+    return x.std(axis=0, ddof=1) * np.where(conflict > TIE, conflict, 0).sum(axis=1)
 
 
 def _merec(x: Floats) -> Floats:
@@ -53,9 +56,10 @@ WEIGHTING_NAMES = {
 
 
 def objective_weights(x: Floats, name: str) -> Floats:
-    varying = np.ptp(x, axis=0) > 1e-13 * x.max(axis=0)
+    varying = np.ptp(x, axis=0) > NOISE * x.max(axis=0)
     weights = np.zeros(x.shape[1])
     if varying.any():
+        # No measure depends on a common factor, and dividing by one prevents overflow.
         weights[varying] = np.maximum(OBJECTIVE[name](x[:, varying] / x.max()), 0)
     if weights.sum() > 0:
         return weights / weights.sum()
@@ -120,7 +124,7 @@ def merec_weights(matrix: Any) -> Floats:
     refuse_cells(
         values == 0,
         values,
-        lambda i, j: f"{metrics[j]} in row {i}",
+        lambda i, j: f"{metrics[j]} in row {i + 1}",
         "MEREC needs positive values",
         "Pass 1 + the normalized matrix.",
     )
@@ -132,6 +136,18 @@ class AhpWeights(NamedTuple):
 
     weights: Floats
     consistency_ratio: float
+
+
+def consistency_notes(ratio: float) -> list[str]:
+    """The warning, if any, that an AHP consistency ratio calls for."""
+    if math.isnan(ratio):
+        return ["AHP's consistency ratio is undefined above 15 metrics, where its table ends."]
+    if ratio > 0.1:
+        return [
+            f"The AHP comparisons are inconsistent: the consistency ratio is {ratio:.3f}, "
+            "above 0.1."
+        ]
+    return []
 
 
 def ahp_weights(comparisons: Any) -> AhpWeights:
@@ -172,19 +188,14 @@ def ahp_weights(comparisons: Any) -> AhpWeights:
         "AHP comparisons must be reciprocal, with 1 on the diagonal",
         "Set [j, i] to 1 / [i, j].",
     )
+    # Of each pair the larger entry is the judgement, and the other its rounded reciprocal.
     values, vectors = np.linalg.eig(np.where(a < np.minimum(a.T, 1), 1 / a.T, a))
     top = values.real.argmax()
     weights = abs(vectors[:, top].real)
     ratio = 0.0
     if m > len(_RANDOM_INDEX) + 2:
         ratio = math.nan
-        warn(["AHP's consistency ratio is undefined above 15 metrics, where its table ends."])
     elif m > 2:
         ratio = max(0.0, float(values[top].real) - m) / (m - 1) / _RANDOM_INDEX[m - 3]
-    if ratio > 0.1:
-        warn(
-            [
-                f"The AHP comparisons are inconsistent: the consistency ratio is {ratio:.3f}, above 0.1."
-            ]
-        )
+    warn(consistency_notes(ratio))
     return AhpWeights(weights / weights.sum(), ratio)
