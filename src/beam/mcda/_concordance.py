@@ -13,6 +13,7 @@ from beam._core.errors import BeamError, announce, collecting
 from beam._core.result import Result, Table, record
 from beam._core.text import listed, number
 from beam.mcda._pooling import Pooled, largest, pool
+from beam.mcda._ties import merge_noise
 from beam.stats import spearman_matrix
 
 
@@ -148,9 +149,9 @@ def difficulty_concordance(
     profiles = np.array(
         [mean_present(pooled.scores[np.array(members) == name], 0) for name in names]
     )
+    profiles = merge_noise(profiles, size=1)  # so that the order of a sum cannot split a tie
     with collecting():
-        # Rounded, so that the order of a sum cannot split a tie.
-        correlation = spearman_matrix(np.round(profiles.T, 12), min_pairwise=min_pairwise)
+        correlation = spearman_matrix(profiles.T, min_pairwise=min_pairwise)
     rho = correlation.rho
     np.fill_diagonal(rho, 1.0)
     notes = pooled.notes

@@ -12,6 +12,7 @@ from beam._core.parallel import batches
 from beam._core.result import Result, Table, record
 from beam._core.text import listed, number
 from beam.mcda._pooling import Pooled, largest, pool
+from beam.mcda._ties import merge_noise
 from beam.stats import friedman
 
 
@@ -28,7 +29,7 @@ class DatasetDiscriminationReport(Result):
         significant: Whether p is at most alpha. False is no verdict where p is NaN.
         n_methods_used: The tools behind W: those with every metric seen on the dataset.
         n_metrics_used: The metrics behind W.
-        order: The datasets' indices by falling spread.
+        order: The datasets' indices by falling spread; tied ones by name.
         most_discriminating: The id with the largest spread; None without ids.
         least_discriminating: The id with the smallest spread; None without ids.
     """
@@ -140,7 +141,7 @@ def dataset_discrimination(
             p <= alpha,
             n_tools,
             n_metrics,
-            np.argsort(-spread, kind="stable"),
+            np.lexsort([np.array(pooled.datasets), -merge_noise(spread, size=1)]),
             float(mean_present(spread, 0)),
             float(mean_present(w, 0)),
             largest(spread, ids),

@@ -167,6 +167,12 @@ def read_bounds(pair: Any, metric: str) -> tuple[float | None, float | None]:
     return low, high
 
 
+def _is_one_pair(bounds: Any) -> bool:
+    """Whether `bounds` is a single (low, high) for all metrics."""
+    is_pair = isinstance(bounds, tuple | list) and len(bounds) == 2
+    return is_pair and all(end is None or isinstance(end, numbers.Real) for end in bounds)
+
+
 def read_criteria(
     metrics: Names,
     polarity: Any,
@@ -179,8 +185,8 @@ def read_criteria(
         entries = checks.per_label(values, metrics, name)
         return [None if entry is None else checks.real(entry, name) for entry in entries]
 
-    if isinstance(bounds, tuple | list) and any(isinstance(end, numbers.Real) for end in bounds):
-        bounds = [bounds] * len(metrics)  # one pair for all
+    if _is_one_pair(bounds):
+        bounds = [bounds] * len(metrics)
     columns = (
         checks.per_label(polarity, metrics, "polarity"),
         checks.per_label(strategies, metrics, "normalization", default="min_max"),

@@ -17,19 +17,26 @@ from beam.mcda._ties import NOISE, TIE
 _RANDOM_INDEX = (0.58, 0.90, 1.12, 1.24, 1.32, 1.41, 1.45, 1.49, 1.51, 1.48, 1.56, 1.57, 1.59)
 
 # Each measure takes the columns that are not constant, and gives their unscaled weights.
+# Dividing a column by its maximum keeps sums and squares within the range of a float.
 
 
 def _entropy(x: Floats) -> Floats:
     # 1 - entropy / log k, in terms of each share's excess over 1 / k. The plain formula cancels
     # when the shares are nearly equal.
+    x = x / x.max(axis=0)
     excess = (x - x.mean(axis=0)) / x.mean(axis=0)
     return (special.xlog1py(1 + excess, excess) - excess).mean(axis=0) / math.log(len(x))
+
+
+def _std(x: Floats) -> Floats:
+    top = x.max(axis=0)
+    return (x / top).std(axis=0, ddof=1) * (top / top.max())
 
 
 def _critic(x: Floats) -> Floats:
     unit = (x - x.min(axis=0)) / np.ptp(x, axis=0)
     conflict = 1 - np.atleast_2d(np.corrcoef(unit, rowvar=False))
-    return x.std(axis=0, ddof=1) * np.where(conflict > TIE, conflict, 0).sum(axis=1)
+    return _std(x) * np.where(conflict > TIE, conflict, 0).sum(axis=1)
 
 
 def _merec(x: Floats) -> Floats:
@@ -40,7 +47,7 @@ def _merec(x: Floats) -> Floats:
 
 OBJECTIVE: dict[str, Callable[[Floats], Floats]] = {
     "entropy": _entropy,
-    "std": lambda x: x.std(axis=0, ddof=1),
+    "std": _std,
     "critic": _critic,
     "merec": _merec,
 }
@@ -59,8 +66,7 @@ def objective_weights(x: Floats, name: str) -> Floats:
     varying = np.ptp(x, axis=0) > NOISE * x.max(axis=0)
     weights = np.zeros(x.shape[1])
     if varying.any():
-        # No measure depends on a common factor, and dividing by one prevents overflow.
-        weights[varying] = np.maximum(OBJECTIVE[name](x[:, varying] / x.max()), 0)
+        weights[varying] = np.maximum(OBJECTIVE[name](x[:, varying]), 0)
     if weights.sum() > 0:
         return weights / weights.sum()
     reason = "the metrics that vary agree perfectly" if varying.any() else "no metric varies"
@@ -118,7 +124,8 @@ def critic_weights(matrix: Any) -> Floats:
 def merec_weights(matrix: Any) -> Floats:
     """MEREC weights (Keshavarz-Ghorabaee et al. 2021): the effect of removing each metric.
 
-    `matrix` must be positive, with higher better. `run` passes 1 + the normalized matrix.
+    `matrix` must be positive, with higher better. `run` passes 1 + the normalized matrix. A
+    constant metric is not counted among the metrics, so it changes no other weight.
     """
     values, metrics = read_normalized(matrix, "matrix", math.inf)
     refuse_cells(

@@ -215,7 +215,7 @@ concordance <- function(tensor, higher_is_better, families, min_pairwise) {
     apply(pooled[families == family, , drop = FALSE], 2, mean_present)
   }))
   coverage <- tcrossprod(!is.na(family_score))
-  profiles <- round(t(family_score), 12)  # so that the order of a sum cannot split a tie
+  profiles <- merge_noise(t(family_score), 1)  # so that the order of a sum cannot split a tie
   rho <- suppressWarnings(cor(profiles, method = "spearman", use = "pairwise.complete.obs"))
   rho[coverage < min_pairwise] <- NA
   diag(rho) <- 1
