@@ -1,5 +1,6 @@
 """Checks of single arguments. Each returns the value in the form that the code works with."""
 
+import math
 import numbers
 import reprlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -39,6 +40,15 @@ def real(value: Any, name: str) -> float:
     raise refuse(name, "a finite number", value)
 
 
+def ratio(value: float | str, name: str) -> float:
+    """A number, which may be typed as a fraction such as 1/3."""
+    top, _, bottom = str(value).partition("/")
+    try:
+        return real(float(top) / float(bottom or 1), name)
+    except (ValueError, ZeroDivisionError):
+        raise refuse(name, "a number, or a fraction such as 1/3", value) from None
+
+
 def probability(value: object, name: str) -> float:
     if not 0 < (checked := real(value, name)) < 1:
         raise refuse(name, "strictly between 0 and 1", value)
@@ -73,6 +83,20 @@ def items(value: object, name: str) -> list[Any]:
     if isinstance(value, Iterable) and np.ndim(value if isinstance(value, np.ndarray) else [0]):
         return list(value)
     raise refuse(name, "a list", value)
+
+
+def interval(pair: Any, name: str) -> tuple[float | None, float | None]:
+    """(low, high), with None for an open end."""
+    ends = [None, None] if pair is None else items(pair, name)
+    if len(ends) != 2:
+        raise refuse(name, "a pair (low, high), with None for an open end", pair)
+    low, high = (
+        None if end is None or (isinstance(end, float) and math.isinf(end)) else real(end, name)
+        for end in ends
+    )
+    if low is not None and high is not None and low >= high:
+        raise refuse(name, "a pair with low below high", pair)
+    return low, high
 
 
 def labels(value: object, count: int, name: str) -> tuple[str, ...]:

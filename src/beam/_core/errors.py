@@ -35,6 +35,20 @@ class _HasWarnings(Protocol):
 _R = TypeVar("_R", bound=_HasWarnings)
 _collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
 _spelling: ContextVar[str] = ContextVar("spelling", default="python")
+# Options that the three interfaces do not merely punctuate differently.
+_SPELLED = {
+    "direction": {
+        "python": """polarity={"NAME": "higher_is_better"} or "lower_is_better" """
+        "(--higher or --lower on the command line)",
+        "flags": "--higher NAME or --lower NAME",
+        "yaml": "`{id: NAME, polarity: higher_is_better}` or `lower_is_better` under `metrics`",
+    },
+    "higher_is_better": {
+        "python": "higher_is_better=True or False (--higher or --lower on the command line)",
+        "flags": "--higher NAME or --lower NAME",
+    },
+    "metric_column": {"python": "`metric`", "flags": "--metric-column", "yaml": "`inputs: metric`"},
+}
 
 
 def warn(messages: Iterable[str]) -> None:
@@ -81,6 +95,8 @@ def spelling(style: Literal["flags", "yaml"]) -> Iterator[None]:
 def option(name: str, value: object = None) -> str:
     """An option, with a value if given, as the user of the current interface would type it."""
     style = _spelling.get()
+    if name in _SPELLED:
+        return _SPELLED[name][style].replace("NAME", str(value))
     if style == "flags":
         flag = "--on-missing" if name == "missing" else "--" + name.replace("_", "-")
         return flag if value is None else f"{flag} {value}"

@@ -1,0 +1,92 @@
+"""One metric card."""
+
+import math
+import re
+from typing import Any
+
+import msgspec
+
+from beam._core import checks
+from beam._core.documents import check_version
+from beam._core.errors import BeamError
+from beam._core.vocabulary import NORMALIZATIONS, POLARITIES, RULES
+
+_CHOICES = {
+    "polarity": POLARITIES,
+    "scale": ("ordinal", "interval", "ratio"),
+    "normalization": NORMALIZATIONS,
+    "across_datasets": (*RULES, "rank"),
+}
+
+
+def name_key(name: str) -> str:
+    """What is left of a metric's name when case and spacing are ignored."""
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What beam knows about a metric. Only `id` and `polarity` are required.
+
+    Attributes:
+        id: The metric's name in a table.
+        polarity: ``"higher_is_better"``, ``"lower_is_better"`` or ``"target_value"``.
+        aliases: Other names for it.
+        description: What it measures.
+        range: The lowest and highest possible score, with None for an open end. It checks the
+            data, and anchors the normalization only with ``bounds="card"``.
+        scale: ``"ordinal"``, ``"interval"`` or ``"ratio"``. Ordinal scores default to the median
+            and to rank normalization.
+        normalization: A strategy of `beam.mcda.normalize`; by default min-max.
+        across_datasets: ``"arithmetic_mean"`` (the default), ``"geometric_mean"``, ``"median"``
+            or ``"rank"``.
+        baseline: The score of chance, for ``"baseline_relative"``.
+        target: The ideal value of a ``"target_value"`` metric.
+        citation: Where the metric is defined.
+        format_version: The version of the card format.
+    """
+
+    id: str
+    polarity: str
+    aliases: tuple[str, ...] = ()
+    description: str = ""
+    range: tuple[float | None, float | None] = (None, None)
+    scale: str | None = None
+    normalization: str = ""
+    across_datasets: str = ""
+    baseline: float | None = None
+    target: float | None = None
+    citation: str | None = None
+    format_version: int = 1
+
+    def __post_init__(self) -> None:
+        check_version(self.format_version, f"The card of {self.id}")
+        if not isinstance(self.id, str) or not self.id.strip():
+            raise checks.refuse("A card's id", "a name", self.id)
+        for name, known in _CHOICES.items():
+            if (value := getattr(self, name)) or name == "polarity":
+                word = name_key(value) if isinstance(value, str) else value
+                self._set(name, checks.choice(word, known, f"The {name} of {self.id}"))
+        for name in ("baseline", "target"):
+            if (value := getattr(self, name)) is not None:
+                self._set(name, checks.real(value, f"The {name} of {self.id}"))
+        self._set("aliases", tuple(map(str, checks.items(self.aliases, "aliases"))))
+        self._set("range", checks.interval(self.range, f"The range of {self.id}"))
+        ordinal, targeted = self.scale == "ordinal", self.polarity == "target_value"
+        default = "rank" if ordinal else "target_relative" if targeted else "min_max"
+        self._set("normalization", self.normalization or default)
+        self._set("across_datasets", self.across_datasets or RULES[2 if ordinal else 0])
+        if targeted and self.target is None:
+            raise BeamError(f"{self.id} is a target_value metric, so it needs a target.")
+
+    def _set(self, name: str, value: Any) -> None:
+        msgspec.structs.force_setattr(self, name, value)
+
+    @property
+    def _ends(self) -> tuple[float, float]:
+        low, high = self.range
+        return -math.inf if low is None else low, math.inf if high is None else high
+
+    def to_dict(self) -> dict[str, Any]:
+        """The card as plain data, as it would stand in a YAML file."""
+        fields = msgspec.structs.asdict(self).items()
+        return {name: list(v) if isinstance(v, tuple) else v for name, v in fields}

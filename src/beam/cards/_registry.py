@@ -1,0 +1,109 @@
+"""Looking up cards: the user's own first, then the bundled ones."""
+
+import functools
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from beam._core import checks
+from beam._core.documents import convert, read_yaml
+from beam._core.errors import BeamError, option
+from beam._core.files import as_path
+from beam._core.text import listed, suggestion
+from beam.cards._card import Card, name_key
+
+
+def card_files(path: Path) -> list[Path]:
+    if not os.path.isdir(path):
+        return [path]
+    files = sorted(
+        file
+        for file in path.iterdir()
+        if file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith(".")
+    )
+    if not files:
+        raise BeamError(f"The card folder {path} holds no .yaml file.")
+    return files
+
+
+def _read(source: Any) -> Iterator[Card]:
+    if isinstance(source, Card):
+        yield source
+    elif isinstance(source, Mapping):
+        yield convert(source, Card, "A card")
+    else:
+        for file in card_files(as_path(source, "Each entry of cards, unless it is a card,")):
+            data = read_yaml(file)
+            for entry in data if isinstance(data, list) else [data]:
+                yield convert(entry, Card, str(file))
+
+
+def _index(cards: Iterable[Card]) -> dict[str, Card]:
+    index: dict[str, Card] = {}
+    for card in cards:
+        for name in (card.id, *card.aliases):
+            if index.setdefault(name_key(name), card) != card:
+                raise BeamError(f"Two cards claim the name {name!r}. Keep one of them.")
+    return index
+
+
+@functools.cache
+def _bundled() -> dict[str, Card]:
+    return _index(_read(Path(__file__).with_name("bundled")))
+
+
+class Registry:
+    """The bundled cards, and the user's own, which take precedence. Iterating yields each card.
+
+    Args:
+        cards: A folder of YAML files, one such file, a `Card`, a mapping of a card's fields, or a
+            list of these. A file holds one card or a list of cards.
+    """
+
+    def __init__(self, cards: Any = None) -> None:
+        if isinstance(cards, Card | Mapping | os.PathLike):
+            cards = [cards]
+        sources = [] if cards is None else checks.items(cards, "cards")
+        own = _index(card for source in sources for card in _read(source))
+        # A card that replaces a bundled one answers to its aliases too.
+        self._cards = {
+            key: own.get(name_key(card.id), card) for key, card in _bundled().items()
+        } | own
+        self._own = list(dict.fromkeys(own.values()))
+        self._files = [
+            file
+            for source in sources
+            if isinstance(source, str | os.PathLike)
+            for file in card_files(as_path(source, "cards"))
+        ]
+
+    def __iter__(self) -> Iterator[Card]:
+        return iter(sorted(set(self._cards.values()), key=lambda card: card.id))
+
+    def find(self, name: str) -> Card | None:
+        """The card with this id or alias, ignoring case and spacing, or None."""
+        return self._cards.get(name_key(str(name)))
+
+    def get(self, name: str) -> Card:
+        """Like `find`, but an unknown name is an error that suggests near ones."""
+        if (card := self.find(name)) is None:
+            raise self._unknown([name])
+        return card
+
+    def _unknown(self, names: list[str], spelled: str = "direction", advice: str = "") -> BeamError:
+        return BeamError(
+            f"beam has no card for {listed(map(repr, names))}, and never guesses which direction "
+            f"is better.{suggestion(names[0], self._cards)} Give the direction with "
+            f"{option(spelled, names[0])}, or add a card with {option('cards')}.{advice}"
+        )
+
+
+def get(name: str) -> Card:
+    """The bundled card with this id or alias, ignoring case and spacing.
+
+    Examples:
+        >>> get("Wall time").id, get("ARI").polarity
+        ('runtime', 'higher_is_better')
+    """
+    return Registry().get(name)

@@ -1,0 +1,109 @@
+- id: accuracy
+  polarity: higher_is_better
+  aliases: [acc]
+  description: Share of correct predictions.
+  range: [0, 1]
+  scale: ratio
+
+- id: balanced_accuracy
+  polarity: higher_is_better
+  aliases: [balanced_acc, balacc, bacc]
+  description: Mean recall over the classes.
+  range: [0, 1]
+  scale: ratio
+
+- id: error_rate
+  polarity: lower_is_better
+  aliases: [misclassification_rate, classification_error]
+  description: Share of wrong predictions.
+  range: [0, 1]
+  scale: ratio
+
+- id: precision
+  polarity: higher_is_better
+  aliases: [ppv]
+  description: Share of predicted positives that are positive.
+  range: [0, 1]
+  scale: ratio
+
+- id: recall
+  polarity: higher_is_better
+  aliases: [sensitivity, tpr]
+  description: Share of positives that are found.
+  range: [0, 1]
+  scale: ratio
+
+- id: specificity
+  polarity: higher_is_better
+  aliases: [tnr]
+  description: Share of negatives that are predicted negative.
+  range: [0, 1]
+  scale: ratio
+
+- id: f1
+  polarity: higher_is_better
+  aliases: [f1_score, f_measure]
+  description: Harmonic mean of precision and recall.
+  range: [0, 1]
+  scale: ratio
+
+- id: macro_f1
+  polarity: higher_is_better
+  aliases: [f1_macro]
+  description: Mean F1 over the classes.
+  range: [0, 1]
+  scale: ratio
+
+- id: auc
+  polarity: higher_is_better
+  aliases: [auroc, roc_auc, auc_roc]
+  description: Area under the ROC curve.
+  range: [0, 1]
+  scale: interval
+  baseline: 0.5
+
+- id: auprc
+  polarity: higher_is_better
+  aliases: [pr_auc, aupr, average_precision]
+  description: Area under the precision-recall curve.
+  range: [0, 1]
+  scale: ratio
+
+- id: mcc
+  polarity: higher_is_better
+  aliases: [matthews_corrcoef]
+  description: Matthews correlation coefficient.
+  range: [-1, 1]
+  scale: interval
+  baseline: 0
+  citation: Matthews (1975)
+
+- id: kappa
+  polarity: higher_is_better
+  aliases: [cohen_kappa, cohens_kappa]
+  description: Cohen's agreement beyond chance.
+  range: [-1, 1]
+  scale: interval
+  baseline: 0
+  citation: Cohen (1960)
+
+- id: logloss
+  polarity: lower_is_better
+  aliases: [log_loss, cross_entropy]
+  description: Mean negative log-probability of the true class.
+  range: [0, null]
+  scale: ratio
+
+- id: brier
+  polarity: lower_is_better
+  aliases: [brier_score]
+  description: Squared error of the predicted probabilities; up to 2 when summed over classes.
+  range: [0, 2]
+  scale: ratio
+  citation: Brier (1950)
+
+- id: calibration_slope
+  polarity: target_value
+  description: Slope of the outcome on the linear predictor; 1 is calibrated.
+  scale: interval
+  target: 1

@@ -1,0 +1,52 @@
+- id: ari
+  polarity: higher_is_better
+  aliases: [adjusted_rand_index, adjusted_rand_score]
+  description: Adjusted Rand index against the true partition.
+  range: [-1, 1]
+  scale: interval
+  baseline: 0
+  citation: Hubert and Arabie (1985)
+
+- id: nmi
+  polarity: higher_is_better
+  aliases: [normalized_mutual_information, normalized_mutual_info_score]
+  description: Normalized mutual information with the true partition.
+  range: [0, 1]
+  scale: ratio
+
+- id: ami
+  polarity: higher_is_better
+  aliases: [adjusted_mutual_information, adjusted_mutual_info_score]
+  description: Mutual information with the true partition, adjusted for chance.
+  range: [null, 1]
+  scale: interval
+  baseline: 0
+
+- id: silhouette
+  polarity: higher_is_better
+  aliases: [silhouette_score]
+  description: Mean silhouette width.
+  range: [-1, 1]
+  scale: interval
+  citation: Rousseeuw (1987)
+
+- id: davies_bouldin
+  polarity: lower_is_better
+  aliases: [davies_bouldin_score]
+  description: Scatter within clusters relative to their separation.
+  range: [0, null]
+  scale: ratio
+
+- id: shannon_entropy_diff
+  polarity: lower_is_better
+  description: Absolute difference between the entropies of the found and the true cluster sizes.
+  range: [0, null]
+  scale: ratio
+  citation: Duò et al. (2018)
+
+- id: nclust_deviation
+  polarity: lower_is_better
+  description: Absolute difference between the found and the true number of clusters.
+  range: [0, null]
+  scale: ratio
+  citation: Duò et al. (2018)

@@ -1,0 +1,51 @@
+- id: rmse
+  polarity: lower_is_better
+  aliases: [root_mean_squared_error]
+  description: Root mean squared error. It is in the target's unit, so across unlike datasets prefer ranks.
+  range: [0, null]
+  scale: ratio
+
+- id: mse
+  polarity: lower_is_better
+  aliases: [mean_squared_error]
+  description: Mean squared error. It depends on the target's unit, so across unlike datasets prefer ranks.
+  range: [0, null]
+  scale: ratio
+
+- id: mae
+  polarity: lower_is_better
+  aliases: [mean_absolute_error]
+  description: Mean absolute error. It is in the target's unit, so across unlike datasets prefer ranks.
+  range: [0, null]
+  scale: ratio
+
+- id: r2
+  polarity: higher_is_better
+  aliases: [r_squared, r2_score, rsq]
+  description: Coefficient of determination.
+  range: [null, 1]
+  scale: interval
+  baseline: 0
+
+- id: pearson
+  polarity: higher_is_better
+  aliases: [pearson_r, pearson_correlation]
+  description: Pearson's correlation of prediction and truth.
+  range: [-1, 1]
+  scale: interval
+  baseline: 0
+
+- id: spearman
+  polarity: higher_is_better
+  aliases: [spearman_rho, spearman_correlation]
+  description: Spearman's correlation of prediction and truth.
+  range: [-1, 1]
+  scale: interval
+  baseline: 0
+
+- id: bias
+  polarity: target_value
+  aliases: [mean_error]
+  description: Mean signed error; 0 is unbiased.
+  scale: interval
+  target: 0

@@ -1,0 +1,51 @@
+- id: runtime
+  polarity: lower_is_better
+  aliases: [run_time, time, wall_time, elapsed, elapsed_time, duration, runtime_s]
+  description: Time to run, in any one unit.
+  range: [0, null]
+  scale: ratio
+  normalization: log_min_max
+  across_datasets: geometric_mean
+
+- id: cpu_time
+  polarity: lower_is_better
+  description: Processor time, in any one unit.
+  range: [0, null]
+  scale: ratio
+  normalization: log_min_max
+  across_datasets: geometric_mean
+
+- id: fit_time
+  polarity: lower_is_better
+  aliases: [train_time, training_time]
+  description: Time to train, in any one unit.
+  range: [0, null]
+  scale: ratio
+  normalization: log_min_max
+  across_datasets: geometric_mean
+
+- id: predict_time
+  polarity: lower_is_better
+  aliases: [inference_time, latency]
+  description: Time to predict, in any one unit.
+  range: [0, null]
+  scale: ratio
+  normalization: log_min_max
+  across_datasets: geometric_mean
+
+- id: peak_memory
+  polarity: lower_is_better
+  aliases: [memory, max_rss, peak_rss, memory_mb]
+  description: Peak memory, in any one unit.
+  range: [0, null]
+  scale: ratio
+  normalization: log_min_max
+  across_datasets: geometric_mean
+
+- id: throughput
+  polarity: higher_is_better
+  description: Work done in a unit of time.
+  range: [0, null]
+  scale: ratio
+  normalization: log_min_max
+  across_datasets: geometric_mean
