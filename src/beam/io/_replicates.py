@@ -1,0 +1,59 @@
+"""Placing rows in the tensor: refusing repeated keys, and averaging replicates."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from beam._core.arrays import Floats, Ints, round_significant
+from beam._core.errors import BeamError, warn
+from beam._core.text import plural
+from beam._ext.cells import sum_by_cell
+from beam.io._columns import Labels
+
+
+def first_repeat(columns: Sequence[Labels], n_rows: int) -> tuple[int, int] | None:
+    """The first two rows that agree in all these columns."""
+    key, size = np.zeros(n_rows, np.int64), 1
+    for names, codes in columns:
+        key *= len(names)
+        key += codes
+        size *= len(names)
+        if size > 8 * n_rows:
+            key, distinct = pd.factorize(key)  # type: ignore[assignment]
+            size = len(distinct)
+    seen = np.zeros(size, bool)
+    seen[key] = True
+    if np.count_nonzero(seen) == n_rows:
+        return None
+    second = int(pd.Series(key).duplicated().to_numpy().argmax())
+    return int((key == key[second]).argmax()), second
+
+
+def average(
+    cells: Ints, values: Floats, size: int, describe: Callable[[int], str]
+) -> tuple[Floats, tuple[int, int] | None]:
+    """Each cell's mean, and the fewest and most replicates behind one if any has several."""
+    sums, errors, counts = np.zeros(size), np.zeros(size), np.zeros(size, np.int64)
+    sum_by_cell(cells, values, sums, errors, counts)
+    sums[counts == 0] = np.nan
+    most = int(counts.max())
+    if most <= 1:
+        return sums, None
+    if (unbounded := ~np.isfinite(sums) & (counts > 1)).any():
+        raise BeamError(
+            f"The replicates of {describe(int(unbounded.argmax()))} include an infinite or huge "
+            "score, which cannot be averaged. Make it a gap."
+        )
+    fewest = int(counts[counts > 0].min())
+    if fewest < most:
+        short = (counts > 0) & (counts < most)
+        warn(
+            [
+                f"{plural(int(short.sum()), 'score is a mean', 'scores are means')} of fewer than "
+                f"{most} replicates; {describe(int((counts == fewest).argmax()))} has {fewest}. If "
+                "the others failed, those means flatter their tools."
+            ]
+        )
+    means = (sums + np.where(counts > 1, errors, 0)) / np.maximum(counts, 1)
+    return round_significant(means), (fewest, most)
