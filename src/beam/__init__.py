@@ -11,7 +11,16 @@ from beam._core.version import VERSION
 
 if TYPE_CHECKING:
     from beam import cards, mcda, plot, r, stats
-    from beam.analysis import Comparison, GapsReport, RunResult, compare, gaps, rank
+    from beam.analysis import (
+        Comparison,
+        DifficultyReport,
+        GapsReport,
+        RunResult,
+        compare,
+        difficulty,
+        gaps,
+        rank,
+    )
     from beam.io import Scores, load_scores
     from beam.publish import bibtex, load_result, methods_text, report, run, table
 
@@ -20,6 +29,7 @@ __all__ = [
     "BeamError",
     "BeamWarning",
     "Comparison",
+    "DifficultyReport",
     "GapsReport",
     "IncompleteMatrixError",
     "RunResult",
@@ -27,6 +37,7 @@ __all__ = [
     "bibtex",
     "cards",
     "compare",
+    "difficulty",
     "gaps",
     "load_result",
     "load_scores",
@@ -43,7 +54,16 @@ __all__ = [
 
 _SUBPACKAGES = ("analysis", "cards", "io", "mcda", "plot", "publish", "r", "stats")
 _HOMES = {
-    "analysis": ("Comparison", "GapsReport", "RunResult", "compare", "gaps", "rank"),
+    "analysis": (
+        "Comparison",
+        "DifficultyReport",
+        "GapsReport",
+        "RunResult",
+        "compare",
+        "difficulty",
+        "gaps",
+        "rank",
+    ),
     "io": ("Scores", "load_scores"),
     "publish": ("bibtex", "load_result", "methods_text", "report", "run", "table"),
 }

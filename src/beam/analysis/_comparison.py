@@ -1,0 +1,201 @@
+"""The result of `compare`."""
+
+from dataclasses import field
+from typing import Any
+
+import numpy as np
+
+from beam import stats
+from beam._core.arrays import Floats, Ints, Names
+from beam._core.result import Result, Table, record
+from beam._core.text import listed, number, p_text, plural
+from beam.analysis._manifest import Workflow
+from beam.stats._blocks import Blocks
+from beam.stats._htest import HTest
+from beam.stats._pairs import TEST_NAMES
+from beam.stats._skillings_mack import GAP_ASSUMPTION
+
+_PRINTED_GROUPS = 26
+
+
+@record
+class Omnibus(Result):
+    """The test of whether any tools differ.
+
+    Attributes:
+        method: ``"friedman"`` or ``"skillings_mack"``; with two tools, the paired test.
+        statistic: The test's statistic.
+        df: Its degrees of freedom, if it has any.
+        p_value: The chance of so extreme a statistic if no tool differs.
+        p_method: How the p-value was found.
+        test: The whole result, as `beam.stats` returns it.
+    """
+
+    method: str
+    statistic: float
+    df: int | tuple[int, int] | None
+    p_value: float
+    p_method: str
+    test: stats.FriedmanResult | stats.SkillingsMackResult | stats.PairwiseResult
+
+    _kind = "omnibus"
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The test's own caveats."""
+        return self.test.warnings
+
+    def _title(self) -> str:
+        if isinstance(self.test, HTest):
+            return self.test._title()
+        return f"{TEST_NAMES[self.method]}, two-sided"
+
+    def _outcome(self) -> str:
+        if isinstance(self.test, HTest):
+            return self.test._outcome("p")
+        return f"statistic = {number(self.statistic, 5)}, {p_text(self.p_value, 'p', 4)}"
+
+    def _summary(self) -> list[str]:
+        return [self._outcome()]
+
+    def _tidy(self) -> Table:
+        return self.test._tidy()
+
+    def _tables(self) -> list[Table]:
+        return []
+
+
+@record
+class Comparison(Workflow):
+    """The result of `compare`.
+
+    Attributes:
+        tool_names: The tools that were compared.
+        mean_ranks: Their mean ranks, adjusted if there are gaps; 1 is best.
+        omnibus: The test of whether any tools differ.
+        pairwise: The post-hoc tests.
+        groups: The maximal sets of tools in which every pair was tested and none differs, best
+            first. A tool that is in no larger set is a group alone. Empty with a control.
+        n_datasets: The number of datasets used.
+        coverage: The number of those on which each tool has a score of its own.
+        metric: The metric that was compared.
+        higher_is_better: Its direction; False for the distances of a target_value metric.
+        missing: The policy for gaps.
+        left_out_tools: Tools of the table that were not compared.
+        left_out_datasets: Datasets of the table that were not used.
+        intervals: Confidence sets for the positions, if they were asked for.
+        manifest: The input's hash, every option, the card, the seed and the versions.
+    """
+
+    tool_names: Names
+    mean_ranks: Floats
+    omnibus: Omnibus
+    pairwise: stats.PairwiseResult
+    groups: tuple[Names, ...]
+    n_datasets: int
+    coverage: Ints
+    metric: str
+    higher_is_better: bool
+    missing: str
+    alpha: float
+    left_out_tools: Names
+    left_out_datasets: Names
+    intervals: stats.RankIntervals | None
+    manifest: dict[str, Any]
+    warnings: tuple[str, ...]
+    _given: Blocks = field(kw_only=True)  # before the policy
+
+    _kind = "compare"
+
+    @property
+    def _blocks(self) -> Blocks:
+        return self.pairwise._blocks
+
+    @property
+    def _order(self) -> Ints:
+        return self._blocks.best_first(self.mean_ranks)
+
+    @property
+    def _rank_name(self) -> str:
+        return "adjusted mean rank" if self._blocks.has_gaps else "mean rank"
+
+    def _title(self) -> str:
+        way = self._blocks.direction_text()
+        if self._cards[0].polarity == "target_value":
+            way = f"nearer to {self._cards[0].target:g} is better"
+        return f"Comparison on {self.metric} ({way})"
+
+    def _leader_line(self) -> str:
+        best, pairwise = int(self._order[0]), self.pairwise
+        tied = [
+            self.tool_names[i] for i in self._order if self.mean_ranks[i] == self.mean_ranks[best]
+        ]
+        if len(tied) > 1:
+            return f"{listed(tied)} share the best {self._rank_name}."
+        line = f"{tied[0]} has the best {self._rank_name}"
+        if pairwise.control is not None:
+            return line + "."
+        ahead = int((pairwise.significant[best] & (pairwise._lead[best] > 0)).sum())
+        others = plural(len(self.tool_names) - 1, "other tool")
+        return f"{line}, and is significantly better than {ahead or 'none'} of the {others}."
+
+    def _summary(self) -> list[str]:
+        p = self.omnibus.p_value
+        verdict = (
+            "There is no verdict."
+            if np.isnan(p)
+            else "The tools differ."
+            if p <= self.alpha
+            else "No difference is shown, which does not prove that there is none."
+        )
+        lines = [
+            self._data_line(self._blocks.size_text()),
+            f"{self.omnibus._title()}: {self.omnibus._outcome()}. {verdict}",
+        ]
+        if len(self.tool_names) > 2:
+            lines.append(f"{self.pairwise._title()}: {self.pairwise._verdict()}")
+        lines.append(self._leader_line())
+        return lines + [GAP_ASSUMPTION] * self._blocks.has_gaps
+
+    def _tidy(self) -> Table:
+        columns = {
+            "tool": self.tool_names,
+            "mean_rank": self.mean_ranks,
+            "n_datasets": self.coverage,
+        }
+        if self.intervals is not None:
+            columns |= {"position_from": self.intervals.lower, "position_to": self.intervals.upper}
+        return Table(f"{self._rank_name.capitalize()}s (1 is best)", columns).take(self._order)
+
+    def _tables(self) -> list[Table]:
+        ranking, pairs = self._tidy(), self.pairwise._tidy()
+        if 0 < len(self.groups) <= _PRINTED_GROUPS:
+            letters = [
+                "".join(
+                    chr(97 + g) if tool in group else "." for g, group in enumerate(self.groups)
+                )
+                for tool in ranking.columns["tool"]
+            ]
+            title = f"{ranking.title[:-1]}; tools that share a letter do not differ significantly)"
+            ranking = Table(title, {**ranking.columns, "groups": letters})
+        if len(pairs) <= 15 or self.pairwise.control is not None:
+            return [ranking, pairs]
+        p = pairs.columns["p_value"]
+        found = [i for i in np.argsort(p, kind="stable") if p[i] <= self.alpha]
+        return [ranking] + [
+            Table(pairs.title.replace("Pairs", "Pairs that differ"), pairs.columns).take(found)
+        ] * bool(found)
+
+    def _exported(self) -> dict[str, Any]:
+        pairwise = self.pairwise
+        posthoc = {
+            name: getattr(pairwise, name)
+            for name in ("test", "method", "adjust", "control", "df", "critical_difference")
+        }
+        return {
+            "omnibus": self.omnibus,
+            "ranking": self._tidy().records(),
+            "posthoc": posthoc,
+            **super()._exported(),
+            "pairwise": pairwise._tidy().records(),
+        }

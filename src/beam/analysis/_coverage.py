@@ -1,0 +1,73 @@
+"""Noticing when means over unlike sets of datasets put tools in the wrong order."""
+
+import numpy as np
+
+from beam._core.arrays import Floats
+from beam._core.errors import collecting, option
+from beam._core.text import listed, plural
+from beam.mcda._reduce import summarise
+from beam.mcda._variations import Reduction
+from beam.stats import adjusted_ranks
+from beam.stats._blocks import Blocks, describe_groups
+
+_MOST_TOOLS = 1000
+_MOST_PAIRS = 2000
+
+
+def _reversals(blocks: Blocks, summary: Floats, rule: str) -> list[tuple[int, int, int]]:
+    """(i, j, shared datasets) where only the gaps put i ahead of j, the starkest first.
+
+    Adjusted ranks must put j ahead by a margin, and so must the same summary on the datasets that
+    both have. Without that, a difference between means and ranks would be blamed on the gaps.
+    """
+    with collecting():
+        ranks = adjusted_ranks(blocks)
+    sign = 1 if blocks.higher_is_better else -1
+    behind = np.subtract.outer(ranks, ranks)
+    uneven = blocks.shared < np.maximum.outer(blocks.shared.diagonal(), blocks.shared.diagonal())
+    margin = min(0.5, 0.1 * (blocks.k - 1))
+    pairs = np.argwhere(
+        uneven & np.greater.outer(sign * summary, sign * summary) & (behind >= margin)
+    )
+    found = []
+    for i, j in pairs[np.argsort(-behind[tuple(pairs.T)], kind="stable")[:_MOST_PAIRS]].tolist():
+        both = blocks.values[[i, j]][:, blocks.present[i] & blocks.present[j]]
+        if not both.size or sign * np.diff(summarise(both, rule))[0] > 0:
+            found.append((i, j, both.shape[1]))
+    return found
+
+
+def coverage_warnings(reduction: Reduction, matrix: Floats) -> list[str]:
+    notes = []
+    by_rank = option("across_datasets", "rank")
+    for m, (metric, rule) in enumerate(zip(reduction.metrics, reduction.rules, strict=True)):
+        blocks, rows = reduction.blocks(m)
+        if rule == "rank" or (blocks.present == blocks.present[:1]).all():
+            continue
+        if blocks.k > _MOST_TOOLS:
+            notes.append(
+                f"With so many tools, beam did not check whether uneven coverage distorts {metric}."
+            )
+        elif len(blocks.components) > 1:
+            notes.append(
+                f"For {metric}, these groups of tools share no dataset, so their summaries cannot "
+                f"be compared fairly: {describe_groups(blocks.components, blocks.tools)}."
+            )
+        elif found := _reversals(blocks, matrix[rows, m], rule):
+            i, j, shared = found[0]
+            a, b = blocks.tools[i], blocks.tools[j]
+            evidence = (
+                f"{b} wins where both ran ({plural(shared, 'dataset')})"
+                if shared
+                else f"{b} does better against the other tools"
+            )
+            others = listed(
+                (f"{blocks.tools[i]} over {blocks.tools[j]}" for i, j, _ in found[1:]), 5
+            )
+            notes.append(
+                f"Uneven coverage distorts {metric}: its {rule.replace('_', ' ')} over the "
+                f"available datasets puts {a} ahead of {b}, but {evidence}."
+                + f" Likewise {others}." * bool(others)
+                + f" {by_rank} adjusts for this."
+            )
+    return notes
