@@ -65,6 +65,25 @@ class FriedmanResult(HTest):
         return [table.take(np.argsort(self.mean_ranks, kind="stable"))]
 
 
+def f_tail(f: float, df1: int, df2: int) -> float:
+    """P(F > f), with its relative accuracy kept down to the smallest float.
+
+    SciPy's incomplete beta function underflows early: it gives 0 for tails as large as 1e-267. That
+    far out, integrating I_x(a, b) by parts again and again gives a series that falls off fast.
+    """
+    p = float(special.fdtrc(df1, df2, f))
+    if not (p < 1e-200 and f < math.inf):
+        return p
+    a, b = df2 / 2, df1 / 2
+    odds = a / (b * f)  # x / (1 - x)
+    term, total, j = 1.0, 1.0, 1
+    while abs(term) > 1e-17 * total:
+        term *= odds * (b - j) / (a + j)
+        total, j = total + term, j + 1
+    log_powers = -a * math.log1p(1 / odds) - (b - 1) * math.log1p(odds)
+    return math.exp(log_powers - special.betaln(a, b) + math.log(total / a))
+
+
 def friedman(
     scores: Any,
     *,
@@ -133,7 +152,7 @@ def friedman(
                 "The datasets are unanimous, so F is infinite and its p-value of 0 is an "
                 'artefact. The "exact" method gives the true one.'
             )
-        p = PValue(float(special.fdtrc(*df, statistic)))
+        p = PValue(f_tail(statistic, *df))
     elif method == "chi2" or not most:
         p = PValue(float(special.chdtrc(df, statistic)))
     elif method == "exact":
