@@ -2,10 +2,14 @@
 
 import numpy as np
 
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
 from simd cimport common_bits, have_avx2
+
+cdef enum:
+    STEPS_BETWEEN_SIGNALS = 50000000
 
 
 cdef class BlockSearch:
@@ -17,6 +21,7 @@ cdef class BlockSearch:
     cdef int64_t[::1] stack  # candidate rows of each depth, as (columns kept) << 32 | row
     cdef Py_ssize_t n, words
     cdef int64_t most_cells, budget
+    cdef int64_t heeded  # the budget when signals were last checked
     cdef bint vector
 
     def __cinit__(self, const uint64_t[:, ::1] rows, bint vector):
@@ -42,12 +47,20 @@ cdef class BlockSearch:
             self.most_cells = height * width
             memcpy(&self.best[0], &self.columns[depth, 0], self.words * sizeof(uint64_t))
 
-    cdef void grow(self, Py_ssize_t row) noexcept nogil:
+    cdef inline int heed_ctrl_c(self) except -1 nogil:
+        if self.heeded - self.budget > STEPS_BETWEEN_SIGNALS:
+            self.heeded = self.budget
+            with gil:
+                PyErr_CheckSignals()
+        return 0
+
+    cdef int grow(self, Py_ssize_t row) except -1 nogil:
         """From one row, keep adding the row that loses the fewest columns."""
         cdef int64_t width = self.overlap(0, row), height, kept, widest
         cdef Py_ssize_t other
         self.narrow(0, row, 1)
         while width >= 2 and self.budget > 0:
+            self.heed_ctrl_c()
             height = widest = 0
             for other in range(self.n):
                 kept = self.overlap(1, other)
@@ -59,12 +72,14 @@ cdef class BlockSearch:
             self.offer(1, height, width)
             self.narrow(1, row, 1)
             width = widest
+        return 0
 
-    cdef void branch(self, Py_ssize_t depth, int64_t height, int64_t width, int64_t *rows,
-                     Py_ssize_t n, int64_t *mine) noexcept nogil:
+    cdef int branch(self, Py_ssize_t depth, int64_t height, int64_t width, int64_t *rows,
+                    Py_ssize_t n, int64_t *mine) except -1 nogil:
         """Try the `n` candidate rows on a block of height x width."""
         cdef Py_ssize_t i, j, count = 0
         cdef int64_t kept, row, most_rows = height + n
+        self.heed_ctrl_c()
         for i in range(n):
             row = rows[i] & 0xFFFFFFFFLL
             kept = self.overlap(depth, row)
@@ -85,6 +100,7 @@ cdef class BlockSearch:
             if self.budget > 0 and (height + i + 1) * kept > self.most_cells:
                 self.narrow(depth, mine[i] & 0xFFFFFFFFLL, depth + 1)
                 self.branch(depth + 1, height + 1, kept, mine, i, mine + count)
+        return 0
 
     def run(self, int64_t width, int64_t budget):
         """Return the best block's column mask, and whether the search ended within the budget."""
@@ -92,10 +108,10 @@ cdef class BlockSearch:
         with nogil:
             for i in range(self.words):
                 self.columns[0, i] = 0xFFFFFFFFFFFFFFFFULL
-            self.budget = budget // 2
+            self.heeded = self.budget = budget // 2
             for i in range(self.n):
                 self.stack[i] = i
                 self.grow(i)
-            self.budget = budget
+            self.heeded = self.budget = budget
             self.branch(0, 0, width, &self.stack[0], self.n, &self.stack[self.n])
         return np.asarray(self.best), self.budget > 0

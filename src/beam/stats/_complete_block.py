@@ -83,8 +83,8 @@ def _search(present: Mask) -> tuple[Mask, Mask, bool]:
     search = BlockSearch(bit_rows(present[widest_first]), use_vector())
     mask, optimal = search.run(present.shape[1], _BUDGET)
     columns = np.unpackbits(mask.view(np.uint8), count=present.shape[1]).astype(bool)
-    rows = present[:, columns].all(axis=1)
-    return rows, present[rows].all(axis=0) & columns.any(), optimal
+    rows = np.all(present[:, columns], axis=1)
+    return rows, np.all(present[rows], axis=0) & columns.any(), optimal
 
 
 def complete_block(
@@ -107,15 +107,16 @@ def complete_block(
         ([0, 1], [0, 1, 2], True)
     """
     given = read_blocks(scores, True, tool_names, tools_in)
-    wanted = [] if keep is None else [keep] if isinstance(keep, int) else checks.items(keep, "keep")
+    single = isinstance(keep, int | np.integer)
+    wanted = [] if keep is None else [keep] if single else checks.items(keep, "keep")
     needed = [checks.position(tool, given.tools, "tool") for tool in wanted]
     _, tools, datasets = given.canonical()
     # On the datasets that all kept tools have, those tools belong to every maximal block.
-    datasets = datasets[given.present[needed].all(axis=0)[datasets]]
+    datasets = datasets[np.all(given.present[needed], axis=0)[datasets]]
     rows, columns, optimal = np.zeros(0, bool), np.zeros(0, bool), True
     if len(datasets) >= 2:
         rows, columns, optimal = _search(given.present[np.ix_(tools, datasets)])
-    if not columns.any():
+    if not (rows.any() and columns.any()):
         holding = f" that holds {listed(given.tools[i] for i in needed)}" * bool(needed)
         raise IncompleteMatrixError(
             f"There is no complete block of 2 tools and 2 datasets{holding}. "
