@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.math cimport INFINITY, NAN, fabs
+from libc.math cimport INFINITY, NAN, fabs, ldexp
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -58,9 +58,7 @@ cdef double signed_rank_tail(const int64_t *ranks, Py_ssize_t n, int64_t bound,
             mass[total] += mass[total - ranks[i]]
     for total in range(bound + 1):
         tail += mass[total]
-    for i in range(n):
-        tail *= 0.5
-    return tail
+    return ldexp(tail, -<int>n)
 
 
 def signed_ranks(const double[:, ::1] scores, const int64_t[::1] first, const int64_t[::1] second,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,7 @@ def shared_counts(present: Mask, n_threads: int | None = None) -> Ints:
 def components(linked: Mask) -> list[Ints]:
     """The connected components of a graph, in order of their first member."""
     unseen = np.ones(len(linked), bool)
-    found = []
+    found: list[Ints] = []
     while unseen.any():
         members = frontier = np.arange(len(linked)) == unseen.argmax()
         while frontier.any():
@@ -80,9 +81,9 @@ def describe_groups(groups: Sequence[Any], names: Names) -> str:
 
 def describe_gaps(present: Mask, rows: Sequence[str], columns: Sequence[str]) -> str:
     """'A lacks d1 and d2; B lacks d3'."""
-    lacking = np.flatnonzero(~present.all(axis=1))
+    lacking = np.flatnonzero(~present.all(axis=1)).tolist()
     parts = [
-        f"{rows[i]} lacks {listed((columns[j] for j in np.flatnonzero(~present[i])), 4)}"
+        f"{rows[i]} lacks {listed(compress(columns, ~present[i]), 4)}"
         for i in lacking[:10]
     ]
     if len(lacking) > 10:

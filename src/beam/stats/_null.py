@@ -115,19 +115,32 @@ def _too_large(blocks: Blocks) -> BeamError:
     )
 
 
+def _affordable_additions(k: int) -> int:
+    """Listing, adding and sorting a vector of many tools takes about k^2 / 16 steps."""
+    return _EXACT_WORK // max(k, k * k // 16)
+
+
+def require_enumerable(blocks: Blocks) -> None:
+    """Refuse, before any costly work, a table that is plainly too large for `exact_p`."""
+    informative = np.flatnonzero(blocks.centred.any(axis=0))
+    if len(informative) * blocks.k > 20_000:
+        raise _too_large(blocks)
+    counts = [_count_arrangements(blocks.centred[blocks.present[:, b], b]) for b in informative]
+    if sum(counts) - max(counts, default=0) > _affordable_additions(blocks.k):
+        raise _too_large(blocks)
+
+
 def exact_p(blocks: Blocks, weight_of_size: Floats, form: Floats | None) -> PValue:
     """Convolve the datasets' distributions, merging equal vectors of sums as they arise."""
+    require_enumerable(blocks)
     k = blocks.k
     # Without gaps the statistic treats all tools alike, so sorted vectors are enough.
     symmetric = not blocks.has_gaps
     # Fixed-point weights keep the sums integers, so that equal ones merge exactly.
     unit = 2.0**-40
     weights = np.rint(weight_of_size / unit).astype(np.int64)
-    informative = np.flatnonzero(blocks.centred.any(axis=0))
-    if len(informative) * k > 20_000:
-        raise _too_large(blocks)
     steps = []
-    for b in informative:
+    for b in np.flatnonzero(blocks.centred.any(axis=0)):
         tools = np.flatnonzero(blocks.present[:, b])
         values = blocks.centred[tools, b] * weights[len(tools)]
         steps.append((_count_arrangements(values), tools, values))
@@ -136,7 +149,7 @@ def exact_p(blocks: Blocks, weight_of_size: Floats, form: Floats | None) -> PVal
     states, mass = np.zeros((1, k), np.int64), np.ones(1)
     if symmetric and steps:
         states[0] = np.sort(steps.pop(0)[2])
-    budget, moves_left = _EXACT_WORK // k, sum(step[0] for step in steps)
+    budget, moves_left = _affordable_additions(k), sum(step[0] for step in steps)
     for n_moves, tools, values in steps:
         # The number of vectors never shrinks, so this is the least work that remains.
         if len(states) * moves_left > budget or n_moves * k > _EXACT_CELLS:

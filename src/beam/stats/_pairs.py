@@ -178,7 +178,7 @@ class Family:
         critical_difference: float | None = None,
         notes: tuple[str, ...] = (),
     ) -> PairwiseResult:
-        """Adjust and label one p a pair. `smallest_p` is the least that each pair could have had."""
+        """Adjust and label one p a pair. `smallest_p` is the least that each pair could get."""
         blocks = self.blocks
         apart = blocks.shared[self.first, self.second] == 0
         p = np.where(apart, np.nan, p)

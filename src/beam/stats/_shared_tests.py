@@ -70,7 +70,7 @@ def wilcoxon(
             blocks.values, first[a:b], second[a:b], most_exact, out[a:b]
         ),
         len(first),
-        15 * blocks.n + min(most_exact, int(shared.min())) ** 3 / 10,
+        15 * blocks.n + min(most_exact, int(shared.max())) ** 3 / 10,
         "Wilcoxon tests",
         n_threads,
     )

@@ -18,7 +18,7 @@ from beam.stats._blocks import Blocks, components, describe_groups, read_blocks
 from beam.stats._friedman import ALL_TIED
 from beam.stats._htest import HTest
 from beam.stats._linear import solve_positive
-from beam.stats._null import PValue, approximation_notes, exact_p, permutation_p
+from beam.stats._null import PValue, approximation_notes, exact_p, permutation_p, require_enumerable
 
 GAP_ASSUMPTION = (
     "The test assumes that the gaps are by design or completely at random. Crashes and time-outs "
@@ -122,6 +122,8 @@ def skillings_mack(
     method = checks.choice(method, ("chi2", "exact", "permutation"), "method")
     tie_correction = checks.flag(tie_correction, "tie_correction")
     blocks = read_blocks(scores, higher_is_better, tool_names, tools_in, n_threads)
+    if method == "exact":
+        require_enumerable(blocks)
     k, sizes, centred = blocks.k, blocks.sizes, blocks.centred
 
     # sqrt(12 / (s + 1)) times (rank - (s + 1) / 2), which is half a centred rank.

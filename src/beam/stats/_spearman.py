@@ -29,7 +29,8 @@ class SpearmanResult(HTest):
     Attributes:
         rho: The rank correlation.
         n: The number of complete pairs.
-        statistic: R's S = (n^3 - n)(1 - rho) / 6; without ties, the sum of squared rank differences.
+        statistic: R's S = (n^3 - n)(1 - rho) / 6, which without ties is the sum of squared
+            rank differences.
         df: n - 2 for the t approximation, else None.
         p_value: For the chosen alternative.
         method: How the p-value was really found.
