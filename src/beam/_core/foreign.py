@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from beam._core.errors import BeamError
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -19,6 +21,12 @@ def is_pandas(value: object, kind: str) -> bool:
     return "pandas" in sys.modules and isinstance(value, getattr(sys.modules["pandas"], kind))
 
 
+def _is_r(value: object) -> bool:
+    """Whether it is an R object that can have attributes, which NULL cannot."""
+    kind = getattr(value, "typeof", None) if _package(value) == "rpy2" else None
+    return kind is not None and kind.name != "NILSXP"
+
+
 def as_frame(value: Any) -> "pd.DataFrame | None":
     """The table as a pandas DataFrame, or None if it is not a labelled table."""
     if is_pandas(value, "DataFrame"):
@@ -30,12 +38,12 @@ def as_frame(value: Any) -> "pd.DataFrame | None":
         import pandas as pd
 
         return pd.DataFrame({column.name: column.to_numpy() for column in value.get_columns()})
-    return _r_frame(value) if package == "rpy2" else None
+    return _r_frame(value) if _is_r(value) else None
 
 
 def as_plain(value: Any) -> Any:
     """An R vector or array as a NumPy array; anything else as it is."""
-    if _package(value) != "rpy2" or not hasattr(value, "typeof"):
+    if not _is_r(value):
         return value
     shape = _attribute(value, "dim")
     flat = _r_values(value)
@@ -44,7 +52,7 @@ def as_plain(value: Any) -> Any:
 
 def r_dimnames(value: Any) -> list[list[str] | None]:
     """The labels of each axis of an R array; empty if it has none, or is not one."""
-    if _package(value) != "rpy2" or not hasattr(value, "typeof"):
+    if not _is_r(value):
         return []
     from rpy2.rinterface import ListSexpVector
 
@@ -62,6 +70,8 @@ def _r_values(vector: Any) -> np.ndarray:
     from rpy2 import rinterface
 
     kind = vector.typeof.name
+    if not len(vector):  # rpy2 has no view of an empty vector.
+        return np.empty(0)
     if kind == "REALSXP":
         return np.array(rinterface.FloatSexpVector(vector).memoryview()).ravel(order="F")
     if kind in ("INTSXP", "LGLSXP"):
@@ -83,8 +93,15 @@ def _r_frame(value: Any) -> "pd.DataFrame | None":
 
     if "data.frame" in tuple(getattr(value, "rclass", ())):
         rows = _attribute(value, "row.names")
-        frame = pd.DataFrame(dict(enumerate(map(_r_values, ListSexpVector(value)))))
-        frame.columns = pd.Index(list(_attribute(value, "names")))
+        header = list(_attribute(value, "names"))
+        columns = [_r_values(column) for column in ListSexpVector(value)]
+        for name, column in zip(header, columns, strict=True):
+            if len(column) != len(rows):
+                raise BeamError(
+                    f"Column {name} of the R data frame is itself a table. Flatten it in R with "
+                    "do.call(data.frame, x)."
+                )
+        frame = pd.DataFrame(dict(enumerate(columns))).set_axis(header, axis="columns")
         return frame.set_axis(list(rows)) if rows.typeof.name == "STRSXP" else frame
     names = r_dimnames(value)
     return pd.DataFrame(as_plain(value), names[0], names[1]) if len(names) == 2 else None
