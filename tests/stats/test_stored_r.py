@@ -10,7 +10,7 @@ from r_validation.harness import Tolerance, all_checks, largest_error
 @pytest.mark.parametrize("check", all_checks(), ids=lambda check: check.name)
 def test_agrees_with_stored_r(check):
     stored = storage.load(check)
-    assert len(stored) >= 3
+    assert len(stored) >= storage.FEWEST_CASES
     for line, (case, expected) in enumerate(stored, 1):
         check.verify(case, expected, f"line {line}")
 

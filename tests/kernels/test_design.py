@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from beam._ext import design
+from beam.stats._blocks import bit_rows
+from tests.support import twins
+from tests.support.arrays import awkward
+
+pytestmark = pytest.mark.parametrize(("k", "n"), [(1, 1), (2, 64), (7, 65), (12, 200)])
+
+
+def doubled_ranks(scores):
+    return np.nan_to_num(2 * twins.mid_ranks(scores)).astype(np.int32)
+
+
+def test_shared_counts(k, n, vector):
+    for scores in awkward((k, n)):
+        present, out = ~np.isnan(scores), np.full((k, k), -1, np.int64)
+        for start, stop in ((k // 2, k), (0, k // 2)):
+            design.shared_counts(bit_rows(present), start, stop, out, vector)
+        assert_array_equal(out, present @ present.T.astype(int))
+
+
+def test_shared_weights(k, n):
+    weights = np.random.default_rng(0).random(n)
+    for scores in awkward((k, n)):
+        present, out = ~np.isnan(scores), np.zeros((k, k))
+        design.shared_weights(present.T.astype(np.uint8, order="C"), weights, 0, k, out)
+        assert_allclose(out, present * weights @ present.T, rtol=1e-13)
+
+
+def test_weighted_rank_sums(k, n):
+    weights = np.random.default_rng(0).random(k + 1)
+    for scores in awkward((k, n)):
+        ranks, out = twins.centred_ranks(scores).astype(np.int32), np.empty(k)
+        sizes = (~np.isnan(scores)).sum(axis=0, dtype=np.int64)
+        design.weighted_rank_sums(ranks, sizes, weights, 0, k, out)
+        assert_allclose(out, ranks @ weights[sizes], rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("or_ties", [False, True])
+def test_count_wins(k, n, or_ties):
+    counts = np.random.default_rng(0).integers(4, size=(3, n), dtype=np.int32)
+    for scores in awkward((k, n)):
+        out = np.empty((3, k, k), np.int32)
+        design.count_wins(doubled_ranks(scores), counts, or_ties, 0, 3 * k, out)
+        better = (np.less_equal if or_ties else np.less)(scores[:, None], scores[None])
+        assert_array_equal(out, np.einsum("ijb,db->dij", better, counts))
+
+
+def test_largest_deficits(k, n):
+    for scores in awkward((k, n)):
+        ranks, out = twins.mid_ranks(scores), np.empty((k, k), np.int64)
+        gaps = np.isnan(scores).sum(axis=0)
+        design.largest_deficits(doubled_ranks(scores), (2 * gaps).astype(np.int32), 0, k, out)
+        mine, theirs = ranks[:, None], ranks[None]
+        worst = np.select(
+            [np.isnan(mine), np.isnan(theirs), mine > theirs],
+            [k - np.nan_to_num(theirs, nan=1), mine + gaps - 1, mine - theirs + gaps],
+            mine - theirs,
+        )
+        assert_array_equal(out, 2 * worst.sum(axis=2))
