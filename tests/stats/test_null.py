@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from hypothesis import assume, given
+from scipy import special
 
 import beam
 from beam import stats
@@ -68,3 +69,15 @@ def test_a_doubtful_approximation_is_flagged(test):
     assert "doubtful" in test(noisy(4, 5)).warnings[0]
     assert "doubtful" in test(noisy(2, 30)).warnings[0]
     assert test(noisy(4, 5), method="exact").warnings == test(noisy(4, 30)).warnings == ()
+
+
+@pytest.mark.parametrize("method", ["chi2", "f"])
+def test_two_tools_get_that_warning_wherever_the_level_is_off(method):
+    for n in range(10, 220):
+        wins = np.arange(n // 2, n + 1)
+        results = (stats.friedman([np.arange(n) < w, [0.5] * n], method=method) for w in wins)
+        fewest, result = next(
+            (w, r) for w, r in zip(wins, results, strict=True) if r.p_value <= 0.05
+        )
+        level = 2 * special.bdtrc(fewest - 1, n, 0.5)
+        assert level < 0.06 or "doubtful" in "".join(result.warnings), n

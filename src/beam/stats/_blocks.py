@@ -82,10 +82,7 @@ def describe_groups(groups: Sequence[Any], names: Names) -> str:
 def describe_gaps(present: Mask, rows: Sequence[str], columns: Sequence[str]) -> str:
     """'A lacks d1 and d2; B lacks d3'."""
     lacking = np.flatnonzero(~present.all(axis=1)).tolist()
-    parts = [
-        f"{rows[i]} lacks {listed(compress(columns, ~present[i]), 4)}"
-        for i in lacking[:10]
-    ]
+    parts = [f"{rows[i]} lacks {listed(compress(columns, ~present[i]), 4)}" for i in lacking[:10]]
     if len(lacking) > 10:
         parts.append(f"and {plural(len(lacking) - 10, 'more tool')} with gaps")
     return "; ".join(parts)

@@ -179,7 +179,9 @@ def approximation_notes(k: int, fewest: int, tie_share: float) -> list[str]:
     variance that ties remove without being corrected for.
     """
     notes = []
-    if fewest < (50 if k == 2 else 10):
+    # With two tools this is a sign test without a continuity correction. Its true level at
+    # alpha = 0.05 is 6.5% on 50 datasets, and stays under 6% only from about 170.
+    if fewest < (170 if k == 2 else 10):
         notes.append(
             f"The p-value's approximation is doubtful with {k} tools and as few as {fewest} "
             'informative datasets for a tool. The "exact" and "permutation" methods need none.'
