@@ -12,6 +12,7 @@ import numpy as np
 FOLDER = Path(__file__).parent / "stored"
 _BYTES_A_CHECK = 16_000
 _MOST_CASES = 25
+FEWEST_CASES = 3
 
 
 def path_of(check):
@@ -33,14 +34,18 @@ def _decode(item):
 
 def select(answered):
     """The text of the first (case, expected) pairs that fit, none taking over half the room."""
-    lines, room = [], _BYTES_A_CHECK
-    for case, expected in answered:
-        if len(lines) < _MOST_CASES and sum(map(np.size, case.values())) < room / 8:
-            line = json.dumps([case, expected], default=_encode, separators=(",", ":"))
-            if len(line) < room / 2:
-                lines.append(line + "\n")
-                room -= len(line)
-    return "".join(lines)
+    lines, too_long, room = [], [], _BYTES_A_CHECK
+    for pair in answered:
+        line = json.dumps(pair, default=_encode, separators=(",", ":")) + "\n"
+        if len(line) < room / 2:
+            lines.append(line)
+            room -= len(line)
+        else:
+            too_long.append(line)
+        if len(lines) == _MOST_CASES:
+            break
+    shortfall = max(0, FEWEST_CASES - len(lines))
+    return "".join(lines + sorted(too_long, key=len)[:shortfall])
 
 
 def load(check):
