@@ -80,18 +80,6 @@ def mean_present(values: Floats, axis: int) -> Floats:
         return np.where(present, values, 0.0).sum(axis=axis) / present.sum(axis=axis)
 
 
-def round_significant(values: Floats) -> Floats:
-    """Round to 12 significant digits, so that float noise cannot split a tie."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        decimals = 11 - np.floor(np.log10(abs(values)))
-    exact = (decimals >= 0) & (decimals <= 22)  # these powers of ten are exact
-    scale = np.array([float(10**n) for n in range(23)])[np.where(exact, decimals, 0).astype(int)]
-    rounded = np.where(exact, np.rint(values * scale) / scale, values)
-    others = ~exact & np.isfinite(decimals)
-    rounded[others] = [float(f"{value:.11e}") for value in values[others]]
-    return rounded
-
-
 def _check_ndim(shape: tuple[int, ...], name: str, ndim: int | None, axes: str) -> None:
     if ndim is not None and len(shape) != ndim:
         layout = f" ({axes})" if axes else ""

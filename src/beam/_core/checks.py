@@ -91,8 +91,8 @@ def interval(pair: Any, name: str) -> tuple[float | None, float | None]:
     if len(ends) != 2:
         raise refuse(name, "a pair (low, high), with None for an open end", pair)
     low, high = (
-        None if end is None or (isinstance(end, float) and math.isinf(end)) else real(end, name)
-        for end in ends
+        None if end is None or (isinstance(end, float) and end == open_end) else real(end, name)
+        for end, open_end in zip(ends, (-math.inf, math.inf), strict=True)
     )
     if low is not None and high is not None and low >= high:
         raise refuse(name, "a pair with low below high", pair)

@@ -55,10 +55,10 @@ class Table:
         """The rows as text, rounded for reading."""
         return [list(row) for row in zip(*map(_column_text, self.columns.values()), strict=True)]
 
-    def text(self) -> str:
+    def text(self, most: int = _PRINTED_ROWS) -> str:
         from rich.cells import cell_len
 
-        rows = [list(self.columns), *self._head().cells()]
+        rows = [list(self.columns), *self._head(most).cells()]
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         lines = []
         for row in rows:
@@ -69,9 +69,9 @@ class Table:
                 for cell, width, right in zip(row, widths, self.numeric(), strict=True)
             )
             lines.append("  ".join(padded).rstrip())
-        return "\n".join([*lines, *self._rest()])
+        return "\n".join([*lines, *self._rest(most)])
 
-    def html(self, whole: bool = False) -> str:
+    def html(self, most: int = _PRINTED_ROWS) -> str:
         def row(cells: Sequence[str], tag: str) -> str:
             sides = ("right" if right else "left" for right in self.numeric())
             return "<tr>{}</tr>".format(
@@ -81,17 +81,17 @@ class Table:
                 )
             )
 
-        body = "\n".join(row(cells, "td") for cells in (self if whole else self._head()).cells())
+        body = "\n".join(row(cells, "td") for cells in self._head(most).cells())
         return (
             f"<table><caption>{html.escape(self.title)}</caption>"
             f"<thead>{row(list(self.columns), 'th')}</thead><tbody>{body}</tbody></table>"
-        ) + "".join(f"<p>{line}</p>" for line in ([] if whole else self._rest()))
+        ) + "".join(f"<p>{line}</p>" for line in self._rest(most))
 
-    def _head(self) -> "Table":
-        return self.take(range(min(len(self), _PRINTED_ROWS)))
+    def _head(self, most: int) -> "Table":
+        return self.take(range(min(len(self), most)))
 
-    def _rest(self) -> list[str]:
-        rest = len(self) - _PRINTED_ROWS
+    def _rest(self, most: int) -> list[str]:
+        rest = len(self) - most
         return [f"... and {rest:,} more rows, in to_dict() and the JSON output"] if rest > 0 else []
 
 

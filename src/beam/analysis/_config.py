@@ -50,6 +50,9 @@ class _Outputs(msgspec.Struct, omit_defaults=True):
     result: str | None = None
     report: str | None = None
     r_script: str | None = None
+    methods: str | None = None
+    bibtex: str | None = None
+    figure: str | None = None
 
 
 class Config(msgspec.Struct):

@@ -10,6 +10,7 @@ from beam.mcda._variations import Reduction
 from beam.stats import adjusted_ranks
 from beam.stats._blocks import Blocks, describe_groups
 
+DISTORTED = "Uneven coverage distorts"
 _MOST_TOOLS = 1000
 _MOST_PAIRS = 2000
 
@@ -65,7 +66,7 @@ def coverage_warnings(reduction: Reduction, matrix: Floats) -> list[str]:
                 (f"{blocks.tools[i]} over {blocks.tools[j]}" for i, j, _ in found[1:]), 5
             )
             notes.append(
-                f"Uneven coverage distorts {metric}: its {rule.replace('_', ' ')} over the "
+                f"{DISTORTED} {metric}: its {rule.replace('_', ' ')} over the "
                 f"available datasets puts {a} ahead of {b}, but {evidence}."
                 + f" Likewise {others}." * bool(others)
                 + f" {by_rank} adjusts for this."

@@ -1,7 +1,6 @@
 """Whatever a workflow is given, as Scores with a checked card for each metric."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,22 +8,23 @@ import msgspec
 import numpy as np
 
 from beam._core import checks, foreign
-from beam._core.arrays import Floats, as_floats, refuse_cells, round_significant
+from beam._core.arrays import Floats, as_floats, refuse_cells
 from beam._core.errors import BeamError, option, warn
 from beam._core.text import listed
 from beam.cards import Card, Registry
 from beam.io import Scores
 from beam.io._metrics import (
+    about,
     as_datasets,
     as_metrics,
     by_metric,
-    find_metric,
     metric_positions,
     wide_columns,
     with_polarity,
 )
 from beam.io._options import ReadOptions
 from beam.io._scores import NO_DATASET, NO_METRIC
+from beam.mcda._ties import target_distance
 from beam.stats._blocks import Blocks
 
 
@@ -96,20 +96,10 @@ def gather(
             ]
         )
     if wanted is not None:
-        if isinstance(polarity, Mapping):  # it may also name metrics that are not wanted
-            polarity = _about(polarity, scores, wanted, registry)
         scores = scores.select(metrics=metric_positions(wanted, scores.metric_ids, registry))
+        polarity = about(polarity, scores.metric_ids, registry)
     scores = with_polarity(scores, polarity, registry)
     return scores if drop_tools is None else scores.drop(tools=drop_tools)
-
-
-def _about(
-    polarity: Mapping[Any, Any], scores: Scores, wanted: list[Any], registry: Registry
-) -> dict[Any, Any]:
-    kept = [scores.metric_ids[j] for j in metric_positions(wanted, scores.metric_ids, registry)]
-    return {
-        name: way for name, way in polarity.items() if find_metric(name, kept, registry) is not None
-    }
 
 
 def dropped(drop_tools: Any) -> list[Any]:
@@ -193,8 +183,7 @@ def metric_blocks(scores: Scores, j: int, card: Card) -> Blocks:
     """One metric's table. For a target_value metric it holds the distances from the target."""
     values: Floats = np.ascontiguousarray(scores.values[:, :, j]).copy()
     if card.polarity == "target_value":
-        with np.errstate(over="ignore"):
-            values = round_significant(abs(values - (card.target or 0.0)))
+        values = target_distance(values, card.target or 0.0)
     higher = card.polarity == "higher_is_better"
     return Blocks(
         values, higher, scores.tool_names, scores.dataset_names, bool(np.isnan(values).any())

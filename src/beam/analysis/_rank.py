@@ -19,7 +19,7 @@ from beam.analysis._manifest import Workflow, make_manifest
 from beam.analysis._sensitivity import Sensitivity, analyse
 from beam.cards import Card, Registry
 from beam.io._metrics import by_metric
-from beam.mcda._normalize import Criterion
+from beam.mcda._normalize import Criterion, spread_bounds
 from beam.mcda._run import Plan, make_plan
 from beam.mcda._variations import Reduction, make_reduction
 
@@ -245,7 +245,7 @@ def rank(
         ]
         scalings = (
             each(normalization, "normalization"),
-            each(bounds, "bounds"),
+            each(spread_bounds(bounds, len(ids)), "bounds"),
             each(baselines, "baselines"),
         )
         criteria = tuple(map(_criterion, found, rules, *scalings))

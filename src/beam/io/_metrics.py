@@ -54,12 +54,20 @@ def by_metric(value: Any, names: Names, registry: Registry) -> Any:
     return {names[j]: entry for j, entry in zip(keys, value.values(), strict=True)}
 
 
+def about(polarity: Any, kept: Names, registry: Registry) -> Any:
+    """The directions of the metrics that were kept. A mapping may also name the others."""
+    if not isinstance(polarity, Mapping):
+        return polarity
+    return {m: way for m, way in polarity.items() if find_metric(m, kept, registry) is not None}
+
+
 def with_polarity(scores: Scores, polarity: Any, registry: Registry) -> Scores:
     """The scores with these directions added. One direction names a wide table's only metric."""
     if polarity is None or (isinstance(polarity, Mapping) and not polarity):
         return scores
     if scores.metric_ids == (NO_METRIC,) and isinstance(polarity, Mapping) and len(polarity) == 1:
-        scores = as_datasets(scores, str(next(iter(polarity))))
+        named = tuple(metric_ids([str(name) for name in polarity]))
+        scores = replace(scores, metric_ids=named, polarity={})
     ids = scores.metric_ids
     given = read_polarity(by_metric(polarity, ids, registry), ids)
     return replace(scores, polarity={**scores.polarity, **given})
@@ -74,7 +82,10 @@ def as_metrics(scores: Scores) -> Scores:
     if not scores._origin.undecided or scores.dataset_names == (NO_DATASET,):
         return scores
     values, ids = scores.values.transpose(0, 2, 1), tuple(metric_ids(scores.dataset_names))
-    return replace(scores, values=values, dataset_names=(NO_DATASET,), metric_ids=ids, polarity={})
+    polarity = {metric: way for way in scores.polarity.values() for metric in ids}
+    return replace(
+        scores, values=values, dataset_names=(NO_DATASET,), metric_ids=ids, polarity=polarity
+    )
 
 
 def as_datasets(scores: Scores, metric: str | None) -> Scores:

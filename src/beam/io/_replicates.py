@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from beam._core.arrays import Floats, Ints, round_significant
+from beam._core.arrays import Floats, Ints
 from beam._core.errors import BeamError, warn
 from beam._core.text import plural
 from beam._ext.cells import sum_by_cell
@@ -28,6 +28,18 @@ def first_repeat(columns: Sequence[Labels], n_rows: int) -> tuple[int, int] | No
         return None
     second = int(pd.Series(key).duplicated().to_numpy().argmax())
     return int((key == key[second]).argmax()), second
+
+
+def round_significant(values: Floats) -> Floats:
+    """Round to 12 significant digits, so that float noise cannot split a tie."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        decimals = 11 - np.floor(np.log10(abs(values)))
+    exact = (decimals >= 0) & (decimals <= 22)  # these powers of ten are exact
+    scale = np.array([float(10**n) for n in range(23)])[np.where(exact, decimals, 0).astype(int)]
+    rounded = np.where(exact, np.rint(values * scale) / scale, values)
+    others = ~exact & np.isfinite(decimals)
+    rounded[others] = [float(f"{value:.11e}") for value in values[others]]
+    return rounded
 
 
 def average(

@@ -151,26 +151,11 @@ def scale(matrix: Floats, criteria: tuple[Criterion, ...], tools: Names) -> Floa
     return np.column_stack([scale_column(matrix[:, j], c, tools) for j, c in enumerate(criteria)])
 
 
-def read_bounds(pair: Any, metric: str) -> tuple[float | None, float | None]:
-    name = f"The bounds of {metric}"
-    ends = [None, None] if pair is None else checks.items(pair, name)
-    if len(ends) != 2:
-        raise checks.refuse(name, "a pair (low, high), with None for an open end", pair)
-    low, high = (
-        None
-        if end is None or (isinstance(end, float) and end == open_end)
-        else checks.real(end, name)
-        for end, open_end in zip(ends, (-math.inf, math.inf), strict=True)
-    )
-    if low is not None and high is not None and low >= high:
-        raise checks.refuse(name, "a pair with low below high", pair)
-    return low, high
-
-
-def _is_one_pair(bounds: Any) -> bool:
-    """Whether `bounds` is a single (low, high) for all metrics."""
+def spread_bounds(bounds: Any, count: int) -> Any:
+    """A single (low, high) stands for all metrics."""
     is_pair = isinstance(bounds, tuple | list) and len(bounds) == 2
-    return is_pair and all(end is None or isinstance(end, numbers.Real) for end in bounds)
+    single = is_pair and all(end is None or isinstance(end, numbers.Real) for end in bounds)
+    return [bounds] * count if single else bounds
 
 
 def read_criteria(
@@ -185,12 +170,11 @@ def read_criteria(
         entries = checks.per_label(values, metrics, name)
         return [None if entry is None else checks.real(entry, name) for entry in entries]
 
-    if _is_one_pair(bounds):
-        bounds = [bounds] * len(metrics)
+    pairs = checks.per_label(spread_bounds(bounds, len(metrics)), metrics, "bounds")
     columns = (
         checks.per_label(polarity, metrics, "polarity"),
         checks.per_label(strategies, metrics, "normalization", default="min_max"),
-        map(read_bounds, checks.per_label(bounds, metrics, "bounds"), metrics),
+        [checks.interval(p, f"The bounds of {m}") for p, m in zip(pairs, metrics, strict=True)],
         optional(baselines, "baselines"),
         optional(targets, "targets"),
     )

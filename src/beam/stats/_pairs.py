@@ -144,6 +144,7 @@ class Family:
 
     def __init__(self, blocks: Blocks, adjust: object, alpha: object, control: object) -> None:
         self.blocks = blocks
+        self.n_hopeless = 0  # the pairs that no scores could make significant, once tested
         self.adjust = adjustment_name(adjust, "adjust")
         self.alpha = checks.probability(alpha, "alpha")
         self.control = None if control is None else checks.position(control, blocks.tools, "tool")
@@ -213,7 +214,8 @@ class Family:
         if not (smallest_p * tested.sum() > self.alpha).any():
             return ()
         hopeless = p_adjust(smallest_p, self.adjust) > self.alpha
-        if not hopeless.any():
+        self.n_hopeless = int(hopeless.sum())
+        if not self.n_hopeless:
             return ()
         if hopeless.sum() == tested.sum():
             return (

@@ -1,0 +1,5 @@
+"""``python -m beam``."""
+
+from beam.cli import main
+
+main(prog_name="beam")

@@ -1,0 +1,103 @@
+"""The commands that need no table."""
+
+import json
+from pathlib import Path
+
+import click
+
+from beam._core.errors import BeamError
+from beam.cli import _options
+
+_EXAMPLE = Path(__file__).parents[1] / "example"
+
+
+@click.group()
+def metric() -> None:
+    """List the metric cards, or show one."""
+
+
+@metric.command("list")
+@_options.cards
+@_options.one_of("--format", among=("text", "json"))
+def list_metrics(cards: tuple[str, ...], format: str) -> None:
+    """List the metrics that beam knows."""
+    from beam._core.result import Table
+    from beam.cards import Registry
+
+    found = list(Registry(cards))
+    if format == "json":
+        click.echo(json.dumps([card.to_dict() for card in found], indent=1, ensure_ascii=False))
+        return
+    columns = {
+        "id": [card.id for card in found],
+        "polarity": [card.polarity for card in found],
+        "range": ["{:g} to {:g}".format(*card._ends) for card in found],
+        "aliases": [", ".join(card.aliases) for card in found],
+    }
+    click.echo(Table("Metrics", columns).text(len(found)))
+
+
+@metric.command()
+@click.argument("id")
+@_options.cards
+@_options.one_of("--format", among=("text", "json"))
+def show(id: str, cards: tuple[str, ...], format: str) -> None:
+    """Print a card, as YAML that you can adapt."""
+    import yaml
+
+    from beam.cards import Registry
+
+    fields = Registry(cards).get(id).to_dict()
+    if format == "json":
+        click.echo(json.dumps(fields, indent=1, ensure_ascii=False))
+        return
+    given = {name: value for name, value in fields.items() if value not in (None, "", [])}
+    click.echo(
+        yaml.safe_dump(
+            given, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100
+        ),
+        nl=False,
+    )
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def example(folder: Path) -> None:
+    """Copy a real benchmark table and a beam.yaml into DIR."""
+    from beam._core.files import read_bytes, write_files
+
+    files = {
+        folder / source.name: source.read_bytes()
+        for source in sorted(_EXAMPLE.iterdir())
+        if source.is_file()
+    }
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BeamError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    for path, content in files.items():
+        if path.exists() and read_bytes(path) != content:
+            raise BeamError(f"{path} exists and differs from the example. Choose another folder.")
+    write_files(files)
+    table = folder / "clustering.csv"
+    click.echo(
+        f"Wrote {', '.join(path.name for path in files)} to {folder}. Try:\n"
+        f"  beam rank {table}\n"
+        f"  beam compare {table} --metric ari --on-missing available\n"
+        f"  beam gaps {table} --metric ari\n"
+        f"  beam difficulty {table} --families {folder / 'families.csv'}\n"
+        f"  beam run {folder / 'beam.yaml'}"
+    )
+
+
+@click.command()
+@_options.one_of("--format", among=("text", "bibtex"))
+def cite(format: str) -> None:
+    """Print how to cite beam."""
+    from beam.publish._references import SOFTWARE, entry, full
+
+    if format == "text":
+        click.echo(
+            f"{full(SOFTWARE)}\n\nCite the methods too: --methods and --bibtex write those that a run used.\n"
+        )
+    click.echo(entry(SOFTWARE), nl=False)

@@ -1,0 +1,73 @@
+"""An R script under construction."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from beam.r._literals import array, literal, string
+
+_DEFINITION = re.compile(r"^([\w.]+) <- ", re.M)
+
+
+def _library(*names: str) -> list[str]:
+    """The paragraphs of beam's R files; each defines something."""
+    texts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names)
+    return [part for text in texts for part in re.split(r"\n\n(?=\S)", text.strip())]
+
+
+class Source:
+    """The lines of a script, and the numbers that it leaves unchecked."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.unchecked: list[str] = []
+        self.prefix = ""  # put before the name of each quantity
+
+    def add(self, *lines: str) -> None:
+        self.lines += lines
+
+    def skip(self, what: str) -> None:
+        self.unchecked.append(self.prefix + what)
+
+    def data(self, name: str, values: np.ndarray, *labels: Sequence[str]) -> None:
+        finite = values.ravel(order="F")[np.isfinite(values.ravel(order="F"))]
+        terms = np.arcsinh(finite) * (1 + np.arange(1, len(finite) + 1) / max(len(finite), 1))
+        self.add(f"{name} <- {array(values, *labels)}")
+        self.check(
+            "checksum of the data",
+            terms.sum(),
+            f"checksum({name})",
+            0,
+            float(f"{1e-13 * abs(terms).sum():.0e}"),
+        )
+
+    def check(
+        self,
+        quantity: str,
+        beam: Any,
+        r: str,
+        relative: float = 1e-10,
+        absolute: float = 0,
+        labels: str | None = None,
+    ) -> None:
+        """Compare beam's values with the R expression `r`. A matrix is read column by column."""
+        values = beam.T if isinstance(beam, np.ndarray) else beam
+        arguments = [string(self.prefix + quantity), f"beam = {literal(values)}", f"r = {r}"]
+        arguments += [f"relative = {relative:g}", *[f"absolute = {absolute:g}"] * bool(absolute)]
+        arguments += [f"labels = {labels}"] * bool(labels)
+        self.add(f"check({', '.join(arguments)})")
+
+    def functions(self) -> list[str]:
+        """The definitions that the lines use, directly or not."""
+        parts, chosen = _library("ranks.R", "mcda.R"), set[int]()
+        code = "\n".join(self.lines)
+        while True:
+            words = set(re.findall(r"[\w.]+", re.sub(r'"(?:[^"\\]|\\.)*"|#.*', "", code)))
+            used = {i for i, part in enumerate(parts) if words & set(_DEFINITION.findall(part))}
+            if used <= chosen:
+                return [*_library("checks.R"), *(parts[i] for i in sorted(chosen))]
+            code = "\n".join(parts[i] for i in used - chosen)
+            chosen |= used

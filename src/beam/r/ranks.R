@@ -1,0 +1,120 @@
+# Rank statistics. `x` is tool by dataset, higher is better, and NA is a gap.
+
+within_ranks <- function(x) apply(-x, 2, rank, na.last = "keep")  # 1 is best
+
+# PMCMRplus wants datasets in rows, and names on both axes.
+as_blocks <- function(x) matrix(t(x), ncol(x), dimnames = list(seq_len(ncol(x)), seq_len(nrow(x))))
+
+# Friedman's statistic without the correction for ties, which friedman.test always makes.
+friedman_uncorrected <- function(x) {
+  k <- nrow(x)
+  12 * ncol(x) / (k * (k + 1)) * sum((rowMeans(within_ranks(x)) - (k + 1) / 2)^2)
+}
+
+# The scores that Skillings and Mack sum.
+weighted_ranks <- function(x) {
+  s <- colSums(!is.na(x))[col(x)]
+  sqrt(12 / (s + 1)) * (within_ranks(x) - (s + 1) / 2)
+}
+
+# PMCMRplus takes k - 1 degrees of freedom even if the design is disconnected, and cannot take an
+# empty dataset. It has no correction for ties, so coin serves for that.
+skillings_mack <- function(x, tie_correction) {
+  x <- x[, colSums(!is.na(x)) > 1, drop = FALSE]
+  if (tie_correction) {
+    a <- weighted_ranks(x)
+    d <- na.omit(data.frame(a = c(a), tool = factor(row(a)), block = factor(col(a))))
+    test <- coin::independence_test(a ~ tool | block, droplevels(d), teststat = "quadratic")
+    return(list(statistic = coin::statistic(test), df = test@statistic@df))
+  }
+  shared <- tcrossprod(!is.na(x))
+  list(statistic = PMCMRplus::skillingsMackTest(as_blocks(x))$statistic,
+       df = qr(diag(rowSums(shared)) - shared)$rank)
+}
+
+# The p-values of a PMCMRplus all-pairs test, for the pairs in the rows of `pairs`.
+pmcmr_p <- function(test, pairs) {
+  test$p.value[cbind(pmax(pairs[, 1], pairs[, 2]) - 1, pmin(pairs[, 1], pairs[, 2]))]
+}
+
+# Zeros are dropped, and differences rounded to 10 digits. With ties, only coin is exact.
+wilcoxon_p <- function(a, b, most_exact) {
+  if (!any(!is.na(a) & !is.na(b))) return(NA_real_)
+  d <- (a - b)[which(a != b)]
+  d <- sign(d) * rank(signif(abs(d), 10))
+  if (length(d) < 2) return(1)
+  exact <- length(d) <= most_exact
+  if (!exact || !anyDuplicated(abs(d))) return(wilcox.test(d, exact = exact)$p.value)
+  as.numeric(coin::pvalue(coin::wilcoxsign_test(d ~ numeric(length(d)), distribution = "exact",
+                                                zero.method = "Wilcoxon")))
+}
+
+# Eisinga et al. (2017) by direct convolution, since PMCMRplus allows no gaps.
+exact_rank_sums_p <- function(x, pairs) {
+  ranks <- within_ranks(x)
+  sizes <- colSums(!is.na(x))
+  known <- list()
+  apply(pairs, 1, function(pair) {
+    d <- ranks[pair[1], ] - ranks[pair[2], ]
+    if (all(is.na(d))) return(NA_real_)
+    key <- paste(sort(sizes[!is.na(d)]), collapse = " ")
+    if (is.null(known[[key]])) known[[key]] <<- Reduce(function(mass, s) {
+      step <- (1 - s):(s - 1)
+      padded <- c(numeric(2 * s - 2), mass, numeric(2 * s - 2))
+      c(na.omit(c(stats::filter(padded, (step != 0) * (s - abs(step)) / (s * (s - 1))))))
+    }, sizes[!is.na(d)], 1)
+    mass <- known[[key]]
+    sum(mass[abs(seq_along(mass) - (length(mass) + 1) / 2) >= abs(sum(d, na.rm = TRUE))])
+  })
+}
+
+# A Bradley-Terry model of the wins, a tie being half a win each; NA for a tool with no score.
+adjusted_ranks <- function(x) {
+  ran <- rowSums(!is.na(x)) > 0
+  out <- ifelse(ran, 1, NA_real_)
+  x <- x[ran, colSums(!is.na(x)) > 0, drop = FALSE]
+  if (nrow(x) < 2) return(out)
+  if (!anyNA(x)) return(replace(out, ran, rowMeans(within_ranks(x))))
+  pairs <- combn(nrow(x), 2)
+  a <- x[pairs[1, ], , drop = FALSE]
+  b <- x[pairs[2, ], , drop = FALSE]
+  won <- rowSums((a > b) + (a == b) / 2, na.rm = TRUE)
+  met <- rowSums(!is.na(a) & !is.na(b))
+  unit <- diag(nrow(x))[, -1, drop = FALSE]
+  design <- unit[pairs[1, ], , drop = FALSE] - unit[pairs[2, ], , drop = FALSE]
+  fit <- suppressWarnings(glm(cbind(won, met - won) ~ design - 1, binomial, epsilon = 1e-11,
+                              maxit = 100))
+  strength <- c(0, coef(fit))
+  replace(out, ran, 0.5 + colSums(plogis(outer(strength, strength, "-"))))
+}
+
+# At best a tool's own gaps come first and all other gaps last; at worst, the other way round.
+rank_bounds <- function(x) {
+  k <- nrow(x)
+  ranks <- within_ranks(x)
+  best <- ifelse(is.na(x), 1, ranks)
+  worst <- ifelse(is.na(x), k, ranks + colSums(is.na(x))[col(x)])
+  # To set i furthest behind j, every other gap goes between them if j is ahead.
+  always <- outer(1:k, 1:k, Vectorize(function(i, j) {
+    ahead <- !is.na(x[i, ] + 0 * ranks[j, ]) & ranks[i, ] < ranks[j, ]
+    i != j && sum(ifelse(ahead, ranks[i, ], worst[i, ]) - best[j, ]) < 0
+  }))
+  list(best = rowMeans(best), worst = rowMeans(worst), always_ahead_of = rowSums(always))
+}
+
+# The dataset terms of quantile = tool + dataset, by least squares, and whether gaps follow them.
+gap_difficulty <- function(x) {
+  y <- (rank(-x, na.last = "keep") - 0.5) / sum(!is.na(x))
+  d <- na.omit(data.frame(y, tool = c(row(x)), dataset = c(col(x))))
+  tools <- diag(nrow(x))[d$tool, , drop = FALSE]
+  centred <- apply(cbind(d$y, tools), 2, function(v) v - ave(v, d$dataset))
+  fit <- svd(centred[, -1, drop = FALSE])  # of all solutions, the one whose tool terms sum to 0
+  terms <- fit$v %*% ifelse(fit$d > 1e-8, crossprod(fit$u, centred[, 1]) / fit$d, 0)
+  hard <- round(tapply(d$y - terms[d$tool], factor(d$dataset, seq_len(ncol(x))), mean), 10)
+  tests <- apply(is.na(x[, !is.na(hard), drop = FALSE]), 1, function(gap) {
+    if (all(gap) || !any(gap)) return(c(NA, NA))
+    test <- wilcox.test(na.omit(hard)[gap], na.omit(hard)[!gap], exact = FALSE)
+    c(test$statistic / sum(gap) / sum(!gap), test$p.value)
+  })
+  list(difficulty = hard, chance = tests[1, ], p = p.adjust(tests[2, ], "holm"))
+}

@@ -1,0 +1,70 @@
+import pytest
+
+import beam
+from beam.cards import Card, Registry, get
+from beam.publish._references import key_of
+
+
+def test_bundled_cards_cover_the_fields_and_cite_known_works():
+    cards = list(Registry())
+    assert len(cards) >= 40
+    assert {"f1", "rmse", "mase", "ari", "kbet", "runtime"} <= {card.id for card in cards}
+    assert all(card.description and card.scale for card in cards)
+    assert all(key_of(card.citation) for card in cards if card.citation)
+
+
+@pytest.mark.parametrize("name", ["runtime", "Wall Time", "PEAK-MEMORY", "max_rss"])
+def test_resources_use_the_geometric_mean_and_a_log_scale(name):
+    card = get(name)
+    assert (card.polarity, card.across_datasets, card.normalization) == (
+        "lower_is_better",
+        "geometric_mean",
+        "log_min_max",
+    )
+
+
+def test_an_unknown_metric_suggests_near_names_and_the_flags():
+    with pytest.raises(beam.BeamError, match="Did you mean accuracy.*--higher or --lower"):
+        get("acuracy")
+
+
+def test_defaults_follow_the_scale_and_the_polarity():
+    assert Card("m", "higher_is_better").normalization == "min_max"
+    ordinal = Card("m", "Higher is better", scale="ordinal")
+    assert (ordinal.normalization, ordinal.across_datasets) == ("rank", "median")
+    assert Card("m", "target_value", target=1).normalization == "target_relative"
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"id": "m"}, "polarity"),
+        ({"id": "m", "polarity": "up"}, "polarity of m"),
+        ({"id": "m", "polarity": "target_value"}, "needs a target"),
+        ({"id": "m", "polarity": "lower_is_better", "rnge": [0, 1]}, "`rnge`.*Did you mean range"),
+        ({"id": "m", "polarity": "lower_is_better", "range": [1, 0]}, "low below high"),
+        ({"id": "m", "polarity": "lower_is_better", "baseline": "x"}, "baseline"),
+        ({"id": "m", "polarity": "lower_is_better", "format_version": 2}, "Upgrade beam"),
+    ],
+)
+def test_a_bad_card_is_refused_by_key(fields, message):
+    with pytest.raises(beam.BeamError, match=message):
+        Registry(fields)
+
+
+def test_own_cards_come_from_a_folder_and_win(tmp_path):
+    (tmp_path / "one.yml").write_text("ID: mine\npolarity: lower_is_better\naliases: [m2]\n")
+    (tmp_path / "two.yaml").write_text(
+        "- {id: accuracy, polarity: higher_is_better, range: [0, 1e2]}"
+    )
+    registry = Registry(tmp_path)
+    assert registry.get("M2").id == "mine"
+    assert registry.get("acc").range == (0, 100)
+    assert get("acc").range == (0, 1)
+
+
+def test_two_cards_cannot_share_a_name_and_a_folder_cannot_be_empty(tmp_path):
+    with pytest.raises(beam.BeamError, match="Two cards claim the name 'A'"):
+        Registry([Card("a", "lower_is_better"), Card("b", "lower_is_better", ("A",))])
+    with pytest.raises(beam.BeamError, match="holds no .yaml"):
+        Registry(tmp_path)

@@ -1,0 +1,45 @@
+"""What can be known without R. r_validation runs the scripts."""
+
+import re
+import sys
+
+import numpy as np
+import pytest
+
+import beam
+from beam.r._literals import literal, string
+from tests.support.tables import AWKWARD, KINDS, result
+
+STRING = r'"(?:[^"\\]|\\.)*"'
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_names_appear_only_inside_strings(kind):
+    code = re.sub(f"{STRING}|#.*", "", beam.r.script(result(kind)))
+    assert code.isascii()
+    assert not any(name in code for name in AWKWARD)
+    assert '"' not in code
+    assert code.count("(") == code.count(")")
+
+
+def test_strings_and_numbers():
+    assert string('a"\\\n方') == '"a\\"\\\\\\U{a}方"'
+    assert literal(np.array([1.0, np.nan, -np.inf, 0.1])) == "c(1, NA, -Inf, 0.1)"
+    assert (
+        literal(np.array([0.3, 0.1 + 0.2]), exact=True)
+        == "c(0x1.3333333333333p-2, 0x1.3333333333334p-2)"
+    )
+
+
+def test_the_script_names_its_packages_and_what_it_cannot_check():
+    assert "It needs base R alone." in beam.r.script(result("rank"))
+    script = beam.r.script(result("compare available"))
+    assert "packages PMCMRplus and coin" in script
+    assert "the confidence sets" in script
+
+
+@pytest.mark.parametrize("function", [beam.r.cross_check, beam.r.to_r])
+def test_without_r_the_error_says_how_to_get_it(function, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rpy2", None)
+    with pytest.raises(beam.BeamError, match="conda install"):
+        function(result("friedman"))
