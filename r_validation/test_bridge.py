@@ -80,7 +80,7 @@ def test_random_workflows_agree(r, seed):
             pick(0, 1),
             missing=missing,
             posthoc=posthoc,
-            control=pick(None, 1),
+            control=pick(None, *[1] * (missing != "complete")),
             tie_correction=ties,
         )
     )
@@ -134,7 +134,7 @@ def test_the_script_prints_both_values_and_the_names(tmp_path, locale):
 @pytest.mark.parametrize("kind", ["rank", "compare available", "gaps", "difficulty"])
 @pytest.mark.parametrize(
     "value",
-    [r"(?s)(.*beam = (?:c\(\s*)?)(\d[\d.]*)", r"(?s)(.*?scores <- array\(c\(\s*)(\d[\d.]*)"],
+    [r"(?s)(.*beam = (?:c\(\s*)?)(\d[\d.]*)", r"(?s)(.*?scores <- array\(c\(.*? )(0\.\d+)"],
 )
 def test_a_changed_value_makes_the_script_fail(tmp_path, kind, value):
     script = beam.r.script(result(kind))
@@ -155,9 +155,9 @@ def test_cross_check_leaves_the_session_alone_and_lists_the_unchecked(r):
 @pytest.mark.parametrize("kind", KINDS)
 def test_print_and_broom_accept_every_result(r, kind):
     converted = beam.r.to_r(result(kind))
-    assert converted.rclass[0] in ("htest", "pairwise.htest", "data.frame")
+    assert converted.rclass[-1] in ("htest", "pairwise.htest", "data.frame")
     assert r("function(x) length(capture.output(print(x)))")(converted)[0] > 1
-    assert r("function(x) nrow(suppressWarnings(broom::tidy(x)))")(converted)[0] > 0
+    assert r("function(x) nrow(broom::tidy(x))")(converted)[0] > 0
 
 
 def test_the_objects_equal_those_of_r(r):

@@ -2,4 +2,5 @@
 
 from beam.cli import main
 
-main(prog_name="beam")
+if __name__ == "__main__":
+    main(prog_name="beam")

@@ -53,7 +53,8 @@ def run(tmp_path_factory):
             {"method": "comet", "method_options": {"n_values": 2}},
         ),
         (
-            "metrics: [{id: ari, normalization: baseline_relative, baseline: 0.5}, {id: runtime, polarity: higher_is_better}]",
+            "metrics: [{id: ari, normalization: baseline_relative, baseline: 0.5}, {id: "
+            "runtime, polarity: higher_is_better}]",
             {
                 "metrics": ["ari", "runtime"],
                 "normalization": {"ari": "baseline_relative"},
@@ -114,8 +115,31 @@ def test_bad_files(run, text, message):
 
 
 KEYS = st.sampled_from(
-    "metrics cards drop_tools missing across_datasets normalization bounds weighting aggregation "
-    "sensitivity seed method values comparisons v q p preference id polarity range ari target".split()
+    [
+        "metrics",
+        "cards",
+        "drop_tools",
+        "missing",
+        "across_datasets",
+        "normalization",
+        "bounds",
+        "weighting",
+        "aggregation",
+        "sensitivity",
+        "seed",
+        "method",
+        "values",
+        "comparisons",
+        "v",
+        "q",
+        "p",
+        "preference",
+        "id",
+        "polarity",
+        "range",
+        "ari",
+        "target",
+    ]
 )
 VALUES = st.recursive(
     KEYS

@@ -6,6 +6,7 @@ import yaml
 from click.testing import CliRunner
 
 import beam
+from beam._core.errors import spelling
 from beam.cli import main
 from tests.support.tables import EXAMPLE
 
@@ -73,7 +74,9 @@ def as_json(*arguments, **options):
     ],
 )
 def test_rank_flags_equal_the_arguments(flags, arguments):
-    assert as_json("rank", TABLE, *flags.split()) == beam.rank(TABLE, **arguments).to_dict()
+    with spelling("flags"):
+        expected = beam.rank(TABLE, **arguments).to_dict()
+    assert as_json("rank", TABLE, *flags.split()) == expected
 
 
 def test_compare_as_json():

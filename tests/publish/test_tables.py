@@ -49,7 +49,8 @@ def test_latex_compiles_and_shows_the_names(tmp_path):
     (tmp_path / "a.bib").write_text(beam.bibtex(comparison), encoding="utf-8")
     (tmp_path / "a.tex").write_text(
         "\\documentclass{article}\\usepackage[T1]{fontenc}\\usepackage{lmodern,booktabs}\n"
-        f"\\begin{{document}}\n{beam.methods_text(comparison, 'latex')}\n\n{beam.table(comparison, 'latex')}"
+        f"\\begin{{document}}\n{beam.methods_text(comparison, 'latex')}\n\n"
+        f"{beam.table(comparison, 'latex')}"
         "\\bibliographystyle{plain}\\bibliography{a}\\end{document}\n",
         encoding="utf-8",
     )

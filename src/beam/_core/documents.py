@@ -29,22 +29,22 @@ class _Loader(yaml.SafeLoader):
                 seen.add(key.value.casefold())
         return super().construct_mapping(node, deep)
 
+    def construct_integer(self, node: Any) -> Any:
+        return node.value if re.match(r"0\d|.*:", node.value) else self.construct_yaml_int(node)
+
 
 # YAML 1.1 reads 1e-3 as text, and 007 as the number 7.
 _Loader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), list("-+0123456789")
 )
-_Loader.add_constructor(
-    "tag:yaml.org,2002:int",
-    lambda loader, node: (
-        node.value if re.match(r"0\d|.*:", node.value) else loader.construct_yaml_int(node)
-    ),
-)
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
 
 
 def _check_size(raw: bytes) -> None:
     """Bound the nesting, and the size once aliases are expanded, before anything is built."""
-    count, opened, sizes = 0, [], {}
+    count = 0
+    opened: list[tuple[str | None, int]] = []
+    sizes: dict[str | None, int] = {}
     for event in yaml.parse(raw, _Loader):
         if isinstance(event, yaml.AliasEvent):
             # An alias inside its own anchor has no size yet, and would be endless.

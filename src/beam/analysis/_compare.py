@@ -34,7 +34,8 @@ def _refuse(blocks: Blocks, keep: Any) -> Blocks:
     raise IncompleteMatrixError(
         f"The table has {blocks.gap_text()}, and beam drops no dataset unasked.\n"
         "Choose how to treat them:\n"
-        f"  {option('missing', 'available')}: use every score (Skillings-Mack, adjusted ranks, Wilcoxon)\n"
+        f"  {option('missing', 'available')}: use every score (Skillings-Mack, adjusted ranks, "
+        "Wilcoxon)\n"
         f"  {option('missing', 'complete')}: use a block without gaps; {block_advice(blocks)}\n"
         f"  {option('missing', 'worst')}: count a gap as last place"
     )
@@ -43,7 +44,7 @@ def _refuse(blocks: Blocks, keep: Any) -> Blocks:
 def available_part(blocks: Blocks, keep: Any = None) -> Blocks:
     """The table without the tools that never ran beside another."""
     compared = blocks.sizes > 1
-    met = blocks.present[:, compared].any(axis=1)
+    met = blocks.present[:, compared].sum(axis=1) > 0
     if not met.any():
         raise IncompleteMatrixError("No dataset has scores of two tools, so none can be compared.")
     for noun, names, kept, reason in (
@@ -180,7 +181,7 @@ def compare(
         "n_resamples": checks.resamples(n_resamples),
         "seed": checks.seed(seed),
     }
-    ties = (
+    ties: dict[str, Any] = (
         {}
         if tie_correction is None
         else {"tie_correction": checks.flag(tie_correction, "tie_correction")}

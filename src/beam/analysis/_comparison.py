@@ -8,7 +8,7 @@ import numpy as np
 from beam import stats
 from beam._core.arrays import Floats, Ints, Names
 from beam._core.result import Result, Table, record
-from beam._core.text import listed, number, p_text, plural
+from beam._core.text import listed, number, p_text
 from beam.analysis._manifest import Workflow
 from beam.stats._blocks import Blocks
 from beam.stats._htest import HTest
@@ -136,8 +136,10 @@ class Comparison(Workflow):
         if pairwise.control is not None:
             return line + "."
         ahead = int((pairwise.significant[best] & (pairwise._lead[best] > 0)).sum())
-        others = plural(len(self.tool_names) - 1, "other tool")
-        return f"{line}, and is significantly better than {ahead or 'none'} of the {others}."
+        if len(self.tool_names) == 2:
+            return f"{line}, and is {'' if ahead else 'not '}significantly better."
+        others = f"{ahead or 'none'} of the {len(self.tool_names) - 1:,} other tools"
+        return f"{line}, and is significantly better than {others}."
 
     def _summary(self) -> list[str]:
         p = self.omnibus.p_value
@@ -150,11 +152,11 @@ class Comparison(Workflow):
         )
         lines = [
             self._data_line(self._blocks.size_text()),
+            self._leader_line(),
             f"{self.omnibus._title()}: {self.omnibus._outcome()}. {verdict}",
         ]
         if len(self.tool_names) > 2:
             lines.append(f"{self.pairwise._title()}: {self.pairwise._verdict()}")
-        lines.append(self._leader_line())
         return lines + [GAP_ASSUMPTION] * self._blocks.has_gaps
 
     def _tidy(self) -> Table:

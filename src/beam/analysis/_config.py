@@ -108,7 +108,7 @@ def _cards(config: Config, path: Path) -> tuple[list[str] | None, list[Card], li
         if isinstance(entry, dict):
             fields = {name_key(key): value for key, value in entry.items()}
             if known := registry.find(fields.get("id", "")):
-                inherited = known.to_dict() | {"aliases": []}
+                inherited = {**known.to_dict(), "aliases": ()}
                 if known.normalization == "target_relative":
                     del inherited["normalization"]
                 fields = inherited | fields

@@ -129,7 +129,7 @@ def _composite_positions(scores: Scores, cards: list[Card], policy: str) -> Floa
     scored = ~np.isnan(scores.values).all(axis=(1, 2)) | (policy != "available")
     part = scores.select(tools=np.flatnonzero(scored))
     part = replace(part, _origin=replace(part._origin, undecided=False))
-    out = np.full(len(scored), np.nan)
+    out = np.full(len(scores.tool_names), np.nan)
     out[scored] = rank(part, sensitivity=False, missing=policy, cards=cards).result.ranks
     return out
 

@@ -18,8 +18,8 @@ from beam.io._metrics import (
     as_datasets,
     as_metrics,
     by_metric,
+    metric_ids,
     metric_positions,
-    wide_columns,
     with_polarity,
 )
 from beam.io._options import ReadOptions
@@ -61,7 +61,7 @@ def gather(
     source: Any, wide: str, metrics: Any, polarity: Any, drop_tools: Any, registry: Registry
 ) -> Scores:
     """The scores to analyse. `wide` says if a 2-D table has a column a "metric" or a "dataset"."""
-    wanted = (
+    wanted: list[Any] | None = (
         None
         if metrics is None
         else [metrics]
@@ -82,19 +82,21 @@ def gather(
     warn(scores.warnings)
     if wide == "metric":
         scores = as_metrics(scores)
-    elif scores._origin.undecided:
-        columns = wide_columns(scores)
-        if wanted and wanted[0] in columns and registry.find(wanted[0]):
+    else:
+        scores = as_datasets(scores, wanted[0] if wanted and isinstance(wanted[0], str) else None)
+        known = metric_ids([name for name in scores.dataset_names if registry.find(name)])
+        if scores.metric_ids[0] in known:
             raise BeamError(
-                f"The table has one {wanted[0]} a tool, and no datasets to compare them on."
+                f"The table has one {scores.metric_ids[0]} a tool, and no datasets to compare "
+                "them on."
             )
-        scores = as_datasets(scores, str(wanted[0]) if wanted else None)
-    if wide == "dataset" and len(known := list(filter(registry.find, scores.dataset_names))) > 1:
-        warn(
-            [
-                f"{listed(known)} are taken as datasets, but look like metrics. For metrics, use rank."
-            ]
-        )
+        if len(known) > 1:
+            warn(
+                [
+                    f"{listed(known)} are taken as datasets, but look like metrics. For those, "
+                    "use rank."
+                ]
+            )
     if wanted is not None:
         scores = scores.select(metrics=metric_positions(wanted, scores.metric_ids, registry))
         polarity = about(polarity, scores.metric_ids, registry)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy
@@ -60,6 +60,11 @@ def make_manifest(
 @record
 class Workflow(Result):
     """The base of the results that know the table they came from."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def manifest(self) -> dict[str, Any]: ...
 
     _scores: Scores = field(kw_only=True)
     _cards: tuple[Card, ...] = field(kw_only=True)

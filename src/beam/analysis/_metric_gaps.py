@@ -79,7 +79,8 @@ class MetricGaps(Result):
         ]
         if not found and np.isfinite(self.gap_p_value).any():
             found = [
-                "No tool's gaps are shown to fall on harder or easier datasets; with few gaps, that says little."
+                "No tool's gaps are shown to fall on harder or easier datasets; with few gaps, "
+                "that says little."
             ]
         return [
             *lines,
@@ -129,7 +130,10 @@ def first_places(positions: Mapping[str, Floats], tools: Names) -> str:
     for policy, places in positions.items():
         leaders.setdefault(listed(tools[i] for i in np.flatnonzero(places == 1)), []).append(policy)
     if len(leaders) == 1:
-        return f"First under {plural(len(positions), 'policy', 'policies')} alike: {next(iter(leaders))}."
+        return (
+            f"First under {plural(len(positions), 'policy', 'policies')} alike: "
+            f"{next(iter(leaders))}."
+        )
     parts = "; ".join(f"{leader} under {listed(policies)}" for leader, policies in leaders.items())
     return f"First place depends on the policy: {parts}."
 

@@ -67,7 +67,8 @@ class RunResult(Workflow):
         lines = [self._data_line(self._scores._size_text())]
         if self._partial:
             lines[0] += (
-                f"; {plural(self._partial, 'summary rests', 'summaries rest')} on only some of the datasets"
+                f"; {plural(self._partial, 'summary rests', 'summaries rest')} on only some of "
+                "the datasets"
             )
         return [
             *lines,

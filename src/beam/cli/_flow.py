@@ -65,7 +65,7 @@ def deliver(
     also: Mapping[str, Path] | None = None,
     shown: Result | None = None,
 ) -> None:
-    """`also` holds the outputs of a beam.yaml, and `shown` a part to print in place of the whole."""
+    """`also` holds the outputs of a beam.yaml; `shown` is a part to print in place of all."""
     kind, shown = flags["format"], shown or result
     if kind == "text":
         text = shown._text(warnings=flags["out"] is not None) + "\n"

@@ -98,6 +98,7 @@ def cite(format: str) -> None:
 
     if format == "text":
         click.echo(
-            f"{full(SOFTWARE)}\n\nCite the methods too: --methods and --bibtex write those that a run used.\n"
+            f"{full(SOFTWARE)}\n\nCite the methods too: --methods and --bibtex write those that "
+            "a run used.\n"
         )
     click.echo(entry(SOFTWARE), nl=False)

@@ -12,6 +12,7 @@ from beam._core import foreign
 from beam._core.arrays import Floats, Ints, Mask, cell_number
 from beam._core.errors import BeamError, option, warn
 from beam._core.text import listed, plural
+from beam._ext.labels import renumber
 from beam.io._numbers import FAILURE, Cell, decimal_marks, is_gap, is_number, read_cell
 from beam.io._options import ReadOptions
 from beam.io._sheet import Sheet, cell_text
@@ -32,22 +33,28 @@ class Labels(NamedTuple):
 
 def read_labels(column: pd.Series, noun: str) -> Labels:
     """Labels as typed, less the spaces around them. A missing one is the empty string."""
-    plain = column.cat.codes if isinstance(column.dtype, pd.CategoricalDtype) else column
-    try:
-        codes, distinct = pd.factorize(plain, use_na_sentinel=False)
-    except TypeError as error:
-        raise BeamError(f"The {noun} column must hold names, not lists or the like.") from error
-    if plain is not column:
-        distinct = pd.Categorical.from_codes(distinct, dtype=column.dtype)  # type: ignore[arg-type, assignment]
-    typed = [cell_text(label) for label in distinct]
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, distinct = column.cat.codes.to_numpy(), column.cat.categories
+    else:
+        try:
+            codes, distinct = pd.factorize(column)
+        except TypeError as error:
+            raise BeamError(f"The {noun} column must hold names, not lists or the like.") from error
+    labels, codes = [*distinct, None], np.ascontiguousarray(codes)  # -1 is a missing label
+    order, numbered = np.empty(len(labels), np.int64), np.empty_like(codes)
+    count = renumber(codes, np.full(len(labels), -1, codes.dtype), order, numbered)
+    typed = [cell_text(labels[code]) for code in order[:count]]
     index: dict[str, int] = {}
-    merged = np.array([index.setdefault(text.strip(), len(index)) for text in typed], np.intp)
-    if len(index) == len(typed):
-        return Labels(list(index), codes)
-    padded = [repr(text) for text in typed if text.strip() not in ("", text)]
+    merged = np.array([index.setdefault(text.strip(), len(index)) for text in typed], codes.dtype)
+    if len(index) == count:
+        return Labels(list(index), numbered)
+    spellings = np.bincount(merged)[merged]
+    padded = [
+        repr(t) for t, n in zip(typed, spellings, strict=True) if n > 1 and t.strip() not in ("", t)
+    ]
     if padded and noun != "replicate":
         warn([f"The spaces around the {noun} {listed(padded, 5)} were dropped."])
-    return Labels(list(index), merged[codes])
+    return Labels(list(index), merged[numbered])
 
 
 def warn_of_labels(names: Sequence[str], noun: str) -> None:
@@ -62,7 +69,8 @@ def warn_of_labels(names: Sequence[str], noun: str) -> None:
                 f"{'; '.join(alike[:5])}. If they are one, spell them alike."
             ]
         )
-    if summaries := [repr(name) for name in names if _SUMMARY.fullmatch(name)]:
+    summaries = [repr(name) for name in names if _SUMMARY.fullmatch(name)]
+    if summaries and len(names) > 1:
         warn(
             [
                 f"The {noun} {listed(summaries)} looks like a total or an average, but is analysed "
@@ -92,7 +100,10 @@ def read_scores(
     """The cells as numbers, and which were percentages, if any. `where` names a cell."""
     values, percent = np.empty(body.shape), None
     plain = np.array([isinstance(t, np.dtype) and t.kind in "biuf" for t in body.dtypes], bool)
-    values[:, plain] = body.loc[:, plain].to_numpy(np.float64)
+    if plain.all():
+        values = body.to_numpy(np.float64, copy=bool(options.gap_words))
+    else:
+        values[:, plain] = body.loc[:, plain].to_numpy(np.float64)
     columns = {}
     for j in np.flatnonzero(~plain).tolist():
         try:

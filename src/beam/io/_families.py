@@ -5,7 +5,8 @@ from typing import Any
 from beam._core.errors import BeamError
 from beam.io._header import header_key, usual_role
 from beam.io._options import ReadOptions
-from beam.io._sheet import cell_text, open_sheet
+from beam.io._sheet import cell_text
+from beam.io._sources import open_sheet
 
 _FAMILY_NAMES = ("family", "families", "group", "class", "category", "type")
 

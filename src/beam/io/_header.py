@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from beam._core.errors import BeamError, option
 from beam.io._numbers import FAILURE, is_fraction, is_gap, is_number
@@ -42,7 +43,7 @@ def _count_keys(row: Sequence[str], options: ReadOptions) -> int:
     return len({given.get(header_key(cell)) or usual_role(cell) for cell in row[:200]} - {None})
 
 
-def split(lines: Iterable[str], sep: str) -> "Iterable[list[str]]":
+def split(lines: Iterable[str], sep: str) -> Any:
     return csv.reader(lines, delimiter=sep, skipinitialspace=True)
 
 
@@ -78,7 +79,7 @@ def find_header(rows: Rows, options: ReadOptions, name: str) -> int:
 
     def spans(row: Sequence[str]) -> bool:
         cells = [j for j in used if j < len(row) and row[j].strip()]
-        return 2 * len(cells) > len(used) or (cells != [first] and 2 * len(cells) == len(used))
+        return 2 * len(set(cells) - {first}) > len(used) - 1
 
     named = [i for i in filled[:50] if _count_keys(rows[i], options) > 1]
     candidates = [i for i in filled if spans(rows[i])] or filled

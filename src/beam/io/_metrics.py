@@ -73,10 +73,6 @@ def with_polarity(scores: Scores, polarity: Any, registry: Registry) -> Scores:
     return replace(scores, polarity={**scores.polarity, **given})
 
 
-def wide_columns(scores: Scores) -> Names:
-    return scores.metric_ids if scores.dataset_names == (NO_DATASET,) else scores.dataset_names
-
-
 def as_metrics(scores: Scores) -> Scores:
     """A wide table, with its columns taken as metrics."""
     if not scores._origin.undecided or scores.dataset_names == (NO_DATASET,):
@@ -93,13 +89,14 @@ def as_datasets(scores: Scores, metric: str | None) -> Scores:
     if not scores._origin.undecided:
         return scores
     values = scores.values.reshape(len(scores.tool_names), -1, 1)
-    own = scores.metric_ids[0] if scores.dataset_names != (NO_DATASET,) else NO_METRIC
+    turned = scores.dataset_names == (NO_DATASET,)
+    own = NO_METRIC if turned else scores.metric_ids[0]
     ids = tuple(metric_ids([metric or own]))
     ways = set(scores.polarity.values())
     return replace(
         scores,
         values=values,
-        dataset_names=wide_columns(scores),
+        dataset_names=scores.metric_ids if turned else scores.dataset_names,
         metric_ids=ids,
         polarity={ids[0]: ways.pop()} if len(ways) == 1 else {},
     )

@@ -15,9 +15,10 @@ _WORDS = {"true": 1.0, "false": 0.0} | {
 FAILURE = re.compile(r"time.?out|timed.?out|crash|error|fail|killed|memory|^(oom|dnf|tle)$", re.I)
 
 _DIGITS = r"[\d.,][\d.,'’ ]*"
+_SPREAD = rf"{_DIGITS}(?:[eE][-+]?\d+)? ?%?"
 _SCORE = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<digits>{_DIGITS})(?:[eE](?P<exponent>[-+]?\d{{1,4}}))? ?(?P<percent>%?) ?"
-    rf"(?P<spread>(?:(?:±|\+/?-|\\pm) ?|(?P<open>\()±? ?){_DIGITS}(?:[eE][-+]?\d+)? ?%?(?(open)\)) ?%?)?",
+    rf"(?P<sign>[-+]?) ?(?P<digits>{_DIGITS})(?:[eE](?P<exponent>[-+]?\d{{1,4}}))? ?%? ?"
+    rf"(?P<spread>(?:±|\+/?-|\\pm) ?{_SPREAD}|\(±? ?{_SPREAD}\) ?%?)?",
     re.ASCII,
 )
 # Whole part, perhaps in groups of three, then the decimal mark and the fraction.
@@ -39,7 +40,8 @@ class Cell(NamedTuple):
 
 def _readings(text: str) -> tuple[dict[str, float], "re.Match[str] | None"]:
     """The cell's value under each decimal mark that it can be read with."""
-    match = _SCORE.fullmatch(text.strip().translate(_SPELLING))
+    text = text.strip().translate(_SPELLING)
+    match = _SCORE.fullmatch(text) if len(text) < 400 else None
     readings = {}
     for mark, form in _FORMS.items():
         if match and (parts := form.fullmatch(match["digits"].strip())) and any(parts.groups()):

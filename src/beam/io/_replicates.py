@@ -1,6 +1,8 @@
 """Placing rows in the tensor: refusing repeated keys, and averaging replicates."""
 
+import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +16,15 @@ from beam.io._columns import Labels
 
 def first_repeat(columns: Sequence[Labels], n_rows: int) -> tuple[int, int] | None:
     """The first two rows that agree in all these columns."""
-    key, size = np.zeros(n_rows, np.int64), 1
+    small = math.prod(len(names) for names, _ in columns) < 2**31
+    key: Any = np.zeros(n_rows, np.int32 if small else np.int64)
+    size = 1
     for names, codes in columns:
         key *= len(names)
         key += codes
         size *= len(names)
         if size > 8 * n_rows:
-            key, distinct = pd.factorize(key)  # type: ignore[assignment]
+            key, distinct = pd.factorize(key)
             size = len(distinct)
     seen = np.zeros(size, bool)
     seen[key] = True

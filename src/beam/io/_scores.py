@@ -26,12 +26,15 @@ NO_METRIC = "score"
 class Origin:
     """Where scores came from, for the manifest."""
 
-    name: str | None = None
     path: Path | None = None
     sha256: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     replicates: tuple[int, int] | None = None  # the fewest and the most behind one score
     undecided: bool = False  # a wide table that did not say whether it holds metrics or datasets
+
+    @property
+    def name(self) -> str | None:
+        return self.path.name if self.path else None
 
 
 def read_polarity(polarity: Any, metrics: Names) -> dict[str, str]:

@@ -58,7 +58,7 @@ def literal(size: float = SIZE) -> dict[str, Any]:
 
 def text_width(texts: Sequence[str], size: float = SIZE) -> float:
     """The width of the widest text, in inches."""
-    renderer, font = RendererAgg(1, 1, 100), font_manager.FontProperties(_fonts(), size=size)
+    renderer, font = RendererAgg(1, 1, 100), font_manager.FontProperties(family=_fonts(), size=size)
     widths = (renderer.get_text_width_height_descent(text, font, False)[0] for text in texts)
     return max(widths, default=0) / 100
 
@@ -80,12 +80,13 @@ class Canvas:
             raise checks.refuse("ax", "a matplotlib Axes", ax)
         self.own = ax is None
         if ax is None:
-            figure = _NotebookFigure(figsize=(width, height), dpi=100, layout="none")
+            figure = _NotebookFigure(figsize=(width, height), dpi=100)
+            figure.set_layout_engine("none")
             FigureCanvasAgg(figure)
             ax = figure.add_axes((0, 0, 1, 1))
         self.ax = ax
         # In axes that are smaller than asked for, the text shrinks with them.
-        self.width, self.height = ax.bbox.size / ax.figure.dpi
+        self.width, self.height = ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
         self.scale = float(np.clip(min(self.width / width, self.height / height), 0.3, 1))
         self.size = SIZE * self.scale
         ax.spines[["top", "right"]].set_visible(False)
@@ -146,7 +147,7 @@ class Canvas:
         figure: Any = ax.figure.figure
         if self.own:
             # The title takes no part in the tight box's width, so it is added by hand.
-            box = ax.get_tightbbox()
+            box: Any = ax.get_tightbbox()
             texts = [
                 text.get_window_extent()
                 for text in ax.get_children()

@@ -91,7 +91,8 @@ def difficulty(result: Any, ax: Axes | None = None) -> Figure:
     canvas.ax.set_xlabel("pooled score (higher is easier)", **literal(canvas.size))
     canvas.legend(lines, report.family_names)
     return canvas.finish(
-        f"Difficulty by family: mean Spearman correlation {number(report.mean_pairwise_concordance, 2)}"
+        "Difficulty by family: mean Spearman correlation "
+        f"{number(report.mean_pairwise_concordance, 2)}"
     )
 
 

@@ -93,12 +93,16 @@ def _method(plan: Plan) -> str:
 
 
 def _scaled(plan: Plan) -> str:
-    return f"Scores were oriented and brought to the range 0 to 1 by {per_metric(map(_scaling, plan.criteria), plan.metrics)}."
+    return (
+        "Scores were oriented and brought to the range 0 to 1 by "
+        f"{per_metric(map(_scaling, plan.criteria), plan.metrics)}."
+    )
 
 
 def matrix(plan: Plan) -> list[str]:
     return [
-        f"{plural(len(plan.tools), 'tool')} were ranked on {plural(len(plan.metrics), 'metric')}: {listed(plan.metrics, ALL)}."
+        f"{plural(len(plan.tools), 'tool')} were ranked on "
+        f"{plural(len(plan.metrics), 'metric')}: {listed(plan.metrics, ALL)}."
     ]
 
 
@@ -107,19 +111,21 @@ def ranking(result: mcda.Result) -> list[str]:
     lines = [_scaled(plan)]
     if gaps.any():
         lines.append(
-            f"For {int(gaps.sum()):,} of the {gaps.size:,} combinations of tool and metric there was no score; {_POLICIES[result.missing]}."
+            f"For {int(gaps.sum()):,} of the {gaps.size:,} combinations of tool and metric "
+            f"there was no score; {_POLICIES[result.missing]}."
         )
     weights = _WEIGHTINGS[result.weighting]
     if result.weighting != "equal":
         values = [
-            f"{metric} {w:.3f}" for metric, w in zip(result.metric_ids, result.weights, strict=True)
+            f"{w:.3f} for {metric}"
+            for metric, w in zip(result.metric_ids, result.weights, strict=True)
         ]
         ratio = (
             ""
             if result.consistency_ratio is None
-            else f"; consistency ratio {number(result.consistency_ratio, 2)}"
+            else f" (consistency ratio {number(result.consistency_ratio, 2)})"
         )
-        weights += f" ({', '.join(values)}{ratio})"
+        weights += f", namely {listed(values, ALL)}{ratio}"
     lines.append(f"The metrics were aggregated by {_method(plan)} with {weights}.")
     if any("Equal weights are used" in note for note in result.warnings):
         lines.append("As that method gave every metric a weight of 0, equal weights were used.")
@@ -143,7 +149,8 @@ def smaa(result: mcda.SmaaResult) -> list[str]:
     ]
     return [
         f"In a stochastic multicriteria acceptability analysis{cite('lahdelma2001')} with "
-        f"{result.n_samples:,} weight vectors drawn uniformly from the simplex (seed {result.seed}), "
+        f"{result.n_samples:,} weight vectors drawn uniformly from the simplex (seed "
+        f"{result.seed}), "
         f"first place went to {listed(top)} of the draws."
     ]
 
@@ -152,7 +159,8 @@ def lone_smaa(result: mcda.SmaaResult) -> list[str]:
     plan = result._plan
     gaps = (
         [
-            f"Where a tool had no score for a metric, {_POLICIES[plan.missing].replace('these were', 'it was')}."
+            "Where a tool had no score for a metric, "
+            f"{_POLICIES[plan.missing].replace('these were', 'it was')}."
         ]
         if result.warnings
         else []
@@ -166,23 +174,22 @@ def lone_smaa(result: mcda.SmaaResult) -> list[str]:
     ]
 
 
-def variations(result: mcda.Variations) -> list[str]:
-    runs = len(result.labels)
-    what = (
-        "combinations of aggregation, weighting, scaling and treatment of gaps"
-        if result.varied == "choice"
-        else f"rankings that each left out one {result.varied}"
-    )
-    more = f" ({len(result.skipped):,} more could not be computed)" * bool(result.skipped)
-    return [
-        f"First place was unchanged in {runs - len(result.changes_winner):,} of {runs:,} {what}{more}."
-    ]
+def variations(*results: mcda.Variations) -> list[str]:
+    def clause(result: mcda.Variations) -> str:
+        runs, what = len(result.labels), f"rankings that each left out one {result.varied}"
+        if result.varied == "choice":
+            what = "combinations of aggregation, weighting, scaling and treatment of gaps"
+        more = f" ({len(result.skipped):,} more could not be computed)" * bool(result.skipped)
+        return f"in {runs - len(result.changes_winner) or 'none'} of {runs:,} {what}{more}"
+
+    return [f"First place was unchanged {listed(map(clause, results))}."] * bool(results)
 
 
 def pooling(pooled: Pooled) -> list[str]:
     dropped = [metric for j, metric in enumerate(pooled.metrics) if j not in pooled.used]
     return [
-        "Each metric was oriented and min-max scaled over all its scores, and the available metrics "
+        "Each metric was oriented and min-max scaled over all its scores, and the available "
+        "metrics "
         "were averaged into one pooled score for each tool and dataset"
         + f", leaving out {listed(dropped)} as constant" * bool(dropped)
         + "."
@@ -198,18 +205,24 @@ def pooled_data(pooled: Pooled) -> list[str]:
 
 def discrimination(result: mcda.DatasetDiscriminationReport) -> list[str]:
     lines = [
-        f"A dataset's discrimination was measured by the standard deviation of the pooled scores across tools (mean {number(result.mean_spread, 2)})."
+        "A dataset's discrimination was measured by the standard deviation of the pooled "
+        f"scores across tools (mean {number(result.mean_spread, 2)})."
     ]
     if result.most_discriminating:
         lines.append(
-            f"It was greatest for {result.most_discriminating} and least for {result.least_discriminating}."
+            f"It was greatest for {result.most_discriminating} and least for "
+            f"{result.least_discriminating}."
         )
     if (defined := ~np.isnan(result.kendall_w)).any():
         used = result.n_methods_used[defined]
         lines.append(
-            f"The metrics' agreement on the order of the tools was measured by Kendall's W{cite('kendall1939')}, "
-            f"corrected for ties, on the {listed(dict.fromkeys([used.min(), used.max()]), word='to')} tools that had every metric of a "
-            f"dataset (mean {number(result.mean_kendall_w, 2)} over {plural(int(defined.sum()), 'dataset')})."
+            "The metrics' agreement on the order of the tools was measured by Kendall's "
+            f"W{cite('kendall1939')}, "
+            "corrected for ties, on the "
+            f"{listed(dict.fromkeys([used.min(), used.max()]), word='to')} tools that had every "
+            "metric of a "
+            f"dataset (mean {number(result.mean_kendall_w, 2)} over "
+            f"{plural(int(defined.sum()), 'dataset')})."
         )
     return lines
 
@@ -219,7 +232,10 @@ def concordance(result: mcda.DifficultyConcordanceReport) -> list[str]:
     rho, several = result.mean_pairwise_concordance, len(result.family_names) > 2
     outcome = "it was undefined" if math.isnan(rho) else f"{'mean ' * several}ρ = {number(rho, 3)}"
     return [
-        f"Pooled scores were averaged within {len(result.family_names)} families of tools ({'; '.join(sizes)}), "
-        f"and the families' profiles were compared by Spearman's correlation{cite('spearman1904')} over the "
-        f"datasets that they shared, of which at least {max(result.min_pairwise, 2)} were required: {outcome}."
+        f"Pooled scores were averaged within {len(result.family_names)} families of tools "
+        f"({'; '.join(sizes)}), "
+        "and the families' profiles were compared by Spearman's "
+        f"correlation{cite('spearman1904')} over the "
+        f"datasets that they shared, of which at least {max(result.min_pairwise, 2)} were "
+        f"required: {outcome}."
     ]

@@ -64,12 +64,13 @@ RANKED = "Tools were ranked within each dataset, with rank 1 for the best and mi
 ADJUSTED = (
     "mean ranks were adjusted for the gaps by fitting a Bradley-Terry model"
     + cite("bradley1952")
-    + " to the within-dataset wins, a tie counting half, and taking 1 plus the summed probabilities "
+    + " to the within-dataset wins, a tie counting half, and taking 1 plus the summed "
+    "probabilities "
     "that each other tool is better"
 )
 
 
-def _p_method(test: HTest) -> str:
+def _p_method(test: stats.FriedmanResult | stats.SkillingsMackResult | stats.SpearmanResult) -> str:
     if test.standard_error is not None:
         return (
             f"a permutation p-value{cite('phipson2010')} from {test.n_resamples:,} permutations "
@@ -102,16 +103,19 @@ def omnibus(test: stats.FriedmanResult | stats.SkillingsMackResult) -> list[str]
         outcome = _outcome(test, "F" if test.method == "f" else "χ²")
         w = f", Kendall's W = {number(test.kendall_w, 2)}" * (not math.isnan(test.kendall_w))
         return [
-            f"Overall differences were tested by the Friedman test{cite('friedman1937')}, {how}: {outcome}{w}.",
+            f"Overall differences were tested by the Friedman test{cite('friedman1937')}, "
+            f"{how}: {outcome}{w}.",
             *_doubt(test),
         ]
     lines = [
         f"Overall differences were tested by the Skillings-Mack test{cite('skillings1981')} on the "
-        f"{plural(test.n_blocks, 'dataset')} with at least two scores, {how}: {_outcome(test, 'χ²')}."
+        f"{plural(test.n_blocks, 'dataset')} with at least two scores, {how}: "
+        f"{_outcome(test, 'χ²')}."
     ]
     if len(test.components) > 1 and test.df:
         lines.append(
-            f"The tools fell into {len(test.components)} groups that were never ranked against each other, so the test compares tools within these groups only."
+            f"The tools fell into {len(test.components)} groups that were never ranked against "
+            "each other, so the test compares tools within these groups only."
         )
     return lines + _doubt(test) + [GAPS_AT_RANDOM] * test._blocks.has_gaps
 
@@ -140,10 +144,14 @@ def pairwise(test: stats.PairwiseResult) -> list[str]:
     lines = [f"{who} by {name}{where}."]
     if test.test == "wilcoxon":
         lines.append(
-            f"Zero differences were dropped and the others rounded to 10 significant digits; p-values {_WILCOXON_P[test.method]}."
+            "Zero differences were dropped and the others rounded to 10 significant digits; "
+            f"p-values {_WILCOXON_P[test.method]}."
         )
     if blocks.k == 2:
-        record = f"{blocks.tools[0]} won on {test.wins[0, 1]}, tied on {test.ties[0, 1]} and lost on {plural(int(test.losses[0, 1]), 'dataset')}"
+        record = (
+            f"{blocks.tools[0]} won on {test.wins[0, 1]}, tied on {test.ties[0, 1]} and lost on "
+            f"{plural(int(test.losses[0, 1]), 'dataset')}"
+        )
         lines.append(f"{record} ({p_value(p[0]) if tested else 'the test was undefined'}).")
     else:
         if test.test != "nemenyi":
@@ -154,14 +162,16 @@ def pairwise(test: stats.PairwiseResult) -> list[str]:
             else ""
         )
         lines.append(
-            f"At α = {test.alpha:g}, {int((p <= test.alpha).sum()) or 'none'} of the {tested:,} pairs differed{cd}."
+            f"At α = {test.alpha:g}, {int((p <= test.alpha).sum()) or 'none'} of the {tested:,} "
+            f"pairs differed{cd}."
         )
         if tested < len(p):
             lines.append(f"A further {plural(len(p) - tested, 'pair')} could not be tested.")
     if hopeless := test._family.n_hopeless:
         which = f"For {hopeless:,} of the pairs" if hopeless < tested else "Here"
         lines.append(
-            f"{which} the datasets were too few for any outcome to be significant, so the absence of a difference is uninformative."
+            f"{which} the datasets were too few for any outcome to be significant, so the "
+            "absence of a difference is uninformative."
         )
     return lines
 
@@ -174,7 +184,8 @@ def intervals(result: stats.RankIntervals) -> list[str]:
         f"Simultaneous {100 * result.level:g}% confidence sets for the tools' positions were found "
         f"by a step-down procedure{cite('mogstad2024')} with {result.n_resamples:,} bootstrap "
         f"resamples of the datasets (seed {result.seed}), which treats the datasets as an "
-        f"independent sample; first place lay in the set{'s' * (len(first) > 1)} of {listed(first, 6)}."
+        f"independent sample; first place lay in the set{'s' * (len(first) > 1)} of "
+        f"{listed(first, 6)}."
     ]
 
 
@@ -185,7 +196,8 @@ def bounds(result: stats.RankBounds) -> list[str]:
     )
     return [
         "Each tool's mean rank was bounded over all possible values of the missing scores, with no "
-        f"assumption about them: the order of {int(ahead.sum()):,} of the {k * (k - 1) // 2:,} pairs "
+        f"assumption about them: the order of {int(ahead.sum()):,} of the {k * (k - 1) // 2:,} "
+        "pairs "
         f"of tools held, and {first} first, whatever those values."
     ]
 
@@ -197,6 +209,7 @@ def complete_block(result: stats.CompleteBlock) -> list[str]:
 
 def spearman(test: stats.SpearmanResult) -> list[str]:
     dropped = test._variables.shape[1] - test.n
+    left_out = f" ({dropped:,} with a missing value were left out)" * bool(dropped)
     sided = (
         "two-sided"
         if test.alternative == "two-sided"
@@ -205,7 +218,8 @@ def spearman(test: stats.SpearmanResult) -> list[str]:
     outcome = "ρ was undefined" if math.isnan(test.rho) else f"ρ = {number(test.rho, 3)}"
     return [
         f"Association was measured by Spearman's rank correlation{cite('spearman1904')} over "
-        f"{plural(test.n, 'complete pair')}{f' ({dropped:,} with a missing value were left out)' * bool(dropped)}, "
+        f"{plural(test.n, 'complete pair')}{left_out}, "
+        ""
         f"with mid-ranks for ties, and tested {sided} using {_p_method(test)}: {outcome}"
         + ("." if math.isnan(test.p_value) else f", {p_value(test.p_value)}."),
         *_doubt(test),

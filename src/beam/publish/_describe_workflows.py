@@ -30,7 +30,7 @@ _RULES = {
 }
 _POLICIES = {
     "mean": "averaging the available scores",
-    "available": "using the available scores",
+    "available": "ranking on the available scores",
     "complete": "keeping the largest complete block",
     "worst": "counting gaps as worst",
     "impute": "imputing the mean",
@@ -71,16 +71,15 @@ def _data(result: Workflow) -> list[str]:
     if replicates := scores._origin.replicates:
         counts = listed(dict.fromkeys(replicates), word="to")
         lines.append(
-            f"Each score was the mean of {counts} replicates, rounded to 12 significant digits; replicates were not counted as datasets."
+            f"Each score was the mean of {counts} replicates, rounded to 12 significant digits; "
+            "replicates were not counted as datasets."
         )
     return lines + _metrics(result._cards)
 
 
 def sensitivity(result: Sensitivity) -> list[str]:
     lines = mcda_text.smaa(result.smaa) if result.smaa else []
-    return lines + [
-        line for runs in result._variations().values() for line in mcda_text.variations(runs)
-    ]
+    return lines + mcda_text.variations(*result._variations().values())
 
 
 def rank(result: RunResult) -> list[str]:
@@ -103,9 +102,8 @@ def rank(result: RunResult) -> list[str]:
         ]
         lines.append(
             "Such summaries favour a tool that lacks the harder datasets"
-            + f"; for {listed(found, ALL)} they ordered some tools otherwise than did the datasets that those tools shared"
-            * bool(found)
-            + "."
+            + f"; for {listed(found, ALL)} the order of some tools "
+            "differed from that on the datasets that they shared" * bool(found) + "."
         )
     return (
         lines
@@ -124,13 +122,15 @@ def compare(result: Comparison) -> list[str]:
     policy = result.missing if result._given.has_gaps else None
     if policy == "complete":
         lines.append(
-            f"The analysis was restricted to a block without gaps, chosen to hold as many scores as possible, of {blocks.size_text()}; this left out {listed(left)}."
+            "The analysis was restricted to a block without gaps, chosen to hold as many "
+            f"scores as possible, of {blocks.size_text()}; this left out {listed(left)}."
         )
     elif left:
         lines.append(f"For lack of scores to compare, {listed(left)} could not be used.")
     if policy == "worst":
         lines.append(
-            "A missing score was counted as a tie for last place, which treats every gap as a failure."
+            "A missing score was counted as a tie for last place, which treats every gap as a "
+            "failure."
         )
     elif policy == "available":
         lines.append("No missing score was imputed.")
@@ -162,18 +162,22 @@ def _policies(result: GapsReport | MetricGaps) -> list[str]:
 def _gap_test(parts: list[MetricGaps]) -> list[str]:
     if not any(np.isfinite(part.gap_p_value).any() for part in parts):
         return []
+    nothing = "no association was found, which does not show that the gaps are random"
     findings = [
-        f"the gaps of {listed(tools)}{f' in {part.metric}' * (len(parts) > 1)} fell on {kind} datasets"
+        f"the gaps of {listed(tools)}{f' in {part.metric}' * (len(parts) > 1)} fell on {kind} "
+        "datasets"
         for part in parts
         for kind in ("harder", "easier")
         if (tools := part._flagged(kind == "harder"))
     ]
     return [
-        "Dataset difficulty was estimated by a least-squares fit of tool and dataset effects to the "
+        "Dataset difficulty was estimated by a least-squares fit of tool and dataset effects "
+        "to the "
         "quantiles of the scores, and compared between the datasets that a tool lacked and those "
-        f"that it had by two-sided Mann-Whitney tests{cite('mann1947')} with the normal approximation "
+        f"that it had by two-sided Mann-Whitney tests{cite('mann1947')} with the normal "
+        "approximation "
         f"and Holm's adjustment{cite('holm1979')} over tools.",
-        f"At α = {ALPHA}, {'; '.join(findings) or 'no association was found, which does not show that the gaps are random'}.",
+        f"At α = {ALPHA}, {'; '.join(findings) or nothing}.",
     ]
 
 
@@ -183,7 +187,7 @@ def metric_gaps(result: MetricGaps) -> list[str]:
     groups = [f"The tools fell into {len(result.components)} groups that shared no dataset."] * (
         len(result.components) > 1
     )
-    adjusted = [f"When using the available scores, {stats_text.ADJUSTED}."] * (
+    adjusted = [f"For the ranking on the available scores, {stats_text.ADJUSTED}."] * (
         "available" in result.positions
     )
     return (
@@ -201,7 +205,8 @@ def gaps(result: GapsReport) -> list[str]:
         return lines
     shares = result.tool_coverage
     lines.append(
-        f"The tools had between {percent(shares.min())} and {percent(shares.max())} of their possible scores."
+        f"The tools had between {percent(shares.min())} and {percent(shares.max())} of their "
+        "possible scores."
     )
     if result._only:
         return lines + metric_gaps(result._only)
@@ -209,7 +214,9 @@ def gaps(result: GapsReport) -> list[str]:
     lines += _gap_test(parts)
     if result.positions:
         lines.append(
-            f"The tools were ranked over all metrics by simple additive weighting{cite('fishburn1967')} with equal weights, under several treatments of the gaps."
+            "The tools were ranked over all metrics by simple additive "
+            f"weighting{cite('fishburn1967')} with equal weights, under several treatments of "
+            "the gaps."
         )
     lines += _policies(result)
     if parts:
@@ -217,7 +224,8 @@ def gaps(result: GapsReport) -> list[str]:
         sure = [part.bounds.always_better.sum() / (k * (k - 1) / 2) for part in parts]
         span = listed(dict.fromkeys([percent(min(sure)), percent(max(sure))]), word="to")
         lines.append(
-            f"Depending on the metric, the order of mean ranks held for {span} of the pairs of tools whatever the values of the missing scores."
+            f"Depending on the metric, the order of mean ranks held for {span} of the pairs of "
+            "tools whatever the values of the missing scores."
         )
     return lines
 

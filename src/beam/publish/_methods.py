@@ -58,7 +58,11 @@ _DESCRIPTIONS: dict[type, _Describe] = {
     analysis.GapsReport: workflow_text.gaps,
     analysis.DifficultyReport: workflow_text.difficulty,
 }
-_ESCAPES = {"text": str, "markdown": _escape.markdown, "latex": _escape.latex}
+_ESCAPES: dict[str, Callable[[str], str]] = {
+    "text": str,
+    "markdown": _escape.markdown,
+    "latex": _escape.latex,
+}
 
 
 def _sentences(result: Any) -> list[str]:

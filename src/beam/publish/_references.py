@@ -20,7 +20,7 @@ def works() -> dict[str, dict[str, Any]]:
     software = {
         "type": "misc",
         "author": ["The beam developers"],
-        "title": "beam: ranking benchmarked tools and testing their differences in tables with gaps",
+        "title": "beam: ranking and testing benchmarked tools when the score table has gaps",
         "year": 2026,
         "note": f"Python package beam-stats, version {VERSION}",
     }

@@ -40,10 +40,12 @@ def _pipeline(plan: Plan) -> list[str]:
         "rank_matrix <- function(summaries, kept = seq_len(ncol(summaries))) {",
         "  normalized <- summaries[, kept, drop = FALSE]",
         "  for (j in seq_along(kept))",
-        "    normalized[, j] <- do.call(normalize_metric, c(list(normalized[, j]), criteria[kept[j], ]))",
+        "    normalized[, j] <- do.call(normalize_metric, c(list(normalized[, j]), "
+        "criteria[kept[j], ]))",
         f"  normalized <- apply_missing(normalized, {string(plan.missing)})",
         f"  weights <- prop.table({weights})",
-        f"  composite <- aggregate_scores(normalized, weights, {string(plan.method)}, list({options}))",
+        f"  composite <- aggregate_scores(normalized, weights, {string(plan.method)}, "
+        f"list({options}))",
         "  list(normalized = normalized, weights = weights, composite = composite,",
         "       ranks = competition_ranks(composite))",
         "}",

@@ -125,7 +125,10 @@ def pairwise(source: Source, result: stats.PairwiseResult) -> None:
         error = 1e-8 if blocks.k <= 10 else 1e-7 if blocks.k <= 20 else 1e-5
         p = "pmcmr_p(PMCMRplus::frdAllPairsNemenyiTest(as_blocks(x)), pairs)"
         source.check("Nemenyi p-value", result.p_value[at], p, 0, error, names)
-        q = f"uniroot(function(q) ptukey(q, nrow(x), Inf) - (1 - {result.alpha!r}), c(0, 20), tol = 1e-12)$root"
+        q = (
+            f"uniroot(function(q) ptukey(q, nrow(x), Inf) - (1 - {result.alpha!r}), c(0, 20), "
+            "tol = 1e-12)$root"
+        )
         cd = f"{q} *\n  sqrt(nrow(x) * (nrow(x) + 1) / (12 * ncol(x)))"
         source.check(
             "critical difference", result.critical_difference, cd, max(2e-7, 1e-9 / result.alpha)
@@ -142,7 +145,8 @@ def pairwise(source: Source, result: stats.PairwiseResult) -> None:
         source.add("p <- exact_rank_sums_p(x, pairs)")
     else:
         source.add(
-            f'p <- pmcmr_p(PMCMRplus::{_PMCMR[result.test]}(as_blocks(x), p.adjust.method = "none"), pairs)'
+            f"p <- pmcmr_p(PMCMRplus::{_PMCMR[result.test]}(as_blocks(x), p.adjust.method = "
+            '"none"), pairs)'
         )
     adjusted = f"p.adjust(p, {string(result.adjust.replace('bh', 'BH'))})"
     source.check(
@@ -196,7 +200,10 @@ def spearman(source: Source, result: stats.SpearmanResult) -> None:
     elif np.isnan(result.p_value) or (result.method == "t" and abs(result.rho) > 1 - 1e-5):
         source.skip("the p-value, which at this rho is undefined or depends on R's rounding.")
     else:
-        options = f"alternative = {string(result.alternative.replace('-', '.'))}, exact = {literal(result.method != 't')}"
+        options = (
+            f"alternative = {string(result.alternative.replace('-', '.'))}, exact = "
+            f"{literal(result.method != 't')}"
+        )
         source.add(f'test <- cor.test(x, y, method = "spearman", {options})')
         source.check("S", result.statistic, "test$statistic", absolute=1e-13 * result.n**3)
         source.check("p-value", result.p_value, "test$p.value", absolute=_UNDERFLOW)

@@ -18,7 +18,8 @@ def _scores(source: Source, result: Workflow) -> None:
     scores = result._scores
     source.data("scores", scores.values, scores.tool_names, scores.dataset_names, scores.metric_ids)
     source.add(
-        "metric <- function(j) matrix(scores[, , j], nrow(scores), dimnames = dimnames(scores)[1:2])"
+        "metric <- function(j) matrix(scores[, , j], nrow(scores), dimnames = "
+        "dimnames(scores)[1:2])"
     )
     if scores._origin.replicates:
         source.skip("the means of the replicates, from which this script starts.")
@@ -55,7 +56,8 @@ def rank(source: Source, result: RunResult) -> None:
         else:
             columns.append(literal(result.matrix[:, j]))
             source.skip(
-                f"the adjusted ranks of {card.id}, since glm's answer is arbitrary where no wins order a pair."
+                f"the adjusted ranks of {card.id}, since glm's answer is arbitrary where no "
+                "wins order a pair."
             )
     source.add(
         "summarise <- function(kept = TRUE) matrix(c(\n"
@@ -78,7 +80,8 @@ def rank(source: Source, result: RunResult) -> None:
     )
     if fitted:
         source.add(
-            "# glm is accurate to 1e-6, too little to tell ties, so the ranking starts from beam's values.",
+            "# glm is accurate to 1e-6, too little to tell ties, so the ranking starts from "
+            "beam's values.",
             f"summaries[] <- {literal(result.matrix.T)}",
         )
     _check_mcda.ranking(source, result.result)

@@ -32,10 +32,11 @@ def _scalar(value: Any, hexadecimal: bool = False) -> str:
     return float(value).hex() if hexadecimal else repr(value).removesuffix(".0")
 
 
-def _crowded(values: np.ndarray) -> bool:
-    """Whether R's parser, which can be off in the last bit, might merge two distinct numbers."""
+def _crowded(values: np.ndarray) -> set[float]:
+    """The numbers that R's parser, which can be off in the last bit, might merge with another."""
     distinct = np.unique(values[np.isfinite(values)])
-    return bool((np.diff(distinct / 4) <= abs(np.spacing(distinct[1:] / 4)) * 4).any())
+    close = np.diff(distinct / 4) <= abs(np.spacing(distinct[1:] / 4)) * 4
+    return {*distinct[1:][close].tolist(), *distinct[:-1][close].tolist()}
 
 
 def _call(items: Sequence[str]) -> str:
@@ -60,9 +61,9 @@ def literal(value: Any, exact: bool = False) -> str:
         value = value.item()
     if not isinstance(value, list | tuple | np.ndarray):
         return _scalar(value)
-    hexadecimal = exact and _crowded(np.asarray(value))
+    crowded = _crowded(np.asarray(value)) if exact else set()
     items = value.ravel().tolist() if isinstance(value, np.ndarray) else value
-    texts = [_scalar(x.item() if isinstance(x, np.generic) else x, hexadecimal) for x in items]
+    texts = [_scalar(x.item() if isinstance(x, np.generic) else x, x in crowded) for x in items]
     return _call(texts) if texts else "logical(0)"
 
 

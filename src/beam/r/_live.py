@@ -21,6 +21,9 @@ _GET_R = (
     "Get R with `conda install -c conda-forge r-base=4.5 rpy2 r-pmcmrplus r-coin`, or install it "
     "from r-project.org and `pip install rpy2`. beam.r.script writes a check that needs no rpy2."
 )
+# broom's method for plain data frames fails on a column of text. Ours are tidy as they stand.
+_TIDY_METHOD = """if (requireNamespace("generics", quietly = TRUE)) registerS3method(
+  "tidy", "beam_table", function(x, ...) as.data.frame(x), asNamespace("generics"))"""
 
 
 def _evaluate(code: str) -> Any:
@@ -46,7 +49,7 @@ def cross_check(result: Any) -> "pd.DataFrame":
     """
     code, packages = computation(result)
     for name in packages:
-        if not _evaluate(f"requireNamespace({string(name)}, quietly = TRUE)")[0]:
+        if not _evaluate(f"(requireNamespace({string(name)}, quietly = TRUE))")[0]:
             raise BeamError(f'This check needs an R package: install.packages("{name}") in R.')
     results, unchecked = _evaluate(f"{code}\nlist(results, as.character(unchecked))")
     table: Any = foreign.as_frame(results)
@@ -106,7 +109,8 @@ def _pairwise_htest(result: stats.PairwiseResult) -> str:
 def _data_frame(result: Result) -> str:
     columns = result._tidy().columns
     values = ", ".join(map(literal, columns.values()))
-    return f"setNames(data.frame(row.names = NULL, {values}), {literal(list(columns))})"
+    frame = f"setNames(data.frame(row.names = NULL, {values}), {literal(list(columns))})"
+    return f'{_TIDY_METHOD}\nstructure({frame}, class = c("beam_table", "data.frame"))'
 
 
 def to_r(result: Any) -> Any:

@@ -96,8 +96,8 @@ rank_bounds <- function(x) {
   worst <- ifelse(is.na(x), k, ranks + colSums(is.na(x))[col(x)])
   # To set i furthest behind j, every other gap goes between them if j is ahead.
   always <- outer(1:k, 1:k, Vectorize(function(i, j) {
-    ahead <- !is.na(x[i, ] + 0 * ranks[j, ]) & ranks[i, ] < ranks[j, ]
-    i != j && sum(ifelse(ahead, ranks[i, ], worst[i, ]) - best[j, ]) < 0
+    not_behind <- (ranks[i, ] <= ranks[j, ]) %in% TRUE
+    i != j && sum(ifelse(not_behind, ranks[i, ], worst[i, ]) - best[j, ]) < 0
   }))
   list(best = rowMeans(best), worst = rowMeans(worst), always_ahead_of = rowSums(always))
 }
@@ -111,9 +111,10 @@ gap_difficulty <- function(x) {
   fit <- svd(centred[, -1, drop = FALSE])  # of all solutions, the one whose tool terms sum to 0
   terms <- fit$v %*% ifelse(fit$d > 1e-8, crossprod(fit$u, centred[, 1]) / fit$d, 0)
   hard <- round(tapply(d$y - terms[d$tool], factor(d$dataset, seq_len(ncol(x))), mean), 10)
+  seen <- hard[!is.na(hard)]
   tests <- apply(is.na(x[, !is.na(hard), drop = FALSE]), 1, function(gap) {
     if (all(gap) || !any(gap)) return(c(NA, NA))
-    test <- wilcox.test(na.omit(hard)[gap], na.omit(hard)[!gap], exact = FALSE)
+    test <- wilcox.test(seen[gap], seen[!gap], exact = FALSE)
     c(test$statistic / sum(gap) / sum(!gap), test$p.value)
   })
   list(difficulty = hard, chance = tests[1, ], p = p.adjust(tests[2, ], "holm"))

@@ -1,0 +1,196 @@
+"""The rows and columns of a sheet that hold scores, and the labels that go with them."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from beam._core import checks
+from beam._core.arrays import Floats, Ints, Mask
+from beam._core.errors import BeamError, option
+from beam._core.text import listed
+from beam.cards import Registry
+from beam.io import _columns
+from beam.io._columns import Labels
+from beam.io._layout import AXES, Layout
+from beam.io._metrics import metric_positions
+from beam.io._numbers import is_gap
+from beam.io._options import ReadOptions
+from beam.io._replicates import first_repeat
+from beam.io._scores import NO_DATASET, NO_METRIC
+from beam.io._sheet import Sheet, cell_text
+
+_COMMENT_OR_RULE = re.compile(r"#.*|:?-{3,}:?")
+
+
+class Reading:
+    """One table on its way to a tensor. Rows and columns that hold no scores drop out in turn."""
+
+    def __init__(
+        self, sheet: Sheet, layout: Layout, options: ReadOptions, body: pd.DataFrame
+    ) -> None:
+        self.sheet, self.layout, self.options = sheet, layout, options
+        self.header = [name.strip() for name in sheet.header]
+        self.columns = layout.values
+        self.body, self.across, self.only_metric = body, layout.across, NO_METRIC
+        self.rows: Ints | None = None  # the rows of the body that are kept, if not all
+        self.ignored: list[str] = []
+        self.keys = {
+            axis: Labels(list(checks.numbered(axis, len(self.body))), np.arange(len(self.body)))
+            if j is None
+            else _columns.read_labels(self.body[j], "row" if axis == "wide" else axis)
+            for axis, j in layout.keys.items()
+        }
+        self.replicates = [
+            _columns.read_labels(self.body[j], "replicate") for j in layout.replicates
+        ]
+
+    def row_number(self, i: int | np.integer) -> int:
+        return self.sheet.first_row + int(i if self.rows is None else self.rows[i])
+
+    def where(self, i: int, j: int) -> str:
+        return f"Row {self.row_number(i)}, column {self.header[self.columns[j]]}"
+
+    def keep_rows(self, keep: Mask) -> None:
+        if keep.all():
+            return
+
+        def kept(labels: Labels) -> Labels:
+            codes, used = pd.factorize(labels.codes[keep])
+            return Labels([labels.names[i] for i in used], codes)
+
+        self.rows = np.flatnonzero(keep) if self.rows is None else self.rows[keep]
+        self.keys = {axis: kept(labels) for axis, labels in self.keys.items()}
+        self.replicates = [kept(labels) for labels in self.replicates]
+        self.body = self.body[keep]
+
+    def drop_repeated_headers(self) -> None:
+        """Tables that were pasted together repeat their header."""
+        (names, codes), j = next(iter(self.keys.values())), self.layout.labels[:1]
+        if j and self.header[j[0]] in names and (last := self.columns[-1:]):
+            again = codes == names.index(self.header[j[0]])
+            cells = self.body[last[0]][again].map(cell_text).astype(str).str.strip()
+            again[again] = cells.to_numpy() == self.header[last[0]]
+            self.keep_rows(~again)
+
+    def choose_columns(self, registry: Registry) -> None:
+        """Leave out the empty columns, and those of text that no card claims."""
+        if self.across is None or self.options.score is not None:
+            return
+        kept, kinds = [], self.body.dtypes.to_list()
+        for j in self.columns:
+            name = self.header[j]
+            if not name:
+                filled = self.body[j].map(lambda cell: not is_gap(cell_text(cell))).to_numpy(bool)
+                if filled.any() and _columns.holds_scores(self.body[j], 0):
+                    raise BeamError(
+                        f"Column {j + 1} has no header, but row {self.row_number(filled.argmax())} "
+                        "has a score in it. Name the column, or put quotes around any cell that "
+                        "holds the separator."
+                    )
+            elif (
+                kinds[j].kind in "biuf"
+                or registry.find(name)
+                or _columns.holds_scores(self.body[j], 0.5 * (self.across == "metric"))
+            ):
+                kept.append(j)
+            else:
+                self.ignored.append(name)
+        if not kept:
+            raise BeamError(f"No column holds scores. The columns are {listed(self.header, 25)}.")
+        self.columns = kept
+
+    def drop_rows_without_scores(self, values: Floats) -> Mask:
+        """Empty rows and notes go. A row that has scores must have its labels."""
+        keep = np.ones(len(values), bool)
+        for axis, (names, codes) in self.keys.items():
+            odd = [
+                i for i, name in enumerate(names) if not name or _COMMENT_OR_RULE.fullmatch(name)
+            ]
+            if odd:
+                rows = np.flatnonzero(np.isin(codes, odd))
+                empty = np.isnan(values[rows]).all(axis=1)
+                keep[rows[empty]] = False
+                if unnamed := [i for i in rows[~empty][:1000] if not names[codes[i]]]:
+                    raise BeamError(
+                        f"Row {self.row_number(unnamed[0])} has a score but no "
+                        f"{'label' if axis == 'wide' else axis}. Fill in every label, also under "
+                        "merged cells, or remove the row if it is a total."
+                    )
+        self.keep_rows(keep)
+        return keep
+
+    def refuse_repeats(self) -> None:
+        columns = [*self.keys.values(), *self.replicates]
+        if pair := first_repeat(columns, len(self.body)):
+            spare = [
+                name
+                for j, name in enumerate(self.header)
+                if name
+                and j not in (*self.layout.labels, *self.columns)
+                and len({cell_text(self.body[j].iloc[i]) for i in pair}) > 1
+            ]
+            hint = f" ({listed(spare, 5, 'or')})" * bool(spare)
+            raise BeamError(
+                f"Rows {listed(map(self.row_number, pair))} are both for "
+                f"{', '.join(names[codes[pair[0]]] for names, codes in columns)}. Remove one "
+                "or, if "
+                f"a column tells them apart{hint}, name it "
+                f"with {option('replicate')} or {option('dataset')}."
+            )
+
+    def settle_wide(self, decide: Callable[[list[str]], str]) -> None:
+        """Let `decide` say from their names whether a wide table has metrics or datasets."""
+        if self.across == "wide":
+            self.across = decide([self.header[j] for j in self.columns])
+        elif "wide" in self.keys:
+            names, codes = self.keys.pop("wide")
+            axis = decide(names)
+            if self.layout.keys["wide"] is None:
+                names = list(checks.numbered(axis, len(names)))
+            self.keys[axis] = Labels(names, codes)
+
+    def keep_metrics(self, wanted: Sequence[str], registry: Registry) -> None:
+        """Metrics that are not wanted go before their scores are checked."""
+        if wanted and self.across == "metric":
+            names = [self.header[j] for j in self.columns]
+            self.columns = [self.columns[j] for j in metric_positions(wanted, names, registry)]
+            return
+        self.choose_columns(registry)
+        if wanted and "metric" in self.keys:
+            names, codes = self.keys["metric"]
+            self.keep_rows(np.isin(codes, metric_positions(wanted, names, registry)))
+        elif len(wanted) > 1:
+            raise BeamError(f"The table holds one metric, by dataset, not {listed(wanted)}.")
+        elif wanted:
+            self.only_metric = wanted[0]
+
+    def axes(self) -> dict[str, Labels]:
+        """Each axis' labels, with codes that broadcast to the block of scores."""
+        single = np.zeros((1, 1), np.int64)
+        axes = {
+            "dataset": Labels([NO_DATASET], single),
+            "metric": Labels([self.only_metric], single),
+        }
+        axes |= {axis: Labels(names, codes[:, None]) for axis, (names, codes) in self.keys.items()}
+        if self.across is not None:
+            names = [self.header[j] for j in self.columns]
+            axes[self.across] = Labels(names, np.arange(len(names))[None])
+        return {axis: axes[axis] for axis in AXES}
+
+    def scores(self, marks: set[str]) -> Floats:
+        """The block of scores, checked. `marks` are the decimal marks seen so far."""
+        values, percent = _columns.read_scores(
+            self.body[self.columns], marks, self.options, self.where
+        )
+        if not (keep := self.drop_rows_without_scores(values)).all():
+            values, percent = values[keep], None if percent is None else percent[keep]
+        if np.isnan(values).all():
+            raise BeamError("The table holds no scores, only gaps.")
+        self.refuse_repeats()
+        _columns.warn_of_ignored(self.ignored)
+        if percent is not None:
+            metric_of = np.broadcast_to(self.axes()["metric"].codes, values.shape)
+            _columns.check_percentages(values, percent, metric_of, self.where)
+        return values
