@@ -16,6 +16,7 @@ from beam.stats._pairs import TEST_NAMES
 from beam.stats._skillings_mack import GAP_ASSUMPTION
 
 _PRINTED_GROUPS = 26
+_PRINTED_COLUMNS = ("tool_a", "tool_b", "n", "wins", "ties", "losses", "p_value", "better")
 
 
 @record
@@ -180,13 +181,13 @@ class Comparison(Workflow):
             ]
             title = f"{ranking.title[:-1]}; tools that share a letter do not differ significantly)"
             ranking = Table(title, {**ranking.columns, "groups": letters})
+        shown = {name: pairs.columns[name] for name in _PRINTED_COLUMNS}
         if len(pairs) <= 15 or self.pairwise.control is not None:
-            return [ranking, pairs]
-        p = pairs.columns["p_value"]
+            return [ranking, Table(pairs.title, shown)]
+        p = shown["p_value"]
         found = [i for i in np.argsort(p, kind="stable") if p[i] <= self.alpha]
-        return [ranking] + [
-            Table(pairs.title.replace("Pairs", "Pairs that differ"), pairs.columns).take(found)
-        ] * bool(found)
+        differing = Table(pairs.title.replace("Pairs", "Pairs that differ"), shown).take(found)
+        return [ranking, differing] if found else [ranking]
 
     def _exported(self) -> dict[str, Any]:
         pairwise = self.pairwise
