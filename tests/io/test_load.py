@@ -20,6 +20,19 @@ def test_labels_are_kept_as_typed():
     assert (scores.tool_names, scores.dataset_names) == (("None", "NA", "007"), ("1", "01"))
 
 
+def test_both_encodings_of_an_accent_are_one_label():
+    assert load("tool,dataset,m\ne\u0301,x,1\n\xe9,y,2\n").tool_names == ("e\u0301",)
+
+
+def test_a_column_of_datasets_alone_means_a_column_a_tool():
+    assert load("B,dataset,A\n1,x,2\n3,y,4\n").tool_names == ("B", "A")
+
+
+def test_an_error_names_the_doubtful_labels():
+    with pytest.raises(beam.IncompleteMatrixError, match="'SVM' and 'svm'"):
+        beam.compare(io.StringIO("tool,dataset,f1\nSVM,x,1\nsvm,y,1\nA,x,0\nA,y,0\n"))
+
+
 def test_an_absent_row_is_a_blank_one():
     rows = "tool,dataset,ari\nA,x,0.1\nA,y,0.2\nB,y,0.3\n"
     assert load(rows).to_dict() == load(rows + "B,x,\n").to_dict()
@@ -91,6 +104,9 @@ def test_refusals_name_the_cause(text, message):
         ("tool,x\nSVM,1\nsvm,2\n", "'SVM' and 'svm'"),
         ("tool,dataset,m\nA,my data,1\nA,mydata,2\n", "datasets differ only in case or spacing"),
         ("tool,dataset,m\nA,x,1\nA ,y,2\n", "spaces around the tool 'A '"),
+        ("tool,dataset,m\nA,x,1\nTotal,,1\n", "no dataset: row 3, which looks like a total"),
+        ("tool,x\nA,1\nＡ.,2\n", "'A' and 'Ａ.'"),
+        ("x,y\n0.5,0.25\n0.1,0.2\n", "rows are numbered"),
         ("tool,x\nA,1\nAverage,1\n", "tool 'Average' looks like a total"),
         ("tool,x,Mean rank\nA,1,1\n", "'Mean rank' looks like a total"),
         ("tool,dataset,run,m\nA,x,1,1\nA,x,2,2\nA,y,1,3\n", "fewer than 2 replicates; m of A on y"),

@@ -1,5 +1,6 @@
 """Errors and warnings, and how they spell options."""
 
+import shlex
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -99,7 +100,7 @@ def option(name: str, value: object = None) -> str:
         return _SPELLED[name][style].replace("NAME", str(value))
     if style == "flags":
         flag = "--on-missing" if name == "missing" else "--" + name.replace("_", "-")
-        return flag if value is None else f"{flag} {value}"
+        return flag if value is None else f"{flag} {shlex.quote(str(value))}"
     if value is None:
         return f"`{name}`"
     if style == "yaml":

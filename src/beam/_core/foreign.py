@@ -43,6 +43,9 @@ def as_frame(value: Any) -> "pd.DataFrame | None":
 
 def as_plain(value: Any) -> Any:
     """An R vector or array as a NumPy array; anything else as it is."""
+    if isinstance(value, list) and "rpytools" in sys.modules:
+        # reticulate passes an integer vector as a list, with NA as this number.
+        return [None if type(x) is int and x == R_NA_INTEGER else as_plain(x) for x in value]
     if not _is_r(value):
         return value
     shape = _attribute(value, "dim")

@@ -9,10 +9,17 @@ import numpy as np
 from beam import stats
 from beam._core import checks
 from beam._core.arrays import Floats, Names
-from beam._core.errors import BeamError, IncompleteMatrixError, announce, collecting, option, warn
+from beam._core.errors import BeamError, IncompleteMatrixError, announce, option, warn
 from beam._core.text import listed, plural
 from beam.analysis._comparison import Comparison, Omnibus
-from beam.analysis._inputs import cards_for, dropped, gather, metric_blocks, with_direction
+from beam.analysis._inputs import (
+    cards_for,
+    dropped,
+    gather,
+    metric_blocks,
+    with_direction,
+    workflow_notes,
+)
 from beam.analysis._manifest import make_manifest
 from beam.cards import Registry
 from beam.stats._adjust import adjustment_name
@@ -192,7 +199,7 @@ def compare(
             f"Nemenyi's test is for all pairs. With a control, use {option('posthoc', 'dunn')}."
         )
 
-    with collecting() as notes:
+    with workflow_notes() as notes:
         table = gather(
             scores, "dataset", None if metric is None else [metric], None, drop_tools, registry
         )

@@ -5,10 +5,10 @@ from typing import Any
 
 from beam import mcda
 from beam._core import foreign
-from beam._core.errors import announce, collecting
+from beam._core.errors import announce
 from beam._core.files import as_path
 from beam._core.result import Result, Table, record
-from beam.analysis._inputs import cards_for, dropped, gather
+from beam.analysis._inputs import cards_for, dropped, gather, workflow_notes
 from beam.analysis._manifest import Workflow, make_manifest
 from beam.cards import Registry
 
@@ -76,7 +76,7 @@ def difficulty(
     """
     registry = Registry(cards)
     files = registry._files
-    with collecting() as notes:
+    with workflow_notes() as notes:
         table = gather(scores, "dataset", metrics, polarity, drop_tools, registry)
         found = cards_for(table, registry)
         if isinstance(families, str | os.PathLike) or foreign.as_frame(families) is not None:

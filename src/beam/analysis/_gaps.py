@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from beam._core.arrays import Floats, Names
-from beam._core.errors import BeamError, announce, collecting, option, warn
+from beam._core.errors import BeamError, announce, option, warn
 from beam._core.result import Table, record
 from beam._core.text import listed
 from beam.analysis._inputs import (
@@ -18,6 +18,7 @@ from beam.analysis._inputs import (
     gather,
     metric_blocks,
     with_direction,
+    workflow_notes,
 )
 from beam.analysis._manifest import Workflow, make_manifest
 from beam.analysis._metric_gaps import (
@@ -164,7 +165,7 @@ def gaps(
     if metric is not None and metrics is not None:
         raise BeamError(f"Give {option('metric')} or {option('metrics')}, not both.")
     registry, found, parts, unknown = Registry(cards), [], {}, []
-    with collecting() as notes:
+    with workflow_notes() as notes:
         table = gather(
             scores,
             "dataset",

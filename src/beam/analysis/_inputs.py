@@ -1,6 +1,8 @@
 """Whatever a workflow is given, as Scores with a checked card for each metric."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +11,7 @@ import numpy as np
 
 from beam._core import checks, foreign
 from beam._core.arrays import Floats, as_floats, refuse_cells
-from beam._core.errors import BeamError, option, warn
+from beam._core.errors import BeamError, collecting, option, warn
 from beam._core.text import listed
 from beam.cards import Card, Registry
 from beam.io import Scores
@@ -23,9 +25,21 @@ from beam.io._metrics import (
     with_polarity,
 )
 from beam.io._options import ReadOptions
-from beam.io._scores import NO_DATASET, NO_METRIC
+from beam.io._scores import ALIKE, NO_DATASET, NO_METRIC, TOTAL
 from beam.mcda._ties import target_distance
 from beam.stats._blocks import Blocks
+
+
+@contextmanager
+def workflow_notes() -> Iterator[list[str]]:
+    """Collect a workflow's warnings. An error names any doubtful labels, as they may cause it."""
+    with collecting() as notes:
+        try:
+            yield notes
+        except BeamError as error:
+            if doubts := [note for note in notes if ALIKE in note or TOTAL in note]:
+                raise type(error)("\n".join([str(error), *doubts])) from error
+            raise
 
 
 def _from_array(data: Any, wanted: list[Any] | None, wide: str) -> Scores:

@@ -9,12 +9,12 @@ import numpy as np
 from beam import mcda
 from beam._core import checks
 from beam._core.arrays import Floats, Ints, Names
-from beam._core.errors import BeamError, announce, collecting, option, warn
+from beam._core.errors import BeamError, announce, option, warn
 from beam._core.result import Table, record
 from beam._core.text import plural
 from beam._core.vocabulary import RULES
 from beam.analysis._coverage import coverage_warnings
-from beam.analysis._inputs import cards_for, dropped, gather
+from beam.analysis._inputs import cards_for, dropped, gather, workflow_notes
 from beam.analysis._manifest import Workflow, make_manifest
 from beam.analysis._sensitivity import Sensitivity, analyse
 from beam.cards import Card, Registry
@@ -229,7 +229,7 @@ def rank(
         checks.seed(seed),
         Registry(cards),
     )
-    with collecting() as notes:
+    with workflow_notes() as notes:
         table = gather(scores, "metric", metrics, polarity, drop_tools, registry)
         ids, found = table.metric_ids, cards_for(table, registry, targets)
 

@@ -1,6 +1,7 @@
 """Turning the columns of a sheet into label codes and scores."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -15,9 +16,10 @@ from beam._core.text import listed, plural
 from beam._ext.labels import renumber
 from beam.io._numbers import FAILURE, Cell, decimal_marks, is_gap, is_number, read_cell
 from beam.io._options import ReadOptions
+from beam.io._scores import ALIKE, TOTAL
 from beam.io._sheet import Sheet, cell_text
 
-_SUMMARY = re.compile(
+SUMMARY = re.compile(
     r"(grand |overall )?(totals?|sum|mean|average|avg\.?|median|overall|std|sd)"
     r"( ranks?| scores?| accuracy)?:?",
     re.I,
@@ -44,36 +46,41 @@ def read_labels(column: pd.Series, noun: str) -> Labels:
     order, numbered = np.empty(len(labels), np.int64), np.empty_like(codes)
     count = renumber(codes, np.full(len(labels), -1, codes.dtype), order, numbered)
     typed = [cell_text(labels[code]) for code in order[:count]]
+    # An accent can be stored in two ways that look the same.
+    keys = [unicodedata.normalize("NFC", text.strip()) for text in typed]
     index: dict[str, int] = {}
-    merged = np.array([index.setdefault(text.strip(), len(index)) for text in typed], codes.dtype)
+    merged = np.array([index.setdefault(key, len(index)) for key in keys], codes.dtype)
+    names = [typed[i].strip() for i in np.unique(merged, return_index=True)[1]]
     if len(index) == count:
-        return Labels(list(index), numbered)
+        return Labels(names, numbered)
     spellings = np.bincount(merged)[merged]
     padded = [
         repr(t) for t, n in zip(typed, spellings, strict=True) if n > 1 and t.strip() not in ("", t)
     ]
     if padded and noun != "replicate":
         warn([f"The spaces around the {noun} {listed(padded, 5)} were dropped."])
-    return Labels(list(index), merged[numbered])
+    return Labels(names, merged[numbered])
 
 
 def warn_of_labels(names: Sequence[str], noun: str) -> None:
     spellings = defaultdict(list)
     for name in names:
-        spellings["".join(name.casefold().replace("_", " ").split())].append(name)
+        spellings[re.sub(r"[\s_]|\.$", "", unicodedata.normalize("NFKC", name).casefold())].append(
+            name
+        )
     alike = [listed(map(repr, group)) for group in spellings.values() if len(group) > 1]
     if alike:
         warn(
             [
-                f"These {noun}s differ only in case or spacing, and are kept apart: "
+                f"These {noun}s {ALIKE}, and are kept apart: "
                 f"{'; '.join(alike[:5])}. If they are one, spell them alike."
             ]
         )
-    summaries = [repr(name) for name in names if _SUMMARY.fullmatch(name)]
+    summaries = [repr(name) for name in names if SUMMARY.fullmatch(name)]
     if summaries and len(names) > 1:
         warn(
             [
-                f"The {noun} {listed(summaries)} looks like a total or an average, but is analysed "
+                f"The {noun} {listed(summaries)} {TOTAL}, but is analysed "
                 f"like any other {noun}. If it is one, remove it."
             ]
         )

@@ -87,10 +87,15 @@ def _find_keys(sheet: Sheet, options: ReadOptions, free: list[int]) -> dict[str,
     return keys
 
 
-def _lacking(role: str, sheet: Sheet) -> BeamError:
+def _repeats(sheet: Sheet, columns: list[int]) -> bool:
+    keys = {tuple(row[j] for j in columns if j < len(row)) for row in sheet.sample if any(row)}
+    return 2 * len(keys) <= sum(map(any, sheet.sample))
+
+
+def _lacking(role: str, sheet: Sheet, advice: str = "") -> BeamError:
     return BeamError(
         f"No column is named {role} or the like. Say which holds the {role}s with {spelled(role)}. "
-        f"The columns are {listed(filter(None, map(str.strip, sheet.header)), 25)}."
+        f"The columns are {listed(filter(None, map(str.strip, sheet.header)), 25)}.{advice}"
     )
 
 
@@ -156,8 +161,9 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> Layout:
         words = [j for j in values if _is_text(sheet, j)]
         if not keys:
             keys["tool"] = label
-        elif score is not None or words or first not in found.values():
-            raise _lacking("tool", sheet)
+        elif score is not None or words or _repeats(sheet, [*found.values(), *replicates]):
+            advice = f" If each tool has a column of its own, pass {option('tools_in', 'columns')}."
+            raise _lacking("tool", sheet, advice * (score is None))
     elif not keys:
         keys["wide"] = label
     elif "dataset" not in keys and "tool" not in keys and label is not None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from beam._core import checks
 from beam._core.arrays import Floats, Ints, Mask
-from beam._core.errors import BeamError, option
+from beam._core.errors import BeamError, option, warn
 from beam._core.text import listed
 from beam.cards import Registry
 from beam.io import _columns
@@ -18,10 +18,10 @@ from beam.io._metrics import metric_positions
 from beam.io._numbers import is_gap
 from beam.io._options import ReadOptions
 from beam.io._replicates import first_repeat
-from beam.io._scores import NO_DATASET, NO_METRIC
+from beam.io._scores import NO_DATASET, NO_METRIC, TOTAL
 from beam.io._sheet import Sheet, cell_text
 
-_COMMENT_OR_RULE = re.compile(r"#.*|:?-{3,}:?")
+_COMMENT_OR_RULE = re.compile(r"#.*|```.*|:?-{3,}:?")
 
 
 class Reading:
@@ -42,6 +42,8 @@ class Reading:
             else _columns.read_labels(self.body[j], "row" if axis == "wide" else axis)
             for axis, j in layout.keys.items()
         }
+        if None in layout.keys.values() and not sheet.typed:
+            warn(["The table has no column of labels, so its rows are numbered."])
         self.replicates = [
             _columns.read_labels(self.body[j], "replicate") for j in layout.replicates
         ]
@@ -101,6 +103,11 @@ class Reading:
             raise BeamError(f"No column holds scores. The columns are {listed(self.header, 25)}.")
         self.columns = kept
 
+    def is_total(self, i: int) -> bool:
+        return any(
+            _columns.SUMMARY.fullmatch(names[codes[i]]) for names, codes in self.keys.values()
+        )
+
     def drop_rows_without_scores(self, values: Floats) -> Mask:
         """Empty rows and notes go. A row that has scores must have its labels."""
         keep = np.ones(len(values), bool)
@@ -112,7 +119,12 @@ class Reading:
                 rows = np.flatnonzero(np.isin(codes, odd))
                 empty = np.isnan(values[rows]).all(axis=1)
                 keep[rows[empty]] = False
-                if unnamed := [i for i in rows[~empty][:1000] if not names[codes[i]]]:
+                unnamed = [i for i in rows[~empty][:1000] if not names[codes[i]]]
+                if unnamed and all(map(self.is_total, unnamed)):
+                    keep[unnamed] = False
+                    numbers = listed(map(self.row_number, unnamed))
+                    warn([f"Left out for having no {axis}: row {numbers}, which {TOTAL}."])
+                elif unnamed:
                     raise BeamError(
                         f"Row {self.row_number(unnamed[0])} has a score but no "
                         f"{'label' if axis == 'wide' else axis}. Fill in every label, also under "

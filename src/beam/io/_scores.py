@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 # The labels of an axis that a table does not have.
 NO_DATASET = "all"
 NO_METRIC = "score"
+# What the reader says of doubtful labels, which may be the cause of a later error.
+ALIKE, TOTAL = "differ only in case or spacing", "looks like a total or an average"
 
 
 @dataclass(frozen=True)
