@@ -1,9 +1,12 @@
 """Getting scores into beam's own arrays."""
 
-from libc.math cimport NAN
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy
 
 from simd cimport have_avx2
+
+cdef enum:
+    BAND = 16
 
 
 def vector_supported():
@@ -11,37 +14,40 @@ def vector_supported():
     return bool(have_avx2())
 
 
-cdef inline int64_t copy_run(const double *source, double *out, Py_ssize_t n) noexcept nogil:
+cdef inline uint64_t copy_cell(const double *source, double *out) noexcept nogil:
+    """Copy one value; return all ones if it is NaN. A branch would be mispredicted at each gap."""
+    cdef uint64_t bits, gap
+    memcpy(&bits, source, 8)
+    # Only a NaN's magnitude is above that of infinity, and so carries into the sign bit.
+    gap = 0 - (((bits & 0x7FFFFFFFFFFFFFFFULL) + 0x000FFFFFFFFFFFFFULL) >> 63)
+    bits = (bits & ~gap) | (0x7FF8000000000000ULL & gap)
+    memcpy(out, &bits, 8)
+    return gap
+
+
+cdef inline uint64_t copy_run(const double *source, double *out, Py_ssize_t n) noexcept nogil:
     cdef Py_ssize_t i
-    cdef double gaps = 0
+    cdef uint64_t gaps = 0
     for i in range(n):
-        out[i] = source[i] if source[i] == source[i] else NAN
-    for i in range(0, n - 3, 4):
-        gaps += (out[i] + out[i + 1]) + (out[i + 2] + out[i + 3])
-    for i in range(n - n % 4, n):
-        gaps += out[i]
-    return gaps != gaps
+        gaps |= copy_cell(source + i, out + i)
+    return gaps
 
 
-def copy_quiet(const double[:, :] source, double[:, ::1] out):
-    """Copy, making every NaN a quiet one. False means that there was certainly no NaN."""
+def copy_quiet(const double[:, :] source, double[:, :] out):
+    """Copy, making every NaN a quiet one; return whether there was any."""
     cdef Py_ssize_t rows = source.shape[0], columns = source.shape[1], i, j, top = 0
-    cdef bint suspect = False
-    cdef double value
+    cdef uint64_t gaps = 0
     with nogil:
-        if columns > 0 and source.strides[1] == sizeof(double):
+        if columns > 0 and source.strides[1] == out.strides[1] == sizeof(double):
             for i in range(rows):
-                suspect |= copy_run(&source[i, 0], &out[i, 0], columns)
+                gaps |= copy_run(&source[i, 0], &out[i, 0], columns)
         else:
-            while top < rows:  # Eight rows at a time use each cache line of a transposed source.
+            while top < rows:  # A band of rows fills whole cache lines of a transposed output.
                 for j in range(columns):
-                    for i in range(top, min(top + 8, rows)):
-                        value = source[i, j]
-                        if value != value:
-                            suspect = True
-                        out[i, j] = value if value == value else NAN
-                top += 8
-    return suspect
+                    for i in range(top, min(top + BAND, rows)):
+                        gaps |= copy_cell(&source[i, j], &out[i, j])
+                top += BAND
+    return gaps != 0
 
 
 def sum_by_cell(const int64_t[::1] cells, const double[::1] values, double[::1] sums,

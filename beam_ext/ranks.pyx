@@ -9,13 +9,13 @@ import numpy as np
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from simd cimport count_tile_avx2, have_avx2
+from simd cimport count_tile_avx2, have_avx2, sum_tile_avx2
 from sorting cimport rank_by_sorting
 
 cdef enum:
     LANES = 8
     # Counting is quadratic in k but has no branches; sorting wins above these sizes.
-    MOST_COUNTED_VECTOR = 180
+    MOST_COUNTED_VECTOR = 120
     MOST_COUNTED_PORTABLE = 32
 
 
@@ -33,6 +33,19 @@ cdef void count_tile(const double *tile, Py_ssize_t k, int32_t *out) noexcept no
                 out[j * LANES + lane] -= sign
 
 
+cdef int64_t sum_tile(const int32_t *ranks, Py_ssize_t k, int64_t *sums) noexcept nogil:
+    cdef Py_ssize_t i, lane
+    cdef int64_t squares = 0, rank, total
+    for i in range(k):
+        total = 0
+        for lane in range(LANES):
+            rank = ranks[i * LANES + lane]
+            total += rank
+            squares += rank * rank
+        sums[i] += total
+    return squares
+
+
 def rank_blocks(const double[:, ::1] scores, Py_ssize_t start, Py_ssize_t stop,
                 int32_t[:, ::1] ranks, bint vector):
     """Rank columns start:stop; return each row's sum of centred ranks, and the sum of squares.
@@ -45,7 +58,7 @@ def rank_blocks(const double[:, ::1] scores, Py_ssize_t start, Py_ssize_t stop,
     cdef uint64_t[::1] scratch = np.empty(3 * k, np.uint64)
     totals = np.zeros(k, np.int64)
     cdef int64_t[::1] sums = totals
-    cdef int64_t squares = 0, rank, total
+    cdef int64_t squares = 0
     cdef bint keep = ranks is not None
     vector = vector and have_avx2()
     with nogil:
@@ -65,16 +78,17 @@ def rank_blocks(const double[:, ::1] scores, Py_ssize_t start, Py_ssize_t stop,
             else:
                 for lane in range(width):
                     rank_by_sorting(&tile[0, lane], LANES, k, &centred[0, lane], &scratch[0])
-            for i in range(k):
-                total = 0
-                for lane in range(LANES):  # Padding lanes are all tied, so they add nothing.
-                    rank = centred[i, lane]
-                    total += rank
-                    squares += rank * rank
-                sums[i] += total
-                if keep:
-                    for lane in range(width):
-                        ranks[i, start + lane] = centred[i, lane]
+            # Padding lanes are all tied, so they add nothing.
+            if vector:
+                squares += sum_tile_avx2(&centred[0, 0], k, &sums[0])
+            else:
+                squares += sum_tile(&centred[0, 0], k, &sums[0])
+            if keep:
+                for i in range(k):
+                    if width == LANES:
+                        memcpy(&ranks[i, start], &centred[i, 0], LANES * sizeof(int32_t))
+                    else:
+                        memcpy(&ranks[i, start], &centred[i, 0], width * sizeof(int32_t))
             start += LANES
     return totals, squares
 
@@ -97,8 +111,18 @@ def tally_positions(const int32_t[:, ::1] ranks, double[:, ::1] tally, double[:,
     cdef Py_ssize_t k = ranks.shape[0], column, i, position, above
     cdef int32_t[::1] tied = np.empty(2 * k, np.int32)
     cdef int32_t size
+    cdef int64_t squares
     with nogil:
         for column in range(ranks.shape[1]):
+            squares = 0
+            for i in range(k):
+                squares += <int64_t>ranks[i, column] * ranks[i, column]
+            if 3 * squares == k * k * k - k:  # Any tie would make it smaller.
+                for i in range(k):
+                    above = (k - 1 - ranks[i, column]) >> 1
+                    first[i, column] = above == 0
+                    tally[i, above] += 1.0
+                continue
             memset(&tied[0], 0, 2 * k * sizeof(int32_t))
             for i in range(k):
                 tied[ranks[i, column] + k] += 1
@@ -106,8 +130,5 @@ def tally_positions(const int32_t[:, ::1] ranks, double[:, ::1] tally, double[:,
                 size = tied[ranks[i, column] + k]
                 above = (k - size - ranks[i, column]) >> 1
                 first[i, column] = 1.0 / size if above == 0 else 0.0
-                if size == 1:
-                    tally[i, above] += 1.0
-                else:
-                    for position in range(above, above + size):
-                        tally[i, position] += 1.0 / size
+                for position in range(above, above + size):
+                    tally[i, position] += 1.0 / size

@@ -50,17 +50,42 @@ AVX2 void count_tile_avx2(const double *tile, ptrdiff_t k, int32_t *out)
     }
 }
 
+/* Add each row of a k x 8 tile of centred ranks to `sums`; return the sum of all their squares. */
+AVX2 int64_t sum_tile_avx2(const int32_t *ranks, ptrdiff_t k, int64_t *sums)
+{
+    __m256i squares = _mm256_setzero_si256();
+    for (ptrdiff_t i = 0; i < k; i++) {
+        __m256i even = LOAD(ranks + 8 * i), odd = _mm256_srli_epi64(even, 32);
+        squares = _mm256_add_epi64(squares, _mm256_mul_epi32(even, even));
+        squares = _mm256_add_epi64(squares, _mm256_mul_epi32(odd, odd));
+        __m256i pairs = _mm256_add_epi32(even, odd);
+        pairs = _mm256_add_epi32(pairs, _mm256_srli_si256(pairs, 8));
+        sums[i] += _mm256_extract_epi32(pairs, 0) + _mm256_extract_epi32(pairs, 4);
+    }
+    int64_t parts[4];
+    STORE(parts, squares);
+    return parts[0] + parts[1] + parts[2] + parts[3];
+}
+
+/* -1 in each of 16 lanes whose bit is set. */
+AVX2 inline __m256i lanes_avx2(uint16_t bits)
+{
+    const __m256i each = _mm256_setr_epi16(1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096,
+                                           8192, 16384, INT16_MIN);
+    return _mm256_cmpeq_epi16(_mm256_and_si256(_mm256_set1_epi16((int16_t)bits), each), each);
+}
+
 /* Centred ranks of one variable among the rows that it shares with each of 16 others.
- * `masks` and `out` are n x 16; `ties` receives each lane's sum of t^3 - t. */
+ * `masks` has a bit a lane and `out` is n x 16; `ties` receives each lane's sum of t^3 - t. */
 AVX2 void rerank_avx2(const int32_t *order, const uint8_t *ends, ptrdiff_t present, ptrdiff_t n,
-                      const int16_t *masks, const int16_t *shared, int16_t *out, int64_t *ties)
+                      const uint16_t *masks, const int16_t *shared, int16_t *out, int64_t *ties)
 {
     __m256i base = _mm256_sub_epi16(_mm256_setzero_si256(), LOAD(shared));
     for (int lane = 0; lane < 16; lane++)
         ties[lane] = 0;
     ptrdiff_t at = 0;
     while (at < present) {
-        __m256i mask = LOAD(masks + 16 * order[at]);
+        __m256i mask = lanes_avx2(masks[order[at]]);
         if (ends[at]) {
             __m256i rank = _mm256_sub_epi16(base, mask);
             STORE(out + 16 * order[at], _mm256_and_si256(rank, mask));
@@ -71,11 +96,11 @@ AVX2 void rerank_avx2(const int32_t *order, const uint8_t *ends, ptrdiff_t prese
         ptrdiff_t last = at;
         __m256i size = _mm256_abs_epi16(mask);
         do
-            size = _mm256_sub_epi16(size, LOAD(masks + 16 * order[++last]));
+            size = _mm256_sub_epi16(size, lanes_avx2(masks[order[++last]]));
         while (!ends[last]);
         __m256i rank = _mm256_add_epi16(base, size);
         for (; at <= last; at++)
-            STORE(out + 16 * order[at], _mm256_and_si256(rank, LOAD(masks + 16 * order[at])));
+            STORE(out + 16 * order[at], _mm256_and_si256(rank, lanes_avx2(masks[order[at]])));
         base = _mm256_add_epi16(rank, size);
         int16_t sizes[16];
         STORE(sizes, size);
@@ -145,6 +170,7 @@ AVX2 void dot_avx2(const int16_t *a, const int16_t *b, ptrdiff_t n, int64_t larg
 #define have_avx2() 0
 #define common_bits_avx2(...) 0
 #define count_tile_avx2(...) ((void)0)
+#define sum_tile_avx2(...) 0
 #define rerank_avx2(...) ((void)0)
 #define transpose_avx2(...) ((void)0)
 #define dot_avx2(...) ((void)0)

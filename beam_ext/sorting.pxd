@@ -1,7 +1,15 @@
 # A linear-time argsort. An "item" holds an index in its low 32 bits; the sort owns the high 32.
+#
+# Items are radix-sorted by a coarse key of two digits, which has room enough that few share one.
+# Those that do are then sorted in the same way among themselves.
 
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
+
+cdef enum:
+    MOST_INSERTED = 24
+    WIDEST_DIGIT = 11
 
 
 cdef inline uint64_t ordered_key(double value) noexcept nogil:
@@ -26,47 +34,63 @@ cdef inline void insertion_sort(const uint64_t *keys, uint64_t *items,
         items[j] = item
 
 
-cdef inline void radix_sort(const uint64_t *keys, uint64_t *items, uint64_t *spare, Py_ssize_t n,
-                            uint64_t lowest, uint64_t span) noexcept nogil:
-    """Sort by the three leading digits of key - lowest, and leave those in the high bits."""
-    cdef uint32_t counts[3][1024]
-    cdef int bits = 6 if n < 256 else 8 if n < 16384 else 10
-    cdef int shift = 0
-    cdef uint32_t mask = (1 << bits) - 1
-    cdef uint32_t count, total
-    cdef uint64_t coarse, item
-    cdef Py_ssize_t i, digit
-    while span >> shift >> (3 * bits):
-        shift += 1
-    for digit in range(3):
-        memset(counts[digit], 0, sizeof(uint32_t) << bits)
+cdef inline int digit_bits(Py_ssize_t n) noexcept nogil:
+    """The width of a digit, such that n items have about 64 coarse keys each."""
+    cdef int bits = 6
+    while bits < WIDEST_DIGIT and n > 1 << (2 * bits - 6):
+        bits += 1
+    return bits
+
+
+cdef inline void radix_sort(uint64_t *items, uint64_t *spare, Py_ssize_t n,
+                            int bits) noexcept nogil:
+    """Order `items` by their coarse keys."""
+    cdef uint32_t low[1 << WIDEST_DIGIT]
+    cdef uint32_t high[1 << WIDEST_DIGIT]
+    cdef uint32_t mask = (1 << bits) - 1, low_total = 0, high_total = 0, place
+    cdef uint64_t item
+    cdef Py_ssize_t i
+    memset(low, 0, sizeof(uint32_t) << bits)
+    memset(high, 0, sizeof(uint32_t) << bits)
     for i in range(n):
-        coarse = (keys[<uint32_t>items[i]] - lowest) >> shift
-        spare[i] = coarse << 32 | <uint32_t>items[i]
-        counts[0][coarse & mask] += 1
-        counts[1][coarse >> bits & mask] += 1
-        counts[2][coarse >> 2 * bits] += 1
-    for digit in range(3):
-        total = 0
-        for i in range(mask + 1):
-            count = counts[digit][i]
-            counts[digit][i] = total
-            total += count
-        shift = 32 + bits * <int>digit
-        for i in range(n):
-            item = spare[i]
-            count = counts[digit][item >> shift & mask]
-            counts[digit][item >> shift & mask] = count + 1
-            items[count] = item
-        items, spare = spare, items
+        item = items[i]
+        low[item >> 32 & mask] += 1
+        high[item >> (32 + bits)] += 1
+    for i in range(mask + 1):
+        low[i], low_total = low_total, low_total + low[i]
+        high[i], high_total = high_total, high_total + high[i]
+    for i in range(n):
+        item = items[i]
+        place = low[item >> 32 & mask]
+        low[item >> 32 & mask] = place + 1
+        spare[place] = item
+    for i in range(n):
+        item = spare[i]
+        place = high[item >> (32 + bits)]
+        high[item >> (32 + bits)] = place + 1
+        items[place] = item
+
+
+cdef inline void sort_runs(const uint64_t *keys, uint64_t *items, uint64_t *spare,
+                           Py_ssize_t n) noexcept nogil:
+    """Order each run of items that share a coarse key."""
+    cdef Py_ssize_t start, at = 1
+    while at < n:
+        if (items[at] ^ items[at - 1]) >> 32 == 0:
+            start = at - 1
+            while at < n and (items[at] ^ items[start]) >> 32 == 0:
+                at += 1
+            sort_items(keys, items + start, spare, at - start)
+        at += 1
 
 
 cdef inline void sort_items(const uint64_t *keys, uint64_t *items, uint64_t *spare,
                             Py_ssize_t n) noexcept nogil:
-    """Order `items` by their keys. Each level settles 18 bits or more, so four levels suffice."""
+    """Order `items` by their keys. Each level settles 12 bits or more, so six levels suffice."""
     cdef uint64_t lowest = 0xFFFFFFFFFFFFFFFFULL, highest = 0
-    cdef Py_ssize_t i, start = 0
-    if n <= 24:
+    cdef Py_ssize_t i
+    cdef int bits, shift = 0
+    if n <= MOST_INSERTED:
         insertion_sort(keys, items, n)
         return
     for i in range(n):
@@ -74,12 +98,13 @@ cdef inline void sort_items(const uint64_t *keys, uint64_t *items, uint64_t *spa
         highest = max(highest, keys[<uint32_t>items[i]])
     if lowest == highest:
         return
-    radix_sort(keys, items, spare, n, lowest, highest - lowest)
-    for i in range(1, n + 1):
-        if i == n or (items[i] ^ items[start]) >> 32:
-            if i - start > 1:
-                sort_items(keys, items + start, spare, i - start)
-            start = i
+    bits = digit_bits(n)
+    while (highest - lowest) >> shift >> (2 * bits):
+        shift += 1
+    for i in range(n):
+        items[i] = (keys[<uint32_t>items[i]] - lowest) >> shift << 32 | <uint32_t>items[i]
+    radix_sort(items, spare, n, bits)
+    sort_runs(keys, items, spare, n)
 
 
 cdef inline Py_ssize_t sort_present(const double *values, Py_ssize_t stride, Py_ssize_t n,
@@ -87,13 +112,26 @@ cdef inline Py_ssize_t sort_present(const double *values, Py_ssize_t stride, Py_
                                     uint64_t *spare) noexcept nogil:
     """Fill `items` with the ascending order of the values that are not NaN; return how many."""
     cdef Py_ssize_t i, present = 0
-    cdef double value
+    cdef double value, scale = 0, lowest = INFINITY, highest = -INFINITY
+    cdef int bits
     for i in range(n):
         value = values[i * stride]
         keys[i] = ordered_key(value)
         items[present] = i
         present += value == value
-    sort_items(keys, items, spare, present)
+        lowest = value if value < lowest else lowest
+        highest = value if value > highest else highest
+    bits = digit_bits(present)
+    if present > MOST_INSERTED and highest > lowest:
+        scale = ((1 << 2 * bits) - 1) / (highest - lowest)
+    if not 0 < scale < INFINITY:
+        sort_items(keys, items, spare, present)
+        return present
+    # The leading bits of a double are mostly exponent. Equal steps part ordinary scores better.
+    for i in range(present):
+        items[i] |= <uint64_t><int32_t>((values[items[i] * stride] - lowest) * scale) << 32
+    radix_sort(items, spare, present, bits)
+    sort_runs(keys, items, spare, present)
     return present
 
 

@@ -7,7 +7,8 @@ has gives the pair's own ranks in O(n). Variables lie in the rows of every array
 import numpy as np
 
 from libc.math cimport NAN, sqrt
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from simd cimport dot_avx2, have_avx2, rerank_avx2, transpose_avx2
 from sorting cimport sort_present
@@ -97,13 +98,49 @@ def correlate_pairs(const int32_t[:, ::1] order, const uint8_t[:, ::1] ends,
             j += 1
 
 
-def fill_masks(const uint8_t[:, ::1] present, int16_t[:, :, ::1] masks):
-    """Lay `present` out as tile x row x lane, with -1 for a value, in the zeroed `masks`."""
+cdef inline void add_products(const int16_t *a, const int16_t *b, Py_ssize_t stride, Py_ssize_t n,
+                              int64_t *out) noexcept nogil:
+    """Add the dot products of `a` with four rows, in a form that compilers vectorise."""
+    cdef int32_t s0 = 0, s1 = 0, s2 = 0, s3 = 0
+    cdef Py_ssize_t i
+    for i in range(n):
+        s0 += a[i] * b[i]
+        s1 += a[i] * b[stride + i]
+        s2 += a[i] * b[2 * stride + i]
+        s3 += a[i] * b[3 * stride + i]
+    out[0] += s0
+    out[1] += s1
+    out[2] += s2
+    out[3] += s3
+
+
+def multiply_ranks(const int16_t[:, ::1] ranks, Py_ssize_t start, Py_ssize_t stop,
+                   double[:, ::1] out):
+    """Fill the lower triangle of ranks ranks' in rows start:stop, and mirror it.
+
+    `ranks` holds centred ranks of at most 8,192 values, with rows of 0 up to a multiple of four.
+    """
+    cdef Py_ssize_t n = ranks.shape[1], i, j, part, lane, at
+    cdef Py_ssize_t safe = INT32_MAX // (n * n) // 16 * 16  # products whose sum fits in 32 bits
+    cdef int64_t products[4]
+    with nogil:
+        for j in range(0, stop, 4):
+            for i in range(max(j, start), stop):
+                memset(products, 0, sizeof(products))
+                for part in range((n + safe - 1) // safe):
+                    at = part * safe
+                    add_products(&ranks[i, at], &ranks[j, at], n, min(safe, n - at), products)
+                for lane in range(min(4, i + 1 - j)):
+                    out[i, j + lane] = out[j + lane, i] = products[lane]
+
+
+def fill_masks(const uint8_t[:, ::1] present, uint16_t[:, ::1] masks):
+    """Lay `present` out as tile x row, with a bit a variable, in the zeroed `masks`."""
     cdef Py_ssize_t v, row
     with nogil:
         for v in range(present.shape[0]):
             for row in range(present.shape[1]):
-                masks[v // LANES, row, v % LANES] = -present[v, row]
+                masks[v // LANES, row] |= present[v, row] << v % LANES
 
 
 cdef int64_t load_counts(const int64_t[:, ::1] shared, Py_ssize_t v, Py_ssize_t tile,
@@ -119,7 +156,7 @@ cdef int64_t load_counts(const int64_t[:, ::1] shared, Py_ssize_t v, Py_ssize_t 
 
 
 def correlate_tiles(const int32_t[:, ::1] order, const uint8_t[:, ::1] ends,
-                    const int16_t[:, :, ::1] masks, const int64_t[:, ::1] shared,
+                    const uint16_t[:, ::1] masks, const int64_t[:, ::1] shared,
                     Py_ssize_t start, Py_ssize_t stop, double[:, ::1] rho):
     """Like `correlate_pairs` for tiles of 16 x 16 pairs. Needs AVX2 and at most 32,767 rows."""
     cdef Py_ssize_t p = order.shape[0], n = order.shape[1], a = 0, b = start, _, i, j, u, v
@@ -140,13 +177,13 @@ def correlate_tiles(const int32_t[:, ::1] order, const uint8_t[:, ::1] ends,
             for j in range(min(LANES, p - b * LANES)):
                 v = b * LANES + j
                 load_counts(shared, v, a, counts)
-                rerank_avx2(&order[v, 0], &ends[v, 0], shared[v, v], n, &masks[a, 0, 0], counts,
+                rerank_avx2(&order[v, 0], &ends[v, 0], shared[v, v], n, &masks[a, 0], counts,
                             &slabs[j, 0], ties[j])
             transpose_avx2(&slabs[0, 0], stride, n)
             for i in range(min(LANES, p - a * LANES)):
                 u = a * LANES + i
                 largest = load_counts(shared, u, b, counts)
-                rerank_avx2(&order[u, 0], &ends[u, 0], shared[u, u], n, &masks[b, 0, 0], counts,
+                rerank_avx2(&order[u, 0], &ends[u, 0], shared[u, u], n, &masks[b, 0], counts,
                             &slabs[LANES, 0], ties[LANES])
                 dot_avx2(&slabs[LANES, 0], &slabs[i, 0], n, largest, products)
                 for j in range(min(LANES, p - b * LANES)):

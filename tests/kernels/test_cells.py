@@ -13,14 +13,16 @@ def test_copy_quiet(shape):
     for values in awkward(shape, gaps=(0, 0.02, 0.5)):
         for source in layouts(values):
             if source.dtype.isnative and source.flags.aligned:
-                out = np.empty(shape)
-                suspect = cells.copy_quiet(source, out)
-                assert out.tobytes() == values.tobytes()  # so each NaN is the quiet one
-                assert suspect or not np.isnan(values).any()
+                for out in (np.empty(shape), np.empty(shape, order="F")):
+                    assert cells.copy_quiet(source, out) == np.isnan(values).any()
+                    assert out.tobytes() == values.tobytes()  # so each NaN is the quiet one
 
 
-def test_ordinary_numbers_raise_no_suspicion():
-    assert not cells.copy_quiet(np.ones((3, 9)), np.empty((3, 9)))
+@pytest.mark.parametrize("bits", [0x7FF0000000000001, 0xFFF0000000000001, 2**63 - 1, 2**64 - 1])
+def test_every_nan_is_a_gap(bits):
+    out = np.empty((1, 1))
+    assert cells.copy_quiet(np.array([[bits]], np.uint64).view(float), out)
+    assert out.tobytes() == np.float64(np.nan).tobytes()
 
 
 def test_sum_by_cell_is_correctly_rounded():

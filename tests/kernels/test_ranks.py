@@ -8,7 +8,7 @@ from tests.support.arrays import awkward
 
 
 # Sizes on both sides of each switch between counting, insertion sort and radix sort.
-@pytest.mark.parametrize("k", [1, 2, 3, 24, 25, 32, 33, 180, 181, 300])
+@pytest.mark.parametrize("k", [1, 2, 3, 24, 25, 32, 33, 120, 121, 300])
 @pytest.mark.parametrize("n", [1, 8, 19])
 def test_rank_blocks(k, n, vector):
     for scores in awkward((k, n)):
@@ -30,12 +30,20 @@ def test_rank_blocks_keeps_to_its_columns(vector):
     assert_array_equal(sums, expected[:, 8:19].sum(axis=1))
 
 
-@pytest.mark.parametrize("n", [1, 24, 25, 255, 256, 16383, 16384])
+@pytest.mark.parametrize("n", [1, 24, 25, 64, 65, 256, 257, 16384, 16385, 70_000])
 def test_rank_rows(n):
     for values in awkward((2, n)):
         out = np.zeros((2, n), np.int32)
         ranks.rank_rows(values, 0, 2, out)
         assert_array_equal(out, twins.centred_ranks(values.T).T)
+
+
+@pytest.mark.parametrize("spread", [5e-324, 1e-310, 1e-303, 1.0, 1e306, 3e306])
+def test_ranges_too_narrow_or_too_wide_to_divide(spread):
+    values = np.random.default_rng(0).integers(-50, 50, (1, 200)) * spread
+    out = np.zeros(values.shape, np.int32)
+    ranks.rank_rows(values, 0, 1, out)
+    assert_array_equal(out, twins.centred_ranks(values.T).T)
 
 
 @pytest.mark.parametrize("k", [1, 2, 7])

@@ -20,7 +20,7 @@ def correlate(variables, tiled):
     kernel, units, masks = spearman.correlate_pairs, p, present
     if tiled:
         kernel, units = spearman.correlate_tiles, -(-p // 16)
-        masks = np.zeros((units, n, 16), np.int16)
+        masks = np.zeros((units, n), np.uint16)
         spearman.fill_masks(present, masks)
     cells = units * (units + 1) // 2
     for start, stop in ((cells // 2, cells), (0, cells // 2)):
@@ -52,3 +52,17 @@ def test_the_longest_variables_that_fit_in_16_bits(vector):
     variables[5, 0] = np.nan
     expected = twins.spearman_matrix(variables)
     assert_allclose(correlate(variables, vector), expected, rtol=0, atol=1e-15)
+
+
+# Rows that rise or fall have the largest products.
+@pytest.mark.parametrize("shape", [(1, 1), (4, 15), (7, 1300), (9, 4096), (3, 8192)])
+def test_multiply_ranks(shape):
+    p, n = shape
+    rising = np.tile(np.arange(float(n)), (p, 1)) * (-1) ** np.arange(p)[:, None]
+    for variables in (rising, *awkward(shape, gaps=[0])):
+        centred = twins.centred_ranks(variables.T).T
+        short, out = np.zeros((p + -p % 4, n), np.int16), np.full((p, p), np.nan)
+        short[:p] = centred
+        for start, stop in ((p // 2, p), (0, p // 2)):
+            spearman.multiply_ranks(short, start, stop, out)
+        assert_array_equal(out, centred @ centred.T)

@@ -52,14 +52,17 @@ def as_matrix(
     if transpose:
         source, rows, columns = source.T, columns, rows
     values = np.empty(source.shape)
-    suspects = map_chunks(
-        lambda start, stop: copy_quiet(source[8 * start : 8 * stop], values[8 * start : 8 * stop]),
-        -(-len(values) // 8),
-        8.0 * values.shape[1],
+    # Reading is fastest in the order of the source's memory.
+    by_rows = abs(source.strides[0]) >= abs(source.strides[1])
+    origin, target = (source, values) if by_rows else (source.T, values.T)
+    gaps = map_chunks(
+        lambda start, stop: copy_quiet(origin[start:stop], target[start:stop]),
+        len(origin),
+        (1.5 if by_rows else 4) * origin.shape[1],
         "Reading",
         n_threads,
     )
-    return Matrix(values, rows, columns, any(suspects) and bool(np.isnan(values).any()))
+    return Matrix(values, rows, columns, any(gaps))
 
 
 def refuse_cells(

@@ -18,6 +18,7 @@ from beam.stats._blocks import shared_counts
 
 _TILE = 16
 _MOST_TILED_ROWS = 2**15 - 1  # Centred ranks must fit in 16 bits.
+_MOST_INTEGER_ROWS = 4096  # Beyond this, few products of ranks fit in a 32-bit sum.
 
 
 @record
@@ -36,15 +37,21 @@ class SpearmanMatrixResult(Result):
     min_pairwise: int
     warnings: tuple[str, ...]
     _variables: Floats = field(kw_only=True)
+    _n_threads: int | None = field(kw_only=True, default=None)
 
     _kind = "spearman_matrix"
 
     @cached_property
     def p_value(self) -> Floats:
         """Two-sided p-values from the t approximation, not adjusted. Computed on first use."""
-        upper = np.triu_indices(len(self.rho))
         out = np.empty_like(self.rho)
-        out[upper] = out.T[upper] = 2 * t_tail(abs(self.rho[upper]), self.n[upper])
+
+        def fill(start: int, stop: int) -> None:
+            i, j = np.nonzero(np.tri(stop - start, stop, start, dtype=bool))
+            i += start
+            out[i, j] = out[j, i] = 2 * t_tail(abs(self.rho[i, j]), self.n[i, j])
+
+        map_chunks(fill, len(out), 250 * len(out), "P-values", self._n_threads)
         return out
 
     def _title(self) -> str:
@@ -88,8 +95,21 @@ def rank_rows(variables: Floats, n_threads: int | None = None) -> Ints:
     return out
 
 
-def correlate_ranks(centred: Ints) -> Floats:
-    """Correlations between rows of centred ranks, as a matrix product."""
+def _integer_products(centred: Ints, n_threads: int | None) -> Floats:
+    p, n = centred.shape
+    short, products = np.zeros((p + -p % 4, n), np.int16), np.empty((p, p))
+    short[:p] = centred
+    map_chunks(
+        lambda start, stop: spearman.multiply_ranks(short, start, stop, products),
+        p,
+        p * (2 + n / 50),
+        "Correlating",
+        n_threads,
+    )
+    return products
+
+
+def _float_products(centred: Ints) -> Floats:
     p, n = centred.shape
     # Each part's product is a sum of integers below 2^53, and so exact in whatever order BLAS adds.
     size = min(2**53 // n**2, max(256, 2**19 // p))
@@ -97,6 +117,13 @@ def correlate_ranks(centred: Ints) -> Floats:
     for part in batches(n, size, "Correlating"):
         block = centred[:, part].astype(float)
         products += block @ block.T
+    return products
+
+
+def correlate_ranks(centred: Ints, n_threads: int | None = None) -> Floats:
+    """Correlations between rows of centred ranks, as a matrix product."""
+    short = centred.shape[1] <= _MOST_INTEGER_ROWS
+    products = _integer_products(centred, n_threads) if short else _float_products(centred)
     scale = np.sqrt(np.multiply.outer(products.diagonal(), products.diagonal()))
     with np.errstate(invalid="ignore"):
         return np.clip(np.divide(products, scale, out=scale), -1, 1, out=scale)
@@ -118,11 +145,7 @@ def _correlate_with_gaps(variables: Floats, n_threads: int | None) -> tuple[Floa
     # Tiles need 544 bytes of scratch space a row, which a few long variables would not justify.
     if use_vector() and n <= _MOST_TILED_ROWS and p >= (8 if n <= 4096 else 32):
         units = -(-p // _TILE)
-        kernel, cost, tiled = (
-            spearman.correlate_tiles,
-            80 * n,
-            np.zeros((units, n, _TILE), np.int16),
-        )
+        kernel, cost, tiled = spearman.correlate_tiles, 80 * n, np.zeros((units, n), np.uint16)
         spearman.fill_masks(masks, tiled)
         masks = tiled  # type: ignore[assignment]
     else:
@@ -165,7 +188,8 @@ def spearman_matrix(
     if has_gaps:
         rho, shared = _correlate_with_gaps(variables, n_threads)
     else:
-        rho, shared = correlate_ranks(rank_rows(variables, n_threads)), np.full((p, p), n, np.int64)
+        rho = correlate_ranks(rank_rows(variables, n_threads), n_threads)
+        shared = np.full((p, p), n, np.int64)
 
     few = shared < max(min_pairwise, 2)
     reasons = (
@@ -182,5 +206,13 @@ def spearman_matrix(
             )
     rho[few] = np.nan
     return announce(
-        SpearmanMatrixResult(rho, shared, names, min_pairwise, tuple(notes), _variables=variables)
+        SpearmanMatrixResult(
+            rho,
+            shared,
+            names,
+            min_pairwise,
+            tuple(notes),
+            _variables=variables,
+            _n_threads=n_threads,
+        )
     )
