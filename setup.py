@@ -21,7 +21,7 @@ extensions = [
         f"beam._ext.{source.stem}",
         [source.as_posix()],
         include_dirs=[str(KERNELS), np.get_include()],
-        depends=[(KERNELS / "simd.h").as_posix()],
+        depends=[header.as_posix() for header in sorted(KERNELS.glob("*.h"))],
         extra_compile_args=FLAGS,
     )
     for source in sorted(KERNELS.glob("*.pyx"))

@@ -1,16 +1,43 @@
 """Permutation tests. A kernel counts extreme draws as it goes, and stores none."""
 
+import functools
+
 import numpy as np
 
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.math cimport fabs
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from simd cimport have_avx2
 
 
 cdef extern from "numpy/random/bitgen.h":
     ctypedef struct bitgen_t:
         void *state
         uint32_t (*next_uint32)(void *state) noexcept nogil
+
+
+cdef extern from "shuffle.h" nogil:
+    ctypedef struct packed_block:
+        int8_t ranks[16]
+        int8_t places[16]
+        double weight
+        int64_t size
+
+    ctypedef struct packed_batch:
+        const uint8_t *orders[4]
+        uint64_t rows[4]
+        uint32_t stop, product, threshold
+
+    void shuffle_packed_avx2(bitgen_t *bits, const packed_batch *batches, packed_block *blocks,
+                             Py_ssize_t n)
+    void sum_packed_avx2(const packed_block *blocks, Py_ssize_t n, double *sums)
+    void weigh_packed_avx2(const packed_block *blocks, Py_ssize_t n, double *sums)
+
+cdef enum:
+    PACKED = 16  # the bytes of one register
+    TABLES = 4  # for one batch, which has at most 11 swaps
 
 
 cdef class Shuffler:
@@ -57,6 +84,26 @@ cdef inline void shuffle(bitgen_t *bits, const uint32_t *batches, double *values
             values[n], values[word >> 32] = values[word >> 32], values[n]
 
 
+cdef const double *first_cell(const double[:, ::1] form) except? NULL:
+    if form is None:
+        return NULL
+    return &form[0, 0]
+
+
+cdef inline double quadratic(const double *sums, Py_ssize_t k, const double *form) noexcept nogil:
+    """sums' form sums, for a symmetric k x k form, or NULL for the identity."""
+    cdef Py_ssize_t i, j
+    cdef double total = 0, row
+    for i in range(k):
+        row = sums[i]
+        if form:
+            row *= form[i * k + i]
+            for j in range(i):
+                row += 2 * form[i * k + j] * sums[j]
+        total += row * sums[i]
+    return total
+
+
 def count_quadratic(const double[::1] scores, const int64_t[::1] tools, const int64_t[::1] offsets,
                     Py_ssize_t k, const double[:, ::1] form, double threshold, Py_ssize_t draws,
                     generator):
@@ -67,9 +114,8 @@ def count_quadratic(const double[::1] scores, const int64_t[::1] tools, const in
     cdef Shuffler shuffler = Shuffler(generator, k)
     cdef const uint32_t *batches = &shuffler.batches[0, 0]
     cdef double[::1] values = np.array(scores), sums = np.empty(k)
-    cdef bint identity = form is None
-    cdef Py_ssize_t _, b, i, j, start, size, count = 0
-    cdef double statistic, row
+    cdef const double *matrix = first_cell(form)
+    cdef Py_ssize_t _, b, i, start, size, count = 0
     with nogil:
         for _ in range(draws):
             for i in range(k):
@@ -87,15 +133,82 @@ def count_quadratic(const double[::1] scores, const int64_t[::1] tools, const in
                 else:
                     for i in range(start, start + size):
                         sums[tools[i]] += values[i]
-            statistic = 0
-            for i in range(k):
-                row = sums[i]
-                if not identity:
-                    row *= form[i, i]
-                    for j in range(i):
-                        row += 2 * form[i, j] * sums[j]
-                statistic += row * sums[i]
-            count += statistic >= threshold
+            count += quadratic(&sums[0], k, matrix) >= threshold
+    return count
+
+
+@functools.cache
+def swap_orders(bound, swaps):
+    """What each choice of indices below bound, bound - 1, ... makes of 0, ..., 15; one a row."""
+    orders = np.arange(PACKED, dtype=np.uint8)[None]
+    for size in range(bound, bound - swaps, -1):
+        orders = np.repeat(orders, size, axis=0)
+        rows = np.arange(len(orders))
+        picked = orders[rows, rows % size]
+        orders[rows, rows % size] = orders[:, size - 1].copy()
+        orders[:, size - 1] = picked
+    return orders
+
+
+cdef class SwapTables:
+    """Each outcome of a few successive swaps of Fisher-Yates, as an order of 16 bytes."""
+
+    cdef packed_batch batches[PACKED + 1]
+    cdef list tables
+
+    def __cinit__(self, Shuffler shuffler):
+        cdef Py_ssize_t n, t, bound, swaps
+        cdef packed_batch *batch
+        cdef const uint8_t[:, ::1] table
+        self.tables = []
+        for n in range(2, shuffler.batches.shape[0]):
+            batch = &self.batches[n]
+            batch.stop = shuffler.batches[n, 0]
+            batch.product = shuffler.batches[n, 1]
+            batch.threshold = shuffler.batches[n, 2]
+            bound = n
+            for t in range(TABLES):
+                swaps = (bound - batch.stop) // (TABLES - t)
+                table = swap_orders(bound, swaps)
+                self.tables.append(table)
+                batch.orders[t] = &table[0, 0]
+                batch.rows[t] = table.shape[0]
+                bound -= swaps
+
+
+def count_packed(const int32_t[::1] ranks, const double[::1] weights, const int64_t[::1] tools,
+                 const int64_t[::1] offsets, Py_ssize_t k, const double[:, ::1] form,
+                 double threshold, Py_ssize_t draws, generator):
+    """`count_quadratic`, draw for draw, for scores that are centred ranks times a block's weight.
+
+    A block is shuffled within one register. Needs AVX2 and at most 16 tools.
+    """
+    if not have_avx2() or k > PACKED:
+        raise RuntimeError("count_packed needs AVX2 and at most 16 tools")
+    cdef Shuffler shuffler = Shuffler(generator, k)
+    cdef SwapTables swaps = SwapTables(shuffler)
+    cdef Py_ssize_t n = weights.shape[0], _, b, i, count = 0
+    cdef double[:, ::1] memory = np.zeros((n + 1, sizeof(packed_block) // sizeof(double)))
+    cdef packed_block *blocks = <packed_block *>&memory[0, 0]
+    cdef const double *matrix = first_cell(form)
+    cdef bint weighted = False
+    cdef double sums[PACKED]
+    with nogil:
+        for b in range(n):
+            blocks[b].size = offsets[b + 1] - offsets[b]
+            blocks[b].weight = weights[b]
+            weighted |= weights[b] != 1
+            memset(blocks[b].places, -1, PACKED)
+            for i in range(blocks[b].size):
+                blocks[b].ranks[i] = <int8_t>ranks[offsets[b] + i]
+                blocks[b].places[tools[offsets[b] + i]] = <int8_t>i
+        for _ in range(draws):
+            shuffle_packed_avx2(shuffler.bits, swaps.batches, blocks, n)
+            if weighted:
+                weigh_packed_avx2(blocks, n, sums)
+            else:
+                sum_packed_avx2(blocks, n, sums)
+            count += quadratic(sums, k, matrix) >= threshold
     return count
 
 

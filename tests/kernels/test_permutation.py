@@ -5,8 +5,10 @@ import itertools
 import numpy as np
 import pytest
 
-from beam._ext.permutation import count_linear, count_quadratic
+from beam._ext.cells import vector_supported
+from beam._ext.permutation import count_linear, count_packed, count_quadratic
 from tests.support import twins
+from tests.support.arrays import noisy
 
 DRAWS = 40_000
 
@@ -50,3 +52,23 @@ def test_count_quadratic(identity):
             values.T[present.T], tools, offsets, 4, form, threshold, DRAWS, np.random.SFC64(seed)
         )
         assert_sampled(count, np.mean(statistics >= threshold))
+
+
+@pytest.mark.skipif(not vector_supported(), reason="this processor has no AVX2")
+@pytest.mark.parametrize("k", range(2, 17))
+@pytest.mark.parametrize("gaps", [0, 0.3])
+def test_count_packed_makes_the_draws_of_count_quadratic(k, gaps):
+    rng, table = np.random.default_rng(k), noisy(k, 12, gaps, seed=k)
+    present = ~np.isnan(table).T
+    ranks, sizes = twins.centred_ranks(table).T[present].astype(np.int32), present.sum(axis=1)
+    weights, root = 1 + gaps * rng.random(12), rng.normal(size=(k, k))
+    form = root @ root.T if gaps else None
+    scores, tools = ranks * np.repeat(weights, sizes), np.nonzero(present)[1].astype(np.int64)
+    design = tools, np.append(0, np.cumsum(sizes)).astype(np.int64), k, form
+    typical = scores @ scores * (k if gaps else 1)
+    for threshold in typical * np.array([0.3, 0.6, 1]):
+        expected = count_quadratic(scores, *design, threshold, 3000, np.random.SFC64(0))
+        assert 0 < expected <= 3000
+        found = count_packed(ranks, weights, *design, threshold, 3000, np.random.SFC64(0))
+        assert found == expected
+    assert expected < 3000

@@ -144,6 +144,16 @@ def test_permutations_are_the_same_at_any_number_of_threads():
         assert len({result.p_value for result in results}) == 1
 
 
+@pytest.mark.parametrize("name", [*FUNCTIONS, "spearman_matrix"])
+@pytest.mark.parametrize("shape", [(12, 40), (40, 12)])
+def test_the_same_bits_on_the_portable_path(name, shape, monkeypatch):
+    scores, results = table_for(name, *shape), []
+    for portable in "01":
+        monkeypatch.setenv("BEAM_PORTABLE", portable)
+        results.append(data(ALL[name](scores)))
+    assert results[0] == results[1]
+
+
 ARBITRARY = (
     tables((0, 4), (0, 4), (0, 0.3, 0.7, 1))
     | arrays.arrays(arrays.scalar_dtypes(), arrays.array_shapes(min_dims=0, max_dims=3, max_side=3))

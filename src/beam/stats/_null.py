@@ -7,6 +7,7 @@ a dataset's ranks among the tools that ran on it is equally likely.
 import math
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,9 @@ import numpy as np
 from beam._core import checks
 from beam._core.arrays import Floats, Ints
 from beam._core.errors import BeamError, option
-from beam._core.parallel import map_chunks
+from beam._core.parallel import map_chunks, use_vector
 from beam._ext.exact import SumTable
-from beam._ext.permutation import count_quadratic
+from beam._ext.permutation import count_packed, count_quadratic
 from beam.stats._blocks import Blocks
 
 # Statistics this close to the observed one, relatively, count as equal to it.
@@ -24,6 +25,10 @@ _ROUNDING = 1e-10
 # The exact method's limits: additions of one rank (about a second's worth), and sums held at once.
 _EXACT_WORK = 150_000_000
 _EXACT_CELLS = 8_000_000
+_MOST_PACKED_TOOLS = 16
+# With two tools, an approximate test of ranks is a sign test without a continuity correction. Its
+# true level at alpha = 0.05 is 6.5% on 50 datasets, and stays under 6% only from about 170.
+FEWEST_FOR_TWO_TOOLS = 170
 
 
 class PValue(NamedTuple):
@@ -72,13 +77,16 @@ def permutation_p(
     sizes = sizes[sizes > 0]
     # Ascending ranks, so that the draws are the same whichever end is better.
     centred = -blocks.centred if blocks.higher_is_better else blocks.centred
-    scores = centred.T[used] * np.repeat(weight_of_size[sizes], sizes)
+    ranks, weights = centred.T[used], weight_of_size[sizes]
+    scores = ranks * np.repeat(weights, sizes)
     offsets = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
     threshold = _threshold(np.bincount(tools, scores, blocks.k).astype(float), form)
+    if use_vector() and blocks.k <= _MOST_PACKED_TOOLS:
+        count = partial(count_packed, ranks, weights)
+    else:
+        count = partial(count_quadratic, scores)
     return sampled_p(
-        lambda draws, generator: count_quadratic(
-            scores, tools, offsets, blocks.k, form, threshold, draws, generator
-        ),
+        partial(count, tools, offsets, blocks.k, form, threshold),
         2 * len(scores) + (blocks.k if form is None else form.size / 2),
         n_resamples,
         seed,
@@ -179,9 +187,7 @@ def approximation_notes(k: int, fewest: int, tie_share: float) -> list[str]:
     variance that ties remove without being corrected for.
     """
     notes = []
-    # With two tools this is a sign test without a continuity correction. Its true level at
-    # alpha = 0.05 is 6.5% on 50 datasets, and stays under 6% only from about 170.
-    if fewest < (170 if k == 2 else 10):
+    if fewest < (FEWEST_FOR_TWO_TOOLS if k == 2 else 10):
         notes.append(
             f"The p-value's approximation is doubtful with {k} tools and as few as {fewest} "
             'informative datasets for a tool. The "exact" and "permutation" methods need none.'
