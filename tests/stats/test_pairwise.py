@@ -58,7 +58,19 @@ def test_too_few_datasets_to_find_anything():
 @pytest.mark.parametrize("n", range(2, 9))
 def test_that_warning_comes_just_when_unanimous_datasets_would_not_do(test, n):
     best_case = test(np.tile([[1], [2]], n))
-    assert bool(best_case.warnings) != best_case.significant[0, 1]
+    warned = any("No pair can reach" in message for message in best_case.warnings)
+    assert warned != best_case.significant[0, 1]
+
+
+@pytest.mark.parametrize("test", [stats.nemenyi, stats.dunn])
+def test_two_tools_are_doubted_where_friedman_doubts_them(test):
+    scores = noisy(2, 170, decimals=9)
+    assert test(scores).warnings == stats.friedman(scores).warnings == ()
+    scores[:, 0] = 1
+    assert stats.friedman(scores).warnings
+    with pytest.warns(beam.BeamWarning, match="169 informative.*wilcoxon or exact_rank_sums"):
+        test(scores)
+    assert test(noisy(3, 20)).warnings == ()
 
 
 @pytest.mark.parametrize("test", COMPLETE)

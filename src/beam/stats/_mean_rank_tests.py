@@ -9,8 +9,10 @@ from scipy import special
 from beam._core.arrays import Floats
 from beam._core.errors import BeamError
 from beam._core.parallel import map_chunks
+from beam._core.text import plural
 from beam._ext.normal_range import NormalRange
 from beam.stats._blocks import Blocks, read_blocks
+from beam.stats._null import FEWEST_FOR_TWO_TOOLS
 from beam.stats._pairs import TEST_NAMES, Family, PairwiseResult
 
 
@@ -29,6 +31,16 @@ def _rank_sum_sd(blocks: Blocks) -> float:
     return math.sqrt(blocks.n * blocks.k * (blocks.k + 1) / 12)
 
 
+def _two_tool_notes(blocks: Blocks) -> tuple[str, ...]:
+    informative = blocks.totals[1] // 2  # An untied pair has the centred ranks -1 and 1.
+    if blocks.k > 2 or not 0 < informative < FEWEST_FOR_TWO_TOOLS:
+        return ()
+    return (
+        "The p-value's approximation is doubtful with 2 tools and only "
+        f"{plural(informative, 'informative dataset')}. Use wilcoxon or exact_rank_sums.",
+    )
+
+
 def range_tail(q: Floats, k: int, n_threads: int | None = None) -> Floats:
     """P(the range of k standard normals exceeds q), computed once for each distinct q."""
     distinct, where = np.unique(q, return_inverse=True)
@@ -36,7 +48,7 @@ def range_tail(q: Floats, k: int, n_threads: int | None = None) -> Floats:
     map_chunks(
         lambda start, stop: distribution.sf(distinct[start:stop], tail[start:stop]),
         len(distinct),
-        6000,
+        2000,
         "Integrating",
         n_threads,
     )
@@ -82,6 +94,7 @@ def nemenyi(
         p[:-1],
         p[-1],
         critical_difference=NormalRange(blocks.k).isf(family.alpha) * sd / blocks.n,
+        notes=_two_tool_notes(blocks),
     )
 
 
@@ -106,9 +119,8 @@ def dunn(
     sd = math.sqrt(2) * _rank_sum_sd(blocks)
     z = _differences(family, "dunn") / sd
     smallest = 2 * special.ndtr(-blocks.n * (blocks.k - 1) / sd)
-    return family.result(
-        "dunn", "normal", family.matrix(z, -z, 0), 2 * special.ndtr(-abs(z)), smallest
-    )
+    p, notes = 2 * special.ndtr(-abs(z)), _two_tool_notes(blocks)
+    return family.result("dunn", "normal", family.matrix(z, -z, 0), p, smallest, notes=notes)
 
 
 def conover(
