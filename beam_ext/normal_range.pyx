@@ -25,6 +25,11 @@ cdef inline double node(Py_ssize_t i) noexcept nogil:
     return FIRST_NODE + <double>i / NODES_PER_UNIT
 
 
+cdef inline double at_least_one(double chance, double trials) noexcept nogil:
+    """1 - (1 - chance)^trials. The power is under exp(-trials chance), and exp(-38) rounds away."""
+    return 1.0 if chance >= 1 or trials * chance > 38 else -expm1(trials * log1p(-chance))
+
+
 cdef class NormalRange:
     """The distribution for one k, with all that does not depend on q worked out once."""
 
@@ -45,7 +50,7 @@ cdef class NormalRange:
 
     cdef double tail(self, double q) noexcept nogil:
         cdef Py_ssize_t i, peak, step
-        cdef double total = 0, term, ratio
+        cdef double total = 0, term, wide
         if q != q:
             return q
         if q <= 0 or q >= LAST_Q:
@@ -53,9 +58,12 @@ cdef class NormalRange:
         peak = <Py_ssize_t>((max(q / 2, sqrt(log(self.k))) - FIRST_NODE) * NODES_PER_UNIT)
         for step in range(-1, 2, 2):
             i = peak + (step > 0)
+            wide = 0
             while 0 <= i < NODES:
-                ratio = min(1.0, normal_cdf(node(i) - q) / self.cdf[i])
-                term = -self.density_of_maximum[i] * expm1((self.k - 1) * log1p(-ratio))
+                # The chance of a wide range grows with the maximum z, so upwards it stays at 1.
+                if step < 0 or wide < 1:
+                    wide = at_least_one(normal_cdf(node(i) - q) / self.cdf[i], self.k - 1)
+                term = self.density_of_maximum[i] * wide
                 total += term
                 if term <= 1e-17 * total:
                     break

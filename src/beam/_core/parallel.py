@@ -21,6 +21,7 @@ _T = TypeVar("_T")
 # Work is estimated in nanoseconds.
 _SHORTEST_CHUNK = 3e5
 _LONGEST_CHUNK = 4e7
+_WORTH_A_THREAD = 1.5e6  # Starting and joining one takes about half a millisecond.
 _SECONDS_BEFORE_BAR = 1.0
 
 _bar_owned: ContextVar[bool] = ContextVar("bar_owned", default=False)
@@ -69,13 +70,14 @@ def map_chunks(
     work: Callable[[int, int], _T], count: int, cost: float, label: str, n_threads: int | None
 ) -> list[_T]:
     """Call work(start, stop) over range(count), where one item costs about `cost` nanoseconds."""
-    threads = 1 if n_threads is None else thread_count(n_threads)
+    if n_threads is not None:
+        thread_count(n_threads)  # A bad value is refused whatever the size of the work.
     total = count * cost
     if total < 3 * _SHORTEST_CHUNK:
         return [work(0, count)]
     size = max(1, int(min(max(total / 12, _SHORTEST_CHUNK), _LONGEST_CHUNK) / cost))
     starts = range(0, count, size)
-    threads = min(threads if n_threads else thread_count(None), len(starts))
+    threads = min(thread_count(n_threads), len(starts)) if total >= _WORTH_A_THREAD else 1
     results: dict[int, _T] = {}
     pending = iter(starts)
     stopped = False

@@ -71,7 +71,7 @@ def p_adjust(p: Any, method: str = "holm") -> Floats:
         >>> p_adjust([0.01, None, 0.04, 0.03]).tolist()
         [0.03, nan, 0.06, 0.06]
     """
-    rule = _RULES[adjustment_name(method, "method")]
+    method = adjustment_name(method, "method")
     values = as_floats(p, "p", None)
     flat = values.reshape(-1)
     refuse_cells(
@@ -81,6 +81,8 @@ def p_adjust(p: Any, method: str = "holm") -> Floats:
         "A p-value must lie between 0 and 1",
         "Use NaN for a test that could not be made.",
     )
+    if method == "none":
+        return values
     order = np.argsort(flat)[: np.count_nonzero(~np.isnan(flat))]
-    flat[order] = np.minimum(rule(flat[order]), 1.0)
+    flat[order] = np.minimum(_RULES[method](flat[order]), 1.0)
     return values

@@ -65,12 +65,13 @@ def wilcoxon(
             f"Use {option('method', 'normal')}, which is accurate at this size."
         )
     out = np.empty((len(first), 4))
+    convolved = min(most_exact, int(shared.max())) if shared.min() <= most_exact else 0
     map_chunks(
         lambda a, b: paired.signed_ranks(
             blocks.values, first[a:b], second[a:b], most_exact, out[a:b]
         ),
         len(first),
-        15 * blocks.n + min(most_exact, int(shared.max())) ** 3 / 10,
+        15 * blocks.n + convolved**3 / 10,
         "Wilcoxon tests",
         n_threads,
     )

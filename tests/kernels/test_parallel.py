@@ -1,0 +1,104 @@
+"""Threads, Ctrl-C and the progress bar."""
+
+import io
+import itertools
+import os
+import signal
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+from beam import stats
+from beam._core import parallel
+from tests.support.arrays import noisy
+
+LONG = 1e9  # a cost that makes each item a chunk
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The threads started so far, on a machine of four usable cores."""
+    threads, start = [], threading.Thread.start
+    monkeypatch.setattr(threading.Thread, "start", lambda self: (threads.append(self), start(self)))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {0, 2, 4, 6}, raising=False)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    return threads
+
+
+@pytest.mark.parametrize(
+    ("cap", "expected"), [("1", 1), ("3", 3), ("9", 4), ("2,1", 2), ("0", 4), ("", 4), ("x", 4)]
+)
+def test_omp_num_threads_caps_the_usable_cores(cap, expected, started, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", cap)
+    together = threading.Barrier(expected, timeout=60)
+    parallel.map_chunks(lambda start, stop: together.wait(), 4 * expected, LONG, "", None)
+    assert len(started) == expected - 1
+    assert not any(thread.is_alive() for thread in started)
+    assert parallel.thread_count(7) == 7
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="this system has no affinity")
+def test_affinity_is_respected(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    cores = os.sched_getaffinity(0)
+    assert parallel.thread_count(None) == len(cores)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        assert parallel.thread_count(None) == 1
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def test_small_inputs_start_no_threads(started):
+    for test in (stats.friedman, stats.nemenyi, stats.wilcoxon, stats.skillings_mack):
+        test(noisy(10, 30), n_threads=4)
+    assert stats.spearman_matrix(noisy(100, 10, 0.2)).p_value.shape == (10, 10)
+    assert not started
+    stats.friedman(noisy(20, 50_000))
+    assert started
+
+
+@pytest.mark.parametrize("n_threads", [1, 3])
+def test_chunks_cover_the_work_in_order(n_threads):
+    chunks = parallel.map_chunks(range, 1001, 1e5, "", n_threads)
+    assert len(chunks) > n_threads
+    assert list(itertools.chain(*chunks)) == list(range(1001))
+
+
+def test_long_work_is_cut_into_chunks_of_a_twentieth_of_a_second():
+    sizes = parallel.map_chunks(lambda start, stop: stop - start, 10**5, 1e6, "", 1)
+    assert max(sizes) * 1e6 <= 5e7
+
+
+@pytest.mark.parametrize("n_threads", [1, 3])
+def test_ctrl_c_abandons_the_remaining_chunks(n_threads, started):
+    done, interrupted = [], threading.Event()
+
+    def work(start, stop):
+        if threading.current_thread() is threading.main_thread():
+            interrupted.set()
+            signal.raise_signal(signal.SIGINT)
+        interrupted.wait(60)
+        done.append(start)
+        threading.Event().wait(0.01)
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            parallel.map_chunks(work, 1000, LONG, "", n_threads)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert len(done) < 999
+    assert not any(thread.is_alive() for thread in started)
+
+
+@pytest.mark.parametrize(("terminal", "seconds"), [(True, 1), (True, 0), (False, 1)])
+def test_only_lasting_work_on_a_terminal_shows_a_bar(terminal, seconds, monkeypatch):
+    screen, clock = io.StringIO(), itertools.count(0, seconds)
+    screen.isatty = lambda: terminal
+    monkeypatch.setattr("sys.stderr", screen)
+    monkeypatch.setattr(parallel, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setenv("TERM", "xterm")
+    parallel.map_chunks(range, 5, LONG, "Working", 1)
+    assert ("Working" in screen.getvalue()) == bool(terminal and seconds)
