@@ -20,7 +20,10 @@ Scorer: TypeAlias = Callable[[Floats], Floats]
 
 def competition_ranks(composite: Floats) -> Ints:
     """1, 2, 2, 4: one more than the number of tools that are ahead by more than `TIE`."""
-    return 1 + len(composite) - np.searchsorted(np.sort(composite), composite + TIE, side="right")
+    order = np.argsort(composite)
+    ordered, ranks = composite[order], np.empty_like(order)
+    ranks[order] = 1 + len(order) - np.searchsorted(ordered, ordered + TIE, side="right")
+    return ranks
 
 
 def score_once(prepare: Callable[[Floats, Names], Scorer], normalized: Any, weights: Any) -> Floats:

@@ -13,6 +13,7 @@ from beam._core import checks, limits
 from beam._core.arrays import Floats, Names, as_matrix, refuse_cells
 from beam._core.errors import BeamError, option
 from beam._core.vocabulary import NORMALIZATIONS, POLARITIES
+from beam._ext.spacing import has_near_ties
 from beam.mcda._missing import refuse_gaps
 from beam.mcda._ties import NOISE, TIE, merge_noise, target_distance
 from beam.stats._spearman_matrix import rank_rows
@@ -141,14 +142,16 @@ def scale_column(column: Floats, criterion: Criterion, tools: Names) -> Floats:
             f"Record a small positive value, or use {option('normalization', 'min_max')}.",
         )
     present, out = ~np.isnan(column), np.full(len(column), np.nan)
-    if present.any():
-        scaled = _SCALINGS[criterion.normalization](merge_noise(column[present]), criterion)
-        out[present] = np.clip(scaled, 0, 1)
+    if len(scores := column[present]):
+        if has_near_ties(scores, NOISE):  # Looking costs far less than merging.
+            scores = merge_noise(scores)
+        out[present] = _SCALINGS[criterion.normalization](scores, criterion).clip(0, 1)
     return out
 
 
 def scale(matrix: Floats, criteria: tuple[Criterion, ...], tools: Names) -> Floats:
-    return np.column_stack([scale_column(matrix[:, j], c, tools) for j, c in enumerate(criteria)])
+    columns = np.ascontiguousarray(matrix.T)
+    return np.column_stack([scale_column(columns[j], c, tools) for j, c in enumerate(criteria)])
 
 
 def spread_bounds(bounds: Any, count: int) -> Any:

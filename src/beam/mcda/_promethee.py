@@ -9,6 +9,7 @@ from beam._core import checks
 from beam._core.arrays import Floats, Names
 from beam._core.errors import BeamError
 from beam._core.parallel import batches
+from beam._ext.spacing import ramp_flows
 from beam.mcda._aggregate import Scorer, score_once
 from beam.mcda._ties import TIE
 from beam.stats._spearman_matrix import rank_rows
@@ -22,6 +23,17 @@ PREFERENCES: dict[str, tuple[str, Callable[..., Any]]] = {
     "linear": ("qp", lambda d, q, p: np.clip(d - q, 0, p - q) / (p - q)),
     "gaussian": ("s", lambda d, s: -np.expm1(-0.5 * (np.minimum(d, 40 * s) / s) ** 2)),
 }
+# Those that are made of steps and ramps have their net flows after one sort.
+_SORTED_FLOWS: dict[str, Callable[..., Floats]] = {
+    "u_shape": lambda x, q: ramp_flows(x, q + TIE, q + TIE),
+    "v_shape": lambda x, p: ramp_flows(x, 0, p),
+    "level": lambda x, q, p: (
+        (ramp_flows(x, q + TIE, q + TIE) + ramp_flows(x, p + TIE, p + TIE)) / 2
+    ),
+    "linear": ramp_flows,
+}
+# Summing a ramp from sorted scores rounds by about 1e-16 / (p - q), which must stay far below TIE.
+_NARROWEST_RAMP = 0.005
 _MEANINGS = {"q": "indifference threshold", "p": "preference threshold", "s": "Gaussian width"}
 
 
@@ -59,21 +71,28 @@ def promethee_options(
     return options
 
 
+def _flows(column: Floats, kind: str, limits: dict[str, float]) -> Floats:
+    """Each tool's preferences over the others on one metric, less theirs over it."""
+    narrow = "p" in limits and limits["p"] - limits.get("q", 0) < _NARROWEST_RAMP
+    if kind in _SORTED_FLOWS and not narrow:
+        return _SORTED_FLOWS[kind](column, **limits)
+    k, flows = len(column), np.empty(len(column))
+    for rows in batches(k, 2**15 // k, "Outranking"):
+        lead = column[rows, None] - column
+        flows[rows] = (np.sign(lead) * PREFERENCES[kind][1](abs(lead), **limits)).sum(axis=1)
+    return flows
+
+
 def promethee_scorer(x: Floats, preference: list[str], **thresholds: list[float]) -> Scorer:
     """The net flow is the weighted sum of each metric's own net flow."""
-    k = len(x)
     columns = np.ascontiguousarray(x.T)
+    flows, usual = np.empty_like(columns), np.array(preference) == "usual"
     # With the usual preference, wins less losses is the centred rank.
-    flows = rank_rows(columns).astype(float)
-    for j, kind in enumerate(preference):
-        names, function = PREFERENCES[kind]
-        if kind == "usual":
-            continue
-        for rows in batches(k, 2**15 // k, "Outranking"):
-            lead = columns[j, rows, None] - columns[j]
-            strength = function(abs(lead), *(thresholds[name][j] for name in names))
-            flows[j, rows] = (np.sign(lead) * strength).sum(axis=1)
-    flows /= max(k - 1, 1)
+    flows[usual] = rank_rows(columns[usual])
+    for j in np.flatnonzero(~usual):
+        limits = {name: thresholds[name][j] for name in PREFERENCES[preference[j]][0]}
+        flows[j] = _flows(columns[j], preference[j], limits)
+    flows /= max(len(x) - 1, 1)
     return lambda w: flows.T @ w
 
 
