@@ -70,6 +70,7 @@ def test_worst_ties_the_gaps_for_last(higher):
     )
     assert (result.mean_ranks.tolist(), result.coverage.tolist()) == ([1.25, 2, 2.75], [2, 1, 0])
     assert "Last place" in result.warnings[0]
+    assert "3 gaps counted as last place" in result._summary()[0]
 
 
 def test_two_tools_are_joined_by_dataset_and_get_one_paired_test():
@@ -82,6 +83,20 @@ def test_two_tools_are_joined_by_dataset_and_get_one_paired_test():
         0.03125,
         (("A",), ("B",)),
     )
+
+
+def test_with_two_tools_the_text_names_the_one_that_the_test_favours():
+    lead = np.concatenate([np.arange(1, 23) * 1e-4, -np.arange(5, 23) * 0.01])
+    result = beam.compare(one_metric([lead, np.zeros(40)]))
+    assert "A has the best mean rank, but the test favours B" in result._summary()[1]
+    assert "the test favoured B" in beam.methods_text(result)
+
+
+def test_exclusions_are_recorded_however_they_were_made():
+    scores = benchmark(tuple("ABCD"), gaps=0)
+    result = beam.compare(scores.drop(tools="D"), "accuracy", drop_datasets="d0")
+    assert "excluded 1 further tool (D) and 1 further dataset (d0)" in beam.methods_text(result)
+    assert beam.compare(scores, **result.manifest["options"]).to_dict() == result.to_dict()
 
 
 def test_replicates_are_not_datasets():

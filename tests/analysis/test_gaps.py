@@ -62,6 +62,18 @@ def test_coverage_and_policies_over_several_metrics():
         )
 
 
+def test_gaps_on_the_dataset_axis_get_policies_that_act_on_them():
+    one = crashing()
+    values = np.repeat(one.values, 2, axis=2)
+    scores = beam.Scores(values, one.tool_names, one.dataset_names, ["m", "n"], "higher_is_better")
+    single, both = beam.gaps(one).positions, beam.gaps(scores).positions
+    same = {"mean": "mean", "adjusted": "available", "complete": "complete", "last": "worst"}
+    assert list(both) == list(same)
+    for policy, alone in same.items():
+        np.testing.assert_array_equal(both[policy], single[alone])
+    assert "The policy worst changed nothing" in repr(beam.rank(scores, missing="worst"))
+
+
 def test_a_disconnected_design_is_described():
     report = beam.gaps(one_metric(ISLANDS))
     assert report.by_metric["m"].components == (("A", "B"), ("C", "D"))

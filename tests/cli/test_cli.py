@@ -133,6 +133,7 @@ def test_warnings_go_to_standard_error():
         (["rank", TABLE, "--weights", "ari=1,2"], "METRIC=VALUE"),
         (["rank", TABLE, "--higher", "ari", "--lower", "ARI"], "both"),
         (["rank", TABLE, "--higher", "arii"], "Did you mean ari"),
+        (["compare", TABLE, "--metric", "ari", "--lower", "arii"], "Did you mean ari"),
         (["rank", TABLE, "--out", TABLE], "is an input"),
         (["rank", TABLE, "--figure", "x.doc"], ".pdf, .svg or .png"),
         (["rank", TABLE, "--encoding", "klingon"], "encoding must be"),
@@ -177,6 +178,11 @@ def test_outputs_are_written_all_or_none(tmp_path):
     assert list(tmp_path.iterdir()) == []
     assert invoke(*arguments).stdout == ""
     assert {path.name for path in tmp_path.iterdir()} == set(flags.values())
+
+
+def test_the_suffix_of_out_picks_the_format(tmp_path):
+    invoke("rank", TABLE, "--metric", "ari", "--lower", "runtime", "--out", tmp_path / "a.json")
+    assert beam.load_result(tmp_path / "a.json")["metric_ids"] == ["ari"]
 
 
 def test_no_output_replaces_the_families(tmp_path):

@@ -33,6 +33,7 @@ def test_bibtex_has_just_the_works_that_the_text_cites(kind):
                 "Holm",
                 "Bradley-Terry",
                 "too few",
+                "approximate p-value is rough",
             ],
             ["Friedman", "seed"],
         ),

@@ -73,9 +73,9 @@ def announce(result: _R) -> _R:
 
 
 @contextmanager
-def collecting() -> Iterator[list[str]]:
+def collecting(messages: list[str] | None = None) -> Iterator[list[str]]:
     """Gather the warnings of inner steps in a list, each once, in place of issuing them."""
-    messages: list[str] = []
+    messages = [] if messages is None else messages
     token = _collector.set(messages)
     try:
         yield messages

@@ -9,16 +9,15 @@ import numpy as np
 from beam import stats
 from beam._core import checks
 from beam._core.arrays import Floats, Names
-from beam._core.errors import BeamError, IncompleteMatrixError, announce, option, warn
+from beam._core.errors import BeamError, IncompleteMatrixError, announce, collecting, option, warn
 from beam._core.text import listed, plural
-from beam.analysis._comparison import Comparison, Omnibus
+from beam.analysis._comparison import Comparison, Omnibus, reversed_pairs
 from beam.analysis._inputs import (
     cards_for,
-    dropped,
+    doubting,
     gather,
     metric_blocks,
     with_direction,
-    workflow_notes,
 )
 from beam.analysis._manifest import make_manifest
 from beam.cards import Registry
@@ -119,12 +118,9 @@ def _groups(pairwise: stats.PairwiseResult, ranks: Floats) -> tuple[Names, ...]:
 
 
 def _warn_of_conflicts(omnibus: Omnibus, pairwise: stats.PairwiseResult, ranks: Floats) -> None:
-    found = pairwise.significant & (pairwise._lead > 0)
-    if found.any() and omnibus.p_value > pairwise.alpha:
+    if pairwise.significant.any() and omnibus.p_value > pairwise.alpha:
         warn(["Some pairs differ although the omnibus test is not significant. Report both."])
-    if len(against := np.argwhere(found & np.greater.outer(ranks, ranks))):
-        names = pairwise.tool_names
-        pairs = listed((f"{names[i]} over {names[j]}" for i, j in against), 5)
+    if pairs := reversed_pairs(pairwise, ranks):
         warn([f"The pairwise test favours {pairs}, against the order of the mean ranks."])
 
 
@@ -144,6 +140,7 @@ def compare(
     n_resamples: int = 9999,
     seed: checks.Seed = 0,
     drop_tools: Any = None,
+    drop_datasets: Any = None,
     cards: Any = None,
 ) -> Comparison:
     """Test whether the tools differ on one metric, and which pairs do.
@@ -170,6 +167,7 @@ def compare(
         n_resamples: The number of permutations, and of bootstrap resamples.
         seed: An integer or a NumPy Generator.
         drop_tools: Tools to leave out.
+        drop_datasets: Datasets to leave out.
         cards: The user's own cards; see `beam.cards.Registry`.
 
     Examples:
@@ -199,10 +197,16 @@ def compare(
             f"Nemenyi's test is for all pairs. With a control, use {option('posthoc', 'dunn')}."
         )
 
-    with workflow_notes() as notes:
+    with collecting() as notes:
         table = gather(
-            scores, "dataset", None if metric is None else [metric], None, drop_tools, registry
+            scores,
+            "dataset",
+            registry,
+            metrics=None if metric is None else [metric],
+            drop_tools=drop_tools,
+            drop_datasets=drop_datasets,
         )
+    with collecting(notes), doubting(table):
         if len(table.metric_ids) > 1:
             raise BeamError(
                 f"compare tests one metric at a time. Choose with {option('metric')}: "
@@ -225,6 +229,13 @@ def compare(
             posthoc = "wilcoxon" if with_gaps or blocks.k == 2 else "dunn" if control else "nemenyi"
         pairwise = POSTHOCS[posthoc](blocks, adjust=adjust, alpha=alpha, control=control)
         if blocks.k == 2:
+            if method != "chi2" or ties:
+                warn(
+                    [
+                        f"Two tools get one paired test, so {option('method')} and "
+                        f"{option('tie_correction')} are not used."
+                    ]
+                )
             outcome = float(pairwise.statistic[0, 1]), pairwise.df, float(pairwise.p_value[0, 1])
             omnibus = Omnibus(posthoc, *outcome, pairwise.method, pairwise)
         else:
@@ -248,7 +259,6 @@ def compare(
         "tie_correction": tie_correction,
         "intervals": intervals,
         **sampling,
-        "drop_tools": dropped(drop_tools),
     }
     tools, datasets = np.isin(whole.tools, blocks.tools), np.isin(whole.datasets, blocks.datasets)
     return announce(

@@ -8,7 +8,7 @@ import numpy as np
 from beam import stats
 from beam._core.arrays import Floats, Ints, Names
 from beam._core.result import Result, Table, record
-from beam._core.text import listed, number, p_text
+from beam._core.text import listed, number, p_text, plural
 from beam.analysis._manifest import Workflow
 from beam.stats._blocks import Blocks
 from beam.stats._htest import HTest
@@ -17,6 +17,13 @@ from beam.stats._skillings_mack import GAP_ASSUMPTION
 
 _PRINTED_GROUPS = 26
 _PRINTED_COLUMNS = ("tool_a", "tool_b", "n", "wins", "ties", "losses", "p_value", "better")
+
+
+def reversed_pairs(pairwise: stats.PairwiseResult, ranks: Floats) -> str:
+    """'A over B' for the significant pairs whose better tool has the worse mean rank."""
+    against = pairwise.significant & (pairwise._lead > 0) & np.greater.outer(ranks, ranks)
+    names = pairwise.tool_names
+    return listed((f"{names[i]} over {names[j]}" for i, j in np.argwhere(against)), 5)
 
 
 @record
@@ -120,6 +127,16 @@ class Comparison(Workflow):
     def _rank_name(self) -> str:
         return "adjusted mean rank" if self._blocks.has_gaps else "mean rank"
 
+    @property
+    def _reversed_pairs(self) -> str:
+        return reversed_pairs(self.pairwise, self.mean_ranks)
+
+    @property
+    def _filled_text(self) -> str:
+        """A clause on the gaps that were given last place, if any were."""
+        filled = int((~self._given.present).sum()) * (self.missing == "worst")
+        return f", {plural(filled, 'gap')} counted as last place" * bool(filled)
+
     def _title(self) -> str:
         way = self._blocks.direction_text()
         if self._cards[0].polarity == "target_value":
@@ -137,6 +154,8 @@ class Comparison(Workflow):
         if pairwise.control is not None:
             return line + "."
         ahead = int((pairwise.significant[best] & (pairwise._lead[best] > 0)).sum())
+        if len(self.tool_names) == 2 and self._reversed_pairs:
+            return f"{line}, but the test favours {self.tool_names[1 - best]} significantly."
         if len(self.tool_names) == 2:
             return f"{line}, and is {'' if ahead else 'not '}significantly better."
         others = f"{ahead or 'none'} of the {len(self.tool_names) - 1:,} other tools"
@@ -152,7 +171,7 @@ class Comparison(Workflow):
             else "No difference is shown, which does not prove that there is none."
         )
         lines = [
-            self._data_line(self._blocks.size_text()),
+            self._data_line(self._blocks.size_text() + self._filled_text),
             self._leader_line(),
             f"{self.omnibus._title()}: {self.omnibus._outcome()}. {verdict}",
         ]

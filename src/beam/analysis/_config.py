@@ -62,6 +62,7 @@ class Config(msgspec.Struct):
     metrics: list[str | dict[str, Any]] | None = None
     cards: str | list[str | dict[str, Any]] = []
     drop_tools: str | list[str | int] = []
+    drop_datasets: str | list[str | int] = []
     missing: str = "error"
     across_datasets: str | dict[str, str] = "card"
     normalization: str | dict[str, str] | None = None
@@ -97,6 +98,10 @@ def _words(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_words, value))
     return name_key(value) if isinstance(value, str) else value
+
+
+def _names(value: str | list[str | int]) -> list[str]:
+    return [value] if isinstance(value, str) else list(map(str, value))
 
 
 def _cards(config: Config, path: Path) -> tuple[list[str] | None, list[Card], list[Path]]:
@@ -160,9 +165,8 @@ def run_config(config: Config, path: Path) -> RunResult:
         across_datasets=_words(config.across_datasets),
         normalization=_words(config.normalization),
         bounds=_words(config.bounds),
-        drop_tools=[config.drop_tools]
-        if isinstance(config.drop_tools, str)
-        else list(map(str, config.drop_tools)),
+        drop_tools=_names(config.drop_tools),
+        drop_datasets=_names(config.drop_datasets),
         seed=config.seed,
         cards=cards,
         **_weights(config.weighting),

@@ -5,10 +5,10 @@ from typing import Any
 
 from beam import mcda
 from beam._core import foreign
-from beam._core.errors import announce
+from beam._core.errors import announce, collecting
 from beam._core.files import as_path
 from beam._core.result import Result, Table, record
-from beam.analysis._inputs import cards_for, dropped, gather, workflow_notes
+from beam.analysis._inputs import cards_for, doubting, gather
 from beam.analysis._manifest import Workflow, make_manifest
 from beam.cards import Registry
 
@@ -58,6 +58,7 @@ def difficulty(
     min_methods: int = 3,
     alpha: float = 0.05,
     drop_tools: Any = None,
+    drop_datasets: Any = None,
     cards: Any = None,
 ) -> DifficultyReport:
     """Which datasets separate the tools, and whether families of tools find the same ones hard.
@@ -72,12 +73,22 @@ def difficulty(
         metrics: The metrics to use.
         polarity: Directions, for metrics without a card or to override one.
         drop_tools: Tools to leave out.
+        drop_datasets: Datasets to leave out.
         cards: The user's own cards; see `beam.cards.Registry`.
     """
     registry = Registry(cards)
     files = registry._files
-    with workflow_notes() as notes:
-        table = gather(scores, "dataset", metrics, polarity, drop_tools, registry)
+    with collecting() as notes:
+        table = gather(
+            scores,
+            "dataset",
+            registry,
+            metrics=metrics,
+            polarity=polarity,
+            drop_tools=drop_tools,
+            drop_datasets=drop_datasets,
+        )
+    with collecting(notes), doubting(table):
         found = cards_for(table, registry)
         if isinstance(families, str | os.PathLike) or foreign.as_frame(families) is not None:
             from beam.io._families import read_families
@@ -102,7 +113,6 @@ def difficulty(
         "min_pairwise": agreement.min_pairwise if agreement else 3,
         "min_methods": spread.min_methods,
         "alpha": spread.alpha,
-        "drop_tools": dropped(drop_tools),
     }
     manifest = make_manifest("difficulty", table, found, options)
     return announce(

@@ -1,36 +1,32 @@
 """`gaps`: where the gaps are, and whether they could change the answer."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from beam._core.arrays import Floats, Names
-from beam._core.errors import BeamError, announce, option, warn
+from beam._core.errors import BeamError, announce, collecting, option, warn
 from beam._core.result import Table, record
 from beam._core.text import listed
 from beam.analysis._inputs import (
     card_for,
     check_range,
-    dropped,
+    doubting,
     gather,
     metric_blocks,
     with_direction,
-    workflow_notes,
 )
 from beam.analysis._manifest import Workflow, make_manifest
-from beam.analysis._metric_gaps import (
-    MetricGaps,
-    analyse_metric,
+from beam.analysis._metric_gaps import MetricGaps, analyse_metric
+from beam.analysis._policies import (
+    MEANINGS_FOR_SEVERAL,
     first_places,
+    for_several_metrics,
+    legend,
     policy_order,
-    side_by_side,
 )
-from beam.analysis._rank import rank
-from beam.cards import Card, Registry
-from beam.io import Scores
+from beam.cards import Registry
 from beam.stats._blocks import read_blocks
 
 
@@ -44,8 +40,10 @@ class GapsReport(Workflow):
         dataset_coverage: The same for each dataset.
         metric_coverage: The same for each metric.
         by_metric: For each metric whose direction is known, what its gaps could change.
-        positions: Each tool's position under each policy, 1 being first. With several metrics
-            these are the policies of `rank` with its other defaults; with one, those of `compare`.
+        positions: Each tool's position under each policy, 1 being first. With one metric, see
+            `MetricGaps`. With several, these are rankings by SAW with equal weights: under the
+            policies of `rank` if a tool lacks a whole metric, else ``"mean"``; and, by ranks across
+            datasets, ``"adjusted"``, ``"complete"`` and ``"last"`` (gaps tie for last place).
         skipped: The reason for each policy that gave no ranking.
         manifest: The input's hash, every option, the cards and the versions.
     """
@@ -78,8 +76,8 @@ class GapsReport(Workflow):
             return lines + self._only._summary()
         if not self.n_gaps:
             return [*lines, "No conclusion depends on gaps."]
-        if self.positions:
-            lines.append(first_places(self.positions, self.tool_names))
+        lines += first_places(self.positions, self.tool_names)
+        lines += legend(self.positions, MEANINGS_FOR_SEVERAL)
         lines += [f"No ranking under {policy}. {why}" for policy, why in self.skipped.items()]
         return lines + [f"Choose a metric with {option('metric')} for its details."] * bool(
             self.by_metric
@@ -126,15 +124,6 @@ class GapsReport(Workflow):
         return tables + [Table("Datasets with gaps", columns).take(rows)] * bool(rows)
 
 
-def _composite_positions(scores: Scores, cards: list[Card], policy: str) -> Floats:
-    scored = ~np.isnan(scores.values).all(axis=(1, 2)) | (policy != "available")
-    part = scores.select(tools=np.flatnonzero(scored))
-    part = replace(part, _origin=replace(part._origin, undecided=False))
-    out = np.full(len(scores.tool_names), np.nan)
-    out[scored] = rank(part, sensitivity=False, missing=policy, cards=cards).result.ranks
-    return out
-
-
 def gaps(
     scores: Any,
     metric: str | None = None,
@@ -143,6 +132,7 @@ def gaps(
     metrics: Any = None,
     polarity: Any = None,
     drop_tools: Any = None,
+    drop_datasets: Any = None,
     cards: Any = None,
 ) -> GapsReport:
     """Show where the gaps are, whether they look random, and what they could change.
@@ -155,6 +145,7 @@ def gaps(
         metrics: Several metrics to look at; by default all.
         polarity: Directions by metric, in place of `higher_is_better`.
         drop_tools: Tools to leave out.
+        drop_datasets: Datasets to leave out.
         cards: The user's own cards; see `beam.cards.Registry`.
 
     Examples:
@@ -165,15 +156,17 @@ def gaps(
     if metric is not None and metrics is not None:
         raise BeamError(f"Give {option('metric')} or {option('metrics')}, not both.")
     registry, found, parts, unknown = Registry(cards), [], {}, []
-    with workflow_notes() as notes:
+    with collecting() as notes:
         table = gather(
             scores,
             "dataset",
-            metrics if metric is None else [metric],
-            polarity,
-            drop_tools,
             registry,
+            metrics=metrics if metric is None else [metric],
+            polarity=polarity,
+            drop_tools=drop_tools,
+            drop_datasets=drop_datasets,
         )
+    with collecting(notes), doubting(table):
         table = with_direction(table, higher_is_better)
         present = ~np.isnan(table.values)
         for j, name in enumerate(table.metric_ids):
@@ -189,15 +182,11 @@ def gaps(
         if len(table.metric_ids) == 1:
             positions, skipped = next(((p.positions, p.skipped) for p in parts.values()), ({}, {}))
         else:
-            policies = () if unknown else ("available", "worst", "impute")
-            positions, skipped = side_by_side(
-                {p: partial(_composite_positions, table, found, p) for p in policies}
-            )
+            positions, skipped = ({}, {}) if unknown else for_several_metrics(table, found)
 
     options = {
         "metrics": table.metric_ids,
         "polarity": table.polarity,
-        "drop_tools": dropped(drop_tools),
     }
     return announce(
         GapsReport(

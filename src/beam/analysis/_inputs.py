@@ -11,35 +11,40 @@ import numpy as np
 
 from beam._core import checks, foreign
 from beam._core.arrays import Floats, as_floats, refuse_cells
-from beam._core.errors import BeamError, collecting, option, warn
+from beam._core.errors import BeamError, option, warn
 from beam._core.text import listed
 from beam.cards import Card, Registry
 from beam.io import Scores
 from beam.io._metrics import (
-    about,
-    as_datasets,
-    as_metrics,
     by_metric,
-    metric_ids,
+    find_metric,
     metric_positions,
+    settled,
     with_polarity,
 )
 from beam.io._options import ReadOptions
-from beam.io._scores import ALIKE, NO_DATASET, NO_METRIC, TOTAL
+from beam.io._scores import NO_DATASET, NO_METRIC
 from beam.mcda._ties import target_distance
 from beam.stats._blocks import Blocks
 
 
 @contextmanager
-def workflow_notes() -> Iterator[list[str]]:
-    """Collect a workflow's warnings. An error names any doubtful labels, as they may cause it."""
-    with collecting() as notes:
-        try:
-            yield notes
-        except BeamError as error:
-            if doubts := [note for note in notes if ALIKE in note or TOTAL in note]:
-                raise type(error)("\n".join([str(error), *doubts])) from error
-            raise
+def doubting(scores: Scores) -> Iterator[None]:
+    """An error within names any doubtful labels of these scores, since they may be its cause."""
+    try:
+        yield
+    except BeamError as error:
+        if doubts := [
+            note for note in scores.warnings and scores._doubts if note in scores.warnings
+        ]:
+            raise type(error)("\n".join([str(error), *doubts])) from error
+        raise
+
+
+def _listed(value: Any, name: str) -> list[Any]:
+    if value is None or isinstance(value, int | np.integer):
+        return [] if value is None else [value]
+    return checks.items(value, name)
 
 
 def _from_array(data: Any, wanted: list[Any] | None, wide: str) -> Scores:
@@ -71,58 +76,61 @@ def _from_array(data: Any, wanted: list[Any] | None, wide: str) -> Scores:
     return Scores(values, tools, datasets, metrics)
 
 
+def _as_scores(source: Any, wide: str, wanted: list[Any], registry: Registry) -> Scores:
+    if isinstance(source, Scores):
+        return source
+    if foreign.is_pandas(source, "Series"):
+        source = source.to_frame(NO_METRIC if source.name is None else source.name)
+    is_file = isinstance(source, str | os.PathLike) or hasattr(source, "read")
+    if not is_file and (frame := foreign.as_frame(source)) is not None:
+        source = frame
+    elif not is_file:
+        return _from_array(source, wanted, wide)
+    from beam.io._assemble import read_table
+
+    named = wanted if all(isinstance(name, str) for name in wanted) else None
+    return read_table(source, ReadOptions(), named, wide, None, registry)
+
+
 def gather(
-    source: Any, wide: str, metrics: Any, polarity: Any, drop_tools: Any, registry: Registry
+    source: Any,
+    wide: str,
+    registry: Registry,
+    *,
+    metrics: Any,
+    polarity: Any = None,
+    drop_tools: Any,
+    drop_datasets: Any,
 ) -> Scores:
     """The scores to analyse. `wide` says if a 2-D table has a column a "metric" or a "dataset"."""
-    wanted: list[Any] | None = (
-        None
-        if metrics is None
-        else [metrics]
-        if isinstance(metrics, int)
-        else checks.items(metrics, "metrics")
-    )
-    is_file = isinstance(source, str | os.PathLike) or hasattr(source, "read")
-    frame = None if is_file or isinstance(source, Scores) else foreign.as_frame(source)
-    if is_file or frame is not None:
-        from beam.io._assemble import read_table
-
-        named = wanted if wanted and all(isinstance(name, str) for name in wanted) else None
-        scores = read_table(
-            source if is_file else frame, ReadOptions(), named, wide, None, registry
-        )
-    else:
-        scores = source if isinstance(source, Scores) else _from_array(source, wanted, wide)
-    warn(scores.warnings)
-    if wide == "metric":
-        scores = as_metrics(scores)
-    else:
-        scores = as_datasets(scores, wanted[0] if wanted and isinstance(wanted[0], str) else None)
-        known = metric_ids([name for name in scores.dataset_names if registry.find(name)])
-        if scores.metric_ids[0] in known:
+    wanted = _listed(metrics, "metrics")
+    only = wanted[0] if len(wanted) == 1 and isinstance(wanted[0], str) else None
+    scores = settled(_as_scores(source, wide, wanted, registry), wide, only, registry)
+    if len(scores.metric_ids) == 1 and wide == "dataset":
+        if find_metric(scores.metric_ids[0], scores.dataset_names, registry) is not None:
             raise BeamError(
                 f"The table has one {scores.metric_ids[0]} a tool, and no datasets to compare "
                 "them on."
             )
-        if len(known) > 1:
+        if len(known := list(filter(registry.find, scores.dataset_names))) > 1:
             warn(
-                [
-                    f"{listed(known)} are taken as datasets, but look like metrics. For those, "
-                    "use rank."
-                ]
+                [f"{listed(known)} are taken as datasets, but look like metrics, which rank takes."]
             )
-    if wanted is not None:
+    if metrics is not None:
         scores = scores.select(metrics=metric_positions(wanted, scores.metric_ids, registry))
-        polarity = about(polarity, scores.metric_ids, registry)
-    scores = with_polarity(scores, polarity, registry)
-    return scores if drop_tools is None else scores.drop(tools=drop_tools)
-
-
-def dropped(drop_tools: Any) -> list[Any]:
-    """The argument as a list, for the manifest."""
-    if drop_tools is None or isinstance(drop_tools, int | np.integer):
-        return [] if drop_tools is None else [drop_tools]
-    return checks.items(drop_tools, "drop_tools")
+    gone = {
+        f"{noun}s": [
+            x
+            for x in _listed(names, f"drop_{noun}s")
+            if str(x) not in scores._origin.left_out.get(noun, ())
+        ]
+        for noun, names in (("tool", drop_tools), ("dataset", drop_datasets))
+    }
+    scores = with_polarity(
+        scores.drop(**gone) if any(gone.values()) else scores, polarity, registry
+    )
+    warn(scores.warnings)
+    return scores
 
 
 def card_for(scores: Scores, metric: str, registry: Registry, target: Any = None) -> Card | None:
@@ -181,6 +189,11 @@ def cards_for(
     cards = [card_for(scores, m, registry, t) for m, t in zip(ids, given, strict=True)]
     if unknown := [m for m, card in zip(ids, cards, strict=True) if card is None]:
         advice = f" To leave metrics out, name the others with {option('metrics')}."
+        if len(unknown) == len(ids) and scores.dataset_names == (NO_DATASET,):
+            advice = (
+                " If the columns are datasets, name their metric, as in "
+                f"{option('metrics', 'accuracy')}."
+            )
         raise registry._unknown(unknown, spelled, advice * (len(ids) > 1))
     found = [card for card in cards if card is not None]
     for j, card in enumerate(found):
@@ -191,6 +204,8 @@ def cards_for(
 def with_direction(scores: Scores, higher_is_better: object) -> Scores:
     if higher_is_better is None:
         return scores
+    if len(scores.metric_ids) > 1:
+        raise BeamError("higher_is_better is for one metric. For several, pass polarity.")
     way = "higher" if checks.flag(higher_is_better, "higher_is_better") else "lower"
     return replace(scores, polarity=dict.fromkeys(scores.metric_ids, f"{way}_is_better"))
 

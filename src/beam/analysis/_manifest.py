@@ -49,7 +49,10 @@ def make_manifest(
                 "n_gaps": np.isnan(scores.values).sum(),
                 "replicates": origin.replicates,
             },
-            "options": options,
+            "options": {
+                **options,
+                **{f"drop_{noun}s": origin.left_out.get(noun, ()) for noun in ("tool", "dataset")},
+            },
             "cards": [card.to_dict() for card in cards],
             "seed": options.get("seed"),
             "versions": versions() | reader,

@@ -1,28 +1,23 @@
 """What the gaps of one metric could change."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import field
-from typing import Any
 
 import numpy as np
 from scipy import special
 
 from beam import stats
 from beam._core.arrays import Floats, Mask, Names, mean_present
-from beam._core.errors import BeamError, collecting
 from beam._core.result import Result, Table, record
-from beam._core.text import listed, plural
-from beam.analysis._compare import available_part, complete_part, gaps_last
+from beam._core.text import listed
+from beam.analysis._policies import first_places, for_one_metric, policy_order
 from beam.cards import Card
-from beam.mcda._aggregate import competition_ranks
-from beam.mcda._reduce import check_summable, summarise
 from beam.stats._adjusted_ranks import laplacian
 from beam.stats._blocks import Blocks, describe_groups
 from beam.stats._linear import solve_positive
 from beam.stats._spearman_matrix import rank_rows
 
 ALPHA = 0.05
-_POLICIES = {"available": available_part, "complete": complete_part, "worst": gaps_last}
 
 
 @record
@@ -53,7 +48,6 @@ class MetricGaps(Result):
     skipped: Mapping[str, str]
     warnings: tuple[str, ...]
     _blocks: Blocks = field(kw_only=True)
-    _rule: str = field(kw_only=True)
 
     _kind = "metric_gaps"
 
@@ -85,7 +79,7 @@ class MetricGaps(Result):
         return [
             *lines,
             *found,
-            first_places(self.positions, self.tool_names),
+            *first_places(self.positions, self.tool_names),
             self.bounds._verdict(),
             *(f"No ranking under {policy}. {why}" for policy, why in self.skipped.items()),
         ]
@@ -116,26 +110,6 @@ class MetricGaps(Result):
         ]
         title = "Chance that a dataset a tool lacks is harder than one it has"
         return [self._tidy()] + [Table(title, columns).take(tested)] * bool(tested)
-
-
-def policy_order(positions: Mapping[str, Floats], tools: Names) -> list[int]:
-    lead = np.nan_to_num(
-        positions.get("available", positions.get("worst", np.zeros(len(tools)))), nan=np.inf
-    )
-    return sorted(range(len(tools)), key=lambda i: (lead[i], tools[i]))
-
-
-def first_places(positions: Mapping[str, Floats], tools: Names) -> str:
-    leaders: dict[str, list[str]] = {}
-    for policy, places in positions.items():
-        leaders.setdefault(listed(tools[i] for i in np.flatnonzero(places == 1)), []).append(policy)
-    if len(leaders) == 1:
-        return (
-            f"First under {plural(len(positions), 'policy', 'policies')} alike: "
-            f"{next(iter(leaders))}."
-        )
-    parts = "; ".join(f"{leader} under {listed(policies)}" for leader, policies in leaders.items())
-    return f"First place depends on the policy: {parts}."
 
 
 def dataset_difficulty(blocks: Blocks) -> Floats:
@@ -169,47 +143,9 @@ def mann_whitney(values: Floats, groups: Mask) -> tuple[Floats, Floats]:
     return 0.5 + excess / pairs, 2 * special.ndtr(-z)
 
 
-def positions_of(merit: Floats) -> Floats:
-    """Competition ranks, higher being better; NaN stays NaN."""
-    out, known = np.full(len(merit), np.nan), ~np.isnan(merit)
-    out[known] = competition_ranks(merit[known])
-    return out
-
-
-def side_by_side(
-    runs: Mapping[str, Callable[[], Floats]],
-) -> tuple[dict[str, Floats], dict[str, str]]:
-    """The result of each run, and the reason for each that is refused."""
-    results, skipped = {}, {}
-    with collecting():
-        for name, run in runs.items():
-            try:
-                results[name] = run()
-            except BeamError as error:
-                skipped[name] = str(error).splitlines()[0]
-    return results, skipped
-
-
 def analyse_metric(blocks: Blocks, card: Card) -> MetricGaps:
-    rule = card.across_datasets.replace("rank", "arithmetic_mean")
     scored = blocks.take(range(blocks.k), np.flatnonzero(blocks.sizes))
-
-    def by_summary() -> Floats:
-        check_summable(blocks.values, rule, blocks.tools, blocks.datasets, card.id)
-        summary = summarise(blocks.values, rule) * (1 if blocks.higher_is_better else -1)
-        return positions_of(summary / (np.nanmax(abs(summary)) or 1))
-
-    def under(policy: Any) -> Callable[[], Floats]:
-        def run() -> Floats:
-            part, merit = policy(scored), np.full(blocks.k, np.nan)
-            merit[np.isin(blocks.tools, part.tools)] = -stats.adjusted_ranks(part)
-            return positions_of(merit)
-
-        return run
-
-    positions, skipped = side_by_side(
-        {"mean": by_summary} | {name: under(policy) for name, policy in _POLICIES.items()}
-    )
+    positions, skipped = for_one_metric(scored, card)
     difficulty = dataset_difficulty(blocks)
     chance, p = mann_whitney(difficulty[blocks.sizes > 0], ~scored.present)
     components = tuple(tuple(blocks.tools[i] for i in group) for group in blocks.components)
@@ -226,5 +162,4 @@ def analyse_metric(blocks: Blocks, card: Card) -> MetricGaps:
         skipped,
         (),
         _blocks=blocks,
-        _rule=rule,
     )

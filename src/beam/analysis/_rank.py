@@ -9,12 +9,12 @@ import numpy as np
 from beam import mcda
 from beam._core import checks
 from beam._core.arrays import Floats, Ints, Names
-from beam._core.errors import BeamError, announce, option, warn
+from beam._core.errors import BeamError, announce, collecting, option, warn
 from beam._core.result import Table, record
 from beam._core.text import plural
 from beam._core.vocabulary import RULES
 from beam.analysis._coverage import coverage_warnings
-from beam.analysis._inputs import cards_for, dropped, gather, workflow_notes
+from beam.analysis._inputs import cards_for, doubting, gather
 from beam.analysis._manifest import Workflow, make_manifest
 from beam.analysis._sensitivity import Sensitivity, analyse
 from beam.cards import Card, Registry
@@ -69,6 +69,11 @@ class RunResult(Workflow):
             lines[0] += (
                 f"; {plural(self._partial, 'summary rests', 'summaries rest')} on only some of "
                 "the datasets"
+            )
+        if self.result.missing != "error" and self._partial and not np.isnan(self.matrix).any():
+            lines.append(
+                f"The policy {self.result.missing} changed nothing: it is for a tool that lacks a "
+                "metric on every dataset."
             )
         return [
             *lines,
@@ -181,6 +186,7 @@ def rank(
     n_samples: int = 1000,
     choice_grid: bool = False,
     drop_tools: Any = None,
+    drop_datasets: Any = None,
     cards: Any = None,
 ) -> RunResult:
     """Rank the tools over several metrics, and say how firm the winner is.
@@ -212,6 +218,7 @@ def rank(
         n_samples: The number of SMAA draws.
         choice_grid: Whether to also rank under every other combination of methods.
         drop_tools: Tools to leave out.
+        drop_datasets: Datasets to leave out.
         cards: The user's own cards; see `beam.cards.Registry`.
 
     Examples:
@@ -229,8 +236,17 @@ def rank(
         checks.seed(seed),
         Registry(cards),
     )
-    with workflow_notes() as notes:
-        table = gather(scores, "metric", metrics, polarity, drop_tools, registry)
+    with collecting() as notes:
+        table = gather(
+            scores,
+            "metric",
+            registry,
+            metrics=metrics,
+            polarity=polarity,
+            drop_tools=drop_tools,
+            drop_datasets=drop_datasets,
+        )
+    with collecting(notes), doubting(table):
         ids, found = table.metric_ids, cards_for(table, registry, targets)
 
         def each(value: Any, name: str, default: Any = None) -> list[Any]:
@@ -262,7 +278,6 @@ def rank(
 
     options = _recorded(plan, rules) | {
         "polarity": table.polarity,
-        "drop_tools": dropped(drop_tools),
         "sensitivity": sensitivity,
         "n_samples": n_samples,
         "choice_grid": choice_grid,

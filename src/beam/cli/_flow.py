@@ -11,10 +11,12 @@ from beam._core.result import Result, wrap
 from beam.cards import Registry
 from beam.cli._options import OUTPUTS
 from beam.io._assemble import read_table
-from beam.io._metrics import about, with_polarity
+from beam.io._metrics import with_polarity
 from beam.io._options import ReadOptions
 from beam.publish._outputs import check_paths, save, to_json
 from beam.publish._tables import table
+
+_FORMATS = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
 
 
 def _paths(flags: Mapping[str, Any]) -> dict[str, Path]:
@@ -50,13 +52,15 @@ def read(flags: Mapping[str, Any], metrics: Sequence[str], wide: str) -> dict[st
         na_values=tuple(flags["na_values"]),
         **{name: flags[name] for name in plain},
     )
-    polarity, cards = directions(flags), list(flags["cards"])
+    cards = list(flags["cards"])
     registry = Registry(cards)
     scores = read_table(flags["file"], options, metrics, wide, None, registry)
-    if metrics:
-        polarity = about(polarity, scores.metric_ids, registry)
-    scores = with_polarity(scores, polarity, registry)
-    return {"scores": scores, "cards": cards, "drop_tools": flags["drop_tools"] or None}
+    scores = with_polarity(scores, directions(flags), registry)
+    return {
+        "scores": scores,
+        "cards": cards,
+        **{name: flags[name] for name in ("drop_tools", "drop_datasets")},
+    }
 
 
 def deliver(
@@ -66,7 +70,8 @@ def deliver(
     shown: Result | None = None,
 ) -> None:
     """`also` holds the outputs of a beam.yaml; `shown` is a part to print in place of all."""
-    kind, shown = flags["format"], shown or result
+    suffix = flags["out"].suffix.lower() if flags["out"] else ""
+    kind, shown = flags["format"] or _FORMATS.get(suffix, "text"), shown or result
     if kind == "text":
         text = shown._text(warnings=flags["out"] is not None) + "\n"
     else:

@@ -76,6 +76,7 @@ table = _together(
     names("--lower", help="Metrics for which lower is better."),
     cards,
     names("--drop-tools", help="Tools to leave out."),
+    names("--drop-datasets", help="Datasets to leave out."),
     one_of("--layout", among=("auto", "long", "metrics_in_columns", "wide")),
     one_of("--tools-in", among=("rows", "columns"), help="Where a wide table has its tools."),
     _column("--tool", "tools"),
@@ -91,10 +92,10 @@ table = _together(
     click.option("--sheet", help="The name of the sheet of an xlsx file."),
 )
 output = _together(
-    one_of(
+    click.option(
         "--format",
-        among=("text", "json", "csv", "markdown", "latex"),
-        help="The last three give the main table.",
+        type=click.Choice(("text", "json", "csv", "markdown", "latex"), case_sensitive=False),
+        help="The last three give the main table.  [default: by the suffix of --out, else text]",
     ),
     _file("--out", "Write the result here, not to standard output."),
     _file("--report", "Also write an HTML report."),

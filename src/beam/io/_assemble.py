@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -29,12 +30,16 @@ _SPARSE_CELLS, _SPARSE_SHARE = 5_000_000, 1e-3
 _HASHED_ASIDE = 2**22  # bytes
 
 
-def _wide_axis(names: Sequence[str], wanted: Sequence[str], polarity: Any, cards: Registry) -> str:
-    """What the columns of a wide table seem to be. The analysis has the last word."""
+def _wide_axis(
+    names: Sequence[str], wide: str | None, wanted: Sequence[str], polarity: Any, cards: Registry
+) -> str:
+    """What the columns of a wide table are. `wide` is what the analysis expects, if it is known."""
     claimed = [*wanted, *(polarity if isinstance(polarity, Mapping) else ())]
     known = any(cards.find(name) for name in names[: limits.METRICS])
     known = known or any(find_metric(name, names, cards) is not None for name in claimed)
-    return "metric" if known or isinstance(polarity, list | tuple) else "dataset"
+    if not known and len(wanted) == 1 and cards.find(wanted[0]):
+        return "dataset"  # of the metric that was named
+    return wide or ("metric" if known or isinstance(polarity, list | tuple) else "dataset")
 
 
 def _check_size(axes: Mapping[str, Labels], n_scores: int) -> int:
@@ -98,12 +103,11 @@ def read_table(
 
         reading = Reading(sheet, layout, options, body)
         reading.drop_repeated_headers()
-        reading.settle_wide(lambda names: wide or _wide_axis(names, chosen, polarity, registry))
+        reading.drop_summary_replicates()
+        reading.settle_wide(lambda names: _wide_axis(names, wide, chosen, polarity, registry))
         reading.keep_metrics(chosen, registry)
-        values, axes = reading.scores(marks), reading.axes()
-        tensor, replicates = _tensor(values, axes, bool(layout.replicates))
-        for axis, labels in axes.items():
-            _columns.warn_of_labels(labels.names, axis)
+        values, axes = reading.scores(marks, registry), reading.axes()
+        tensor, replicates = _tensor(values, axes, reading.replicated)
         digest = pending.result() if pending else hashlib.sha256(content)
 
     undecided = (
@@ -112,16 +116,16 @@ def read_table(
         and reading.only_metric == NO_METRIC
     )
     origin = Origin(
-        sheet.path,
-        digest.hexdigest() if content else None,
-        msgspec.to_builtins(options),
-        replicates,
-        undecided,
+        path=sheet.path,
+        sha256=digest.hexdigest() if content else None,
+        options=msgspec.to_builtins(options),
+        replicates=replicates,
+        left_out={"metric": tuple(reading.other_metrics)},
+        undecided=undecided,
     )
     tools, datasets, metrics = (tuple(labels.names) for labels in axes.values())
-    scores = Scores(
-        tensor, tools, datasets, tuple(metric_ids(metrics)), warnings=tuple(notes), _origin=origin
-    )
+    scores = Scores(tensor, tools, datasets, tuple(metric_ids(metrics)), _origin=origin)
+    scores = replace(scores, warnings=(*notes, *scores._doubts))
     if chosen and len(metrics) > 1:
         scores = scores.select(metrics=metric_positions(chosen, scores.metric_ids, registry))
     return with_polarity(scores, polarity, registry)

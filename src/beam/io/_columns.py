@@ -1,8 +1,6 @@
 """Turning the columns of a sheet into label codes and scores."""
 
-import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -16,14 +14,7 @@ from beam._core.text import listed, plural
 from beam._ext.labels import renumber
 from beam.io._numbers import FAILURE, Cell, decimal_marks, is_gap, is_number, read_cell
 from beam.io._options import ReadOptions
-from beam.io._scores import ALIKE, TOTAL
 from beam.io._sheet import Sheet, cell_text
-
-SUMMARY = re.compile(
-    r"(grand |overall )?(totals?|sum|mean|average|avg\.?|median|overall|std|sd)"
-    r"( ranks?| scores?| accuracy)?:?",
-    re.I,
-)
 
 
 class Labels(NamedTuple):
@@ -60,30 +51,6 @@ def read_labels(column: pd.Series, noun: str) -> Labels:
     if padded and noun != "replicate":
         warn([f"The spaces around the {noun} {listed(padded, 5)} were dropped."])
     return Labels(names, merged[numbered])
-
-
-def warn_of_labels(names: Sequence[str], noun: str) -> None:
-    spellings = defaultdict(list)
-    for name in names:
-        spellings[re.sub(r"[\s_]|\.$", "", unicodedata.normalize("NFKC", name).casefold())].append(
-            name
-        )
-    alike = [listed(map(repr, group)) for group in spellings.values() if len(group) > 1]
-    if alike:
-        warn(
-            [
-                f"These {noun}s {ALIKE}, and are kept apart: "
-                f"{'; '.join(alike[:5])}. If they are one, spell them alike."
-            ]
-        )
-    summaries = [repr(name) for name in names if SUMMARY.fullmatch(name)]
-    if summaries and len(names) > 1:
-        warn(
-            [
-                f"The {noun} {listed(summaries)} {TOTAL}, but is analysed "
-                f"like any other {noun}. If it is one, remove it."
-            ]
-        )
 
 
 def holds_scores(column: pd.Series, share: float) -> bool:

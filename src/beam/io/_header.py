@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from beam._core.errors import BeamError, option
+from beam._core.errors import BeamError, option, warn
 from beam.io._numbers import FAILURE, is_fraction, is_gap, is_number
 from beam.io._options import ReadOptions
 
@@ -91,13 +91,28 @@ def find_header(rows: Rows, options: ReadOptions, name: str) -> int:
     keyed = [i for i in keyed if sum(bool(cell.strip()) for cell in rows[i]) > 1]
     if named:
         return max(named, key=lambda i: (_count_keys(rows[i], options), spans(rows[i]), -i))
-    if header := [i for i in keyed if i in candidates[:10]][:1] or above[-1:]:
+    # A row of scores can start with a word such as "Model" too.
+    if (
+        scored is not None
+        and above
+        and all(j < len(rows[above[-1]]) and rows[above[-1]][j].strip() for j in used - {first})
+    ):
+        keyed = [i for i in keyed if i < scored]
+    keyed = [i for i in keyed if i in candidates and (scored is None or i <= scored)]
+    if header := keyed[:1] or above[-1:]:
         return header[0]
-    row = rows[candidates[0]][first:]
+    row, number = rows[candidates[0]][first:], candidates[0] + 1
     if row and row[0].strip() and any(map(is_fraction, row[1:200])):
         raise BeamError(
-            f"{name} seems to have no header: row {candidates[0] + 1} holds scores. Add one or, if "
-            f"that row is the header, pass {option('skiprows', candidates[0])}."
+            f"{name} seems to have no header: row {number} holds scores. Add one or, if "
+            f"that row is the header, pass {option('skiprows', number - 1)}."
+        )
+    if len(row) > 1 and row[0].strip() and all(map(is_number, row[1:200])):
+        warn(
+            [
+                f"Row {number}, which starts with {row[0].strip()!r}, was taken as the header "
+                "although it holds numbers."
+            ]
         )
     return candidates[0]
 

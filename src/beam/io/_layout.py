@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from beam._core.errors import BeamError, option
+from beam._core.errors import BeamError, option, warn
 from beam._core.text import listed, suggestion
 from beam.io._header import header_key, usual_role
 from beam.io._numbers import is_fraction, is_gap, is_number
@@ -12,6 +12,7 @@ from beam.io._options import ReadOptions
 from beam.io._sheet import Sheet
 
 AXES = ("tool", "dataset", "metric")
+_ID = re.compile(r"(^|_)(.?id|no|nr|number|name)$")
 _ROW_NUMBERS = re.compile(r"|unnamed_\d+|x|1|index|level_0|#")
 
 
@@ -107,10 +108,47 @@ def _without_row_numbers(sheet: Sheet) -> list[int]:
         j, cells = free[0], sheet.column(free[0])
         empty = not cells and not header[j].strip()
         counts = _ROW_NUMBERS.fullmatch(header_key(header[j])) and all(map(str.isdecimal, cells))
-        if not (empty or (counts and (_is_text(sheet, j + 1) or usual_role(header[j + 1])))):
+        labelled = (
+            _is_text(sheet, j + 1)
+            or usual_role(header[j + 1])
+            or _ID.search(header_key(header[j + 1]))
+        )
+        if not (empty or (counts and labelled)):
             break
         free.pop(0)
     return free
+
+
+def _check_wide_replicates(sheet: Sheet, labels: list[int], replicates: list[int]) -> None:
+    """In a wide table, a column named like a replicate may be a tool or a dataset instead."""
+    name = sheet.header[replicates[0]].strip()
+    if labels[0] in replicates and not any(
+        _is_text(sheet, j) for j in range(len(sheet.header)) if j not in replicates
+    ):
+        raise BeamError(
+            f"The rows are told apart by {name} alone, so they are replicates on one dataset, and "
+            "beam compares tools over datasets. If the rows are independent, pass "
+            f"{option('dataset', name)}."
+        )
+    rows = [tuple(row[j] for j in labels if j < len(row)) for row in sheet.sample if any(row)]
+    if (
+        labels[0] not in replicates
+        and len(set(rows)) == len(rows)
+        and len(set(sheet.column(replicates[0]))) > 1
+    ):
+        raise BeamError(
+            f"The column {name} is named like a replicate, but no label repeats. If it holds "
+            f"scores, pass {option('layout', 'wide')}; if not, {option('replicate', name)}."
+        )
+
+
+def _can_label(sheet: Sheet, j: int) -> bool:
+    """Whether a leading column can hold labels. In a data frame, numbers must be named as ids."""
+    cells = sheet.column(j)
+    if not all(is_number(cell) or is_gap(cell) for cell in cells):
+        return True
+    named = not sheet.header[j] or _ID.search(header_key(sheet.header[j]))
+    return not any(map(is_fraction, cells)) and (bool(named) or not sheet.typed)
 
 
 def find_layout(sheet: Sheet, options: ReadOptions) -> Layout:
@@ -130,9 +168,11 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> Layout:
     score = found.pop("score", None)
     keys: dict[str, int | None] = dict(found)
     replicates = [column_named(name, header, option("replicate")) for name in options.replicates]
-    replicates = replicates or [
-        j for j in _usual_columns(sheet, free, "replicate") if j not in (score, *found.values())
-    ]
+    if not replicates and layout != "wide":
+        free_too = [j for j in free if j not in (score, *found.values())]
+        replicates = [j for j in _usual_columns(sheet, free, "replicate") if j in free_too]
+        if replicates and not {"tool", "dataset"} <= set(found) and score is None:
+            _check_wide_replicates(sheet, list(found.values()) or [first], replicates)
     taken = [*found.values(), *replicates, score]
     if len(set(taken)) < len(taken):
         raise BeamError("One column is named for two roles. Give each role its own column.")
@@ -150,11 +190,15 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> Layout:
                 f"{header[found['tool']].strip()} holds the tools."
             )
         taken.remove(keys.pop("tool"))  # a corner such as "Estimators:" names the header's row
-    numbers = all(is_number(cell) or is_gap(cell) for cell in sheet.column(first))
-    unlabelled = numbers and (
-        any(map(is_fraction, sheet.column(first))) or (sheet.typed and bool(header[first]))
-    )
-    label = None if first in taken or unlabelled else first
+    elif keys == {"tool": first} and header[first].strip().endswith(":") and not options.tool:
+        warn(
+            [
+                f"The rows are taken as the tools. If {header[first].strip()!r} names the "
+                f"columns, pass {option('tools_in', 'columns')}."
+            ]
+        )
+    lead = next((j for j in free if j not in replicates), first)
+    label = lead if lead not in taken and _can_label(sheet, lead) else None
     values = [j for j in free if j not in taken]
 
     if "tool" not in keys and not transposed:

@@ -54,49 +54,45 @@ def by_metric(value: Any, names: Names, registry: Registry) -> Any:
     return {names[j]: entry for j, entry in zip(keys, value.values(), strict=True)}
 
 
-def about(polarity: Any, kept: Names, registry: Registry) -> Any:
-    """The directions of the metrics that were kept. A mapping may also name the others."""
-    if not isinstance(polarity, Mapping):
-        return polarity
-    return {m: way for m, way in polarity.items() if find_metric(m, kept, registry) is not None}
+def _named(scores: Scores, metric: str) -> Scores:
+    """A table of one metric that had no name, with this name."""
+    ids = tuple(metric_ids([metric]))
+    polarity = dict(zip(ids, scores.polarity.values(), strict=False))
+    origin = replace(scores._origin, undecided=False)
+    return replace(scores, metric_ids=ids, polarity=polarity, _origin=origin)
 
 
 def with_polarity(scores: Scores, polarity: Any, registry: Registry) -> Scores:
-    """The scores with these directions added. One direction names a wide table's only metric."""
-    if polarity is None or (isinstance(polarity, Mapping) and not polarity):
-        return scores
-    if scores.metric_ids == (NO_METRIC,) and isinstance(polarity, Mapping) and len(polarity) == 1:
-        named = tuple(metric_ids([str(name) for name in polarity]))
-        scores = replace(scores, metric_ids=named, polarity={})
-    ids = scores.metric_ids
-    given = read_polarity(by_metric(polarity, ids, registry), ids)
-    return replace(scores, polarity={**scores.polarity, **given})
+    """The scores with these directions added. A mapping may also name metrics left out."""
+    if isinstance(polarity, Mapping):
+        if scores.metric_ids == (NO_METRIC,) and len(polarity) == 1:
+            scores = _named(scores, str(next(iter(polarity))))
+        others = scores._origin.left_out.get("metric", ())
+        polarity = {
+            name: way
+            for name, way in polarity.items()
+            if find_metric(name, scores.metric_ids, registry) is not None
+            or find_metric(name, others, registry) is None
+        }
+    given = read_polarity(by_metric(polarity, scores.metric_ids, registry), scores.metric_ids)
+    return replace(scores, polarity={**scores.polarity, **given}) if given else scores
 
 
-def as_metrics(scores: Scores) -> Scores:
-    """A wide table, with its columns taken as metrics."""
-    if not scores._origin.undecided or scores.dataset_names == (NO_DATASET,):
-        return scores
-    values, ids = scores.values.transpose(0, 2, 1), tuple(metric_ids(scores.dataset_names))
-    polarity = {metric: way for way in scores.polarity.values() for metric in ids}
-    return replace(
-        scores, values=values, dataset_names=(NO_DATASET,), metric_ids=ids, polarity=polarity
-    )
+def settled(scores: Scores, wide: str, metric: str | None, registry: Registry) -> Scores:
+    """The scores as an analysis needs them, if their table did not say what its columns are.
 
-
-def as_datasets(scores: Scores, metric: str | None) -> Scores:
-    """A wide table, with its columns taken as the datasets of one metric."""
-    if not scores._origin.undecided:
-        return scores
-    values = scores.values.reshape(len(scores.tool_names), -1, 1)
-    turned = scores.dataset_names == (NO_DATASET,)
-    own = NO_METRIC if turned else scores.metric_ids[0]
-    ids = tuple(metric_ids([metric or own]))
-    ways = set(scores.polarity.values())
-    return replace(
-        scores,
-        values=values,
-        dataset_names=scores.metric_ids if turned else scores.dataset_names,
-        metric_ids=ids,
-        polarity={ids[0]: ways.pop()} if len(ways) == 1 else {},
-    )
+    `wide` is "metric" or "dataset", and `metric` the one metric that is asked for, if any.
+    """
+    by_dataset = scores.dataset_names != (NO_DATASET,)
+    if by_dataset and metric and registry.find(metric):
+        wide = "dataset"
+    if scores._origin.undecided and by_dataset != (wide == "dataset"):
+        ways = set(scores.polarity.values())
+        scores = replace(
+            scores,
+            values=scores.values.transpose(0, 2, 1),
+            dataset_names=(NO_DATASET,) if by_dataset else scores.metric_ids,
+            metric_ids=tuple(metric_ids(scores.dataset_names)) if by_dataset else (NO_METRIC,),
+            polarity=ways.pop() if len(ways) == 1 else {},  # type: ignore[arg-type]
+        )
+    return _named(scores, metric) if metric and scores.metric_ids == (NO_METRIC,) else scores

@@ -6,21 +6,24 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from beam._core import checks
+from beam._core import checks, limits
 from beam._core.arrays import Floats, Ints, Mask
 from beam._core.errors import BeamError, option, warn
 from beam._core.text import listed
 from beam.cards import Registry
 from beam.io import _columns
 from beam.io._columns import Labels
+from beam.io._header import header_key, usual_role
+from beam.io._labels import is_replicate, is_summary
 from beam.io._layout import AXES, Layout
-from beam.io._metrics import metric_positions
+from beam.io._metrics import find_metric, metric_positions
 from beam.io._numbers import is_gap
 from beam.io._options import ReadOptions
 from beam.io._replicates import first_repeat
-from beam.io._scores import NO_DATASET, NO_METRIC, TOTAL
+from beam.io._scores import NO_DATASET, NO_METRIC
 from beam.io._sheet import Sheet, cell_text
 
+_SAMPLED = 5000  # rows
 _COMMENT_OR_RULE = re.compile(r"#.*|```.*|:?-{3,}:?")
 
 
@@ -36,6 +39,8 @@ class Reading:
         self.body, self.across, self.only_metric = body, layout.across, NO_METRIC
         self.rows: Ints | None = None  # the rows of the body that are kept, if not all
         self.ignored: list[str] = []
+        self.other_metrics: list[str] = []
+        self.replicated = bool(layout.replicates)
         self.keys = {
             axis: Labels(list(checks.numbered(axis, len(self.body))), np.arange(len(self.body)))
             if j is None
@@ -68,13 +73,34 @@ class Reading:
         self.body = self.body[keep]
 
     def drop_repeated_headers(self) -> None:
-        """Tables that were pasted together repeat their header."""
-        (names, codes), j = next(iter(self.keys.values())), self.layout.labels[:1]
-        if j and self.header[j[0]] in names and (last := self.columns[-1:]):
-            again = codes == names.index(self.header[j[0]])
-            cells = self.body[last[0]][again].map(cell_text).astype(str).str.strip()
-            again[again] = cells.to_numpy() == self.header[last[0]]
-            self.keep_rows(~again)
+        """Tables that were pasted together repeat their header. It must be the same each time."""
+        (names, codes), first = (
+            next(iter(self.keys.values())),
+            next(iter(self.layout.keys.values())),
+        )
+        if first is None:
+            return
+        like = [
+            i for i, name in enumerate(names) if header_key(name) == header_key(self.header[first])
+        ]
+        if not like:
+            return
+        keep, keys = np.ones(len(codes), bool), list(map(header_key, self.header))
+        for i in np.flatnonzero(np.isin(codes, like))[:_SAMPLED]:
+            cells = [header_key(cell_text(cell)) for cell in self.body.iloc[i]]
+            others = [
+                (cell, key)
+                for j, (cell, key) in enumerate(zip(cells, keys, strict=True))
+                if j != first and cell
+            ]
+            if all(cell == key for cell, key in others):
+                keep[i] = False
+            elif any(cell in keys and not cell[0].isdigit() for cell, _ in others):
+                raise BeamError(
+                    f"Row {self.row_number(i)} is a second header, with other columns or another "
+                    "order than the first. Give the whole table one set of columns."
+                )
+        self.keep_rows(keep)
 
     def choose_columns(self, registry: Registry) -> None:
         """Leave out the empty columns, and those of text that no card claims."""
@@ -104,9 +130,20 @@ class Reading:
         self.columns = kept
 
     def is_total(self, i: int) -> bool:
-        return any(
-            _columns.SUMMARY.fullmatch(names[codes[i]]) for names, codes in self.keys.values()
-        )
+        return any(is_summary(names[codes[i]], axis) for axis, (names, codes) in self.keys.items())
+
+    def drop_summary_replicates(self) -> None:
+        for n in range(len(self.replicates)):
+            names, codes = self.replicates[n]
+            found = [
+                i
+                for i, name in enumerate(names)
+                if not name.isdecimal() and is_summary(name, "replicate")
+            ]
+            if 0 < len(found) < len(names):
+                shown = listed(repr(names[i]) for i in found)
+                warn([f"Rows with {shown} as their replicate are summaries, and were left out."])
+                self.keep_rows(~np.isin(codes, found))
 
     def drop_rows_without_scores(self, values: Floats) -> Mask:
         """Empty rows and notes go. A row that has scores must have its labels."""
@@ -123,7 +160,9 @@ class Reading:
                 if unnamed and all(map(self.is_total, unnamed)):
                     keep[unnamed] = False
                     numbers = listed(map(self.row_number, unnamed))
-                    warn([f"Left out for having no {axis}: row {numbers}, which {TOTAL}."])
+                    warn(
+                        [f"Left out for having no {axis}: row {numbers}, which looks like a total."]
+                    )
                 elif unnamed:
                     raise BeamError(
                         f"Row {self.row_number(unnamed[0])} has a score but no "
@@ -147,10 +186,43 @@ class Reading:
             raise BeamError(
                 f"Rows {listed(map(self.row_number, pair))} are both for "
                 f"{', '.join(names[codes[pair[0]]] for names, codes in columns)}. Remove one "
-                "or, if "
-                f"a column tells them apart{hint}, name it "
+                f"or, if a column tells them apart{hint}, name it "
                 f"with {option('replicate')} or {option('dataset')}."
             )
+
+    def check_replicates(self, registry: Registry) -> None:
+        """Rows that are averaged must be replicates, and nothing else."""
+        blank = np.ones(
+            len(self.body) if all("" in names for names, _ in self.replicates) else 0, bool
+        )
+        for names, codes in self.replicates * bool(len(blank)):
+            blank &= codes == names.index("")
+        if blank.any():
+            cells = pd.DataFrame({axis: codes for axis, (_, codes) in self.keys.items()})
+            if (mixed := blank & cells.duplicated(keep=False).to_numpy()).any():
+                raise BeamError(
+                    f"Row {self.row_number(mixed.argmax())} has no replicate label, unlike the "
+                    "other "
+                    "rows of its cell. Label it, or remove it if it is their mean."
+                )
+        cell_of = [codes[:_SAMPLED] for _, codes in self.keys.values()]
+        for j, name in enumerate(self.header[: limits.METRICS]):
+            if name and j not in (*self.layout.labels, *self.columns) and not registry.find(name):
+                column = self.body[j].head(_SAMPLED).map(cell_text).astype(str)
+                levels = column.groupby(cell_of).nunique()
+                # A factor such as train and test has few levels, and splits most of the cells.
+                if (
+                    (levels > 1).mean() > 0.5
+                    and column.nunique() <= 2 * levels.max()
+                    and 2 * column.nunique() <= len(column)
+                ):
+                    shown = listed(column.unique(), 4)
+                    warn(
+                        [
+                            f"Rows that differ in the column {name} ({shown}) were averaged as "
+                            "replicates. If that column matters, keep only one of its values."
+                        ]
+                    )
 
     def settle_wide(self, decide: Callable[[list[str]], str]) -> None:
         """Let `decide` say from their names whether a wide table has metrics or datasets."""
@@ -165,14 +237,28 @@ class Reading:
 
     def keep_metrics(self, wanted: Sequence[str], registry: Registry) -> None:
         """Metrics that are not wanted go before their scores are checked."""
-        if wanted and self.across == "metric":
+        if self.across == "metric":
             names = [self.header[j] for j in self.columns]
-            self.columns = [self.columns[j] for j in metric_positions(wanted, names, registry)]
-            return
+            numbered = [j for j in self.columns if is_replicate(self.header[j])]
+            nameless = len(wanted) == 1 and len(names) == 1 and usual_role(names[0]) == "score"
+            if len(numbered) > 1 and "dataset" in self.keys:
+                self.across, self.columns, self.replicated = None, numbered, True
+                warn(
+                    [
+                        f"The columns {listed((self.header[j] for j in numbered), 4)} were "
+                        "averaged as replicates."
+                    ]
+                )
+            elif nameless and find_metric(wanted[0], names, registry) is None:
+                self.across = None
+            elif wanted:
+                self.other_metrics = names
+                self.columns = [self.columns[j] for j in metric_positions(wanted, names, registry)]
+                return
         self.choose_columns(registry)
         if wanted and "metric" in self.keys:
-            names, codes = self.keys["metric"]
-            self.keep_rows(np.isin(codes, metric_positions(wanted, names, registry)))
+            self.other_metrics, codes = self.keys["metric"]
+            self.keep_rows(np.isin(codes, metric_positions(wanted, self.other_metrics, registry)))
         elif len(wanted) > 1:
             raise BeamError(f"The table holds one metric, by dataset, not {listed(wanted)}.")
         elif wanted:
@@ -191,7 +277,7 @@ class Reading:
             axes[self.across] = Labels(names, np.arange(len(names))[None])
         return {axis: axes[axis] for axis in AXES}
 
-    def scores(self, marks: set[str]) -> Floats:
+    def scores(self, marks: set[str], registry: Registry) -> Floats:
         """The block of scores, checked. `marks` are the decimal marks seen so far."""
         values, percent = _columns.read_scores(
             self.body[self.columns], marks, self.options, self.where
@@ -201,6 +287,8 @@ class Reading:
         if np.isnan(values).all():
             raise BeamError("The table holds no scores, only gaps.")
         self.refuse_repeats()
+        if self.replicates:
+            self.check_replicates(registry)
         _columns.warn_of_ignored(self.ignored)
         if percent is not None:
             metric_of = np.broadcast_to(self.axes()["metric"].codes, values.shape)

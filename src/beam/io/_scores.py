@@ -13,6 +13,7 @@ from beam._core.errors import BeamError
 from beam._core.result import Result, Table, record
 from beam._core.text import listed, percent, plural
 from beam._core.vocabulary import POLARITIES
+from beam.io._labels import doubts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 # The labels of an axis that a table does not have.
 NO_DATASET = "all"
 NO_METRIC = "score"
-# What the reader says of doubtful labels, which may be the cause of a later error.
-ALIKE, TOTAL = "differ only in case or spacing", "looks like a total or an average"
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,7 @@ class Origin:
     sha256: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     replicates: tuple[int, int] | None = None  # the fewest and the most behind one score
+    left_out: Mapping[str, Names] = field(default_factory=dict)  # the table's other labels, by axis
     undecided: bool = False  # a wide table that did not say whether it holds metrics or datasets
 
     @property
@@ -91,6 +91,10 @@ class Scores(Result):
     def _has_gaps(self) -> bool:
         return bool(np.isnan(self.values).any())
 
+    @property
+    def _doubts(self) -> list[str]:
+        return [note for noun, names in self._axes.items() for note in doubts(names, noun)]
+
     def _positions(self, noun: str, labels: Any) -> list[int]:
         single = isinstance(labels, int | np.integer)
         entries = [labels] if single else checks.items(labels, f"{noun}s")
@@ -108,14 +112,26 @@ class Scores(Result):
             labels.append(tuple(names[i] for i in index[-1]))
             if not index[-1]:
                 raise BeamError(f"No {noun} is left. Keep at least one.")
-        return replace(
+        left_out = {
+            noun: (*self._origin.left_out.get(noun, ()), *(x for x in names if x not in kept))
+            for (noun, names), kept in zip(self._axes.items(), map(set, labels), strict=True)
+        }
+        part = replace(
             self,
+            _origin=replace(self._origin, left_out=left_out),
             values=self.values[np.ix_(*index)],
             tool_names=labels[0],
             dataset_names=labels[1],
             metric_ids=labels[2],
             polarity={name: way for name, way in self.polarity.items() if name in labels[2]},
         )
+        # What was said of labels that are now gone no longer holds.
+        stale = self._doubts if self.warnings and part.values.size < self.values.size else []
+        if notes := [note for note in stale if note in self.warnings]:
+            return replace(
+                part, warnings=(*(w for w in self.warnings if w not in notes), *part._doubts)
+            )
+        return part
 
     def drop(self, *, tools: Any = (), datasets: Any = (), metrics: Any = ()) -> "Scores":
         """The scores without these tools, datasets and metrics."""

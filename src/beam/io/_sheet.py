@@ -1,13 +1,14 @@
 """The one form that tables of every kind are brought to: a header above a body of cells."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from beam._core.errors import BeamError
+from beam.io._header import usual_role
 
 SAMPLED_ROWS = 200
 
@@ -40,6 +41,14 @@ def sample_of(frame: pd.DataFrame) -> list[list[str]]:
     return [list(map(cell_text, row)) for row in frame.head(rows).to_numpy(dtype=object)]
 
 
+def with_index_name(sheet: Sheet) -> Sheet:
+    """pandas saves some pivot tables with the name of the rows' labels in a row of its own."""
+    row = sheet.sample[0] if sheet.sample else []
+    if not sheet.typed and row and usual_role(row[0]) and not any(cell.strip() for cell in row[1:]):
+        return replace(sheet, header=[row[0], *sheet.header[1:]], sample=sheet.sample[1:])
+    return sheet
+
+
 def from_frame(frame: pd.DataFrame) -> Sheet:
     if frame.columns.nlevels > 1:
         raise BeamError("The table has several levels of column names. Keep one, or melt it.")
@@ -49,6 +58,12 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
     body = frame.set_axis(range(len(header)), axis=1)
     if not isinstance(frame.index, pd.RangeIndex) or frame.index.name is not None:
         names = list(map(cell_text, frame.index.names))
+        if (
+            usual_role(cell_text(frame.columns.name)) == "tool"
+            and len(names) == 1
+            and not usual_role(names[0])
+        ):
+            names = ["dataset"]  # a pivot table that says where its tools are
         header = ["" if name in header else name for name in names] + header
         body = body.rename_axis([f"level {i}" for i in range(len(names))]).reset_index()
         body = body.set_axis(range(len(header)), axis=1)

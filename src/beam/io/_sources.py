@@ -23,7 +23,7 @@ from beam._core.text import listed
 from beam.io._delimited import from_text
 from beam.io._header import find_header
 from beam.io._options import ReadOptions
-from beam.io._sheet import Sheet, cell_text, from_frame, sample_of
+from beam.io._sheet import Sheet, cell_text, from_frame, sample_of, with_index_name
 
 
 @contextmanager
@@ -112,4 +112,4 @@ def open_sheet(source: Any, options: ReadOptions) -> Sheet:
         sheet = _from_parquet(raw, name, options)
     else:
         sheet = from_text(_unzipped(raw, name) if raw[:2] == b"\x1f\x8b" else raw, name, options)
-    return replace(sheet, path=path and path.absolute(), content=raw)
+    return replace(with_index_name(sheet), path=path and path.absolute(), content=raw)

@@ -59,7 +59,7 @@ class DatasetDiscriminationReport(Result):
 
     def _summary(self) -> list[str]:
         lines = [f"data: {self._pooled.size_text()}"]
-        if self.most_discriminating is not None:
+        if self.most_discriminating != self.least_discriminating:
             lines.append(
                 f"{self.most_discriminating} separates the tools most, "
                 f"and {self.least_discriminating} least."

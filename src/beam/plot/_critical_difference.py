@@ -62,6 +62,7 @@ def _heading(result: Any, test: stats.PairwiseResult) -> list[str]:
     lines = [
         f"{subject}{test._title()}, α = {test.alpha:g}, N = {blocks.n:,} datasets"
         + " with gaps" * blocks.has_gaps
+        + getattr(result, "_filled_text", "")
     ]
     if omnibus is not None and blocks.k > 2:
         lines.append(f"{omnibus._title()}: {p_text(omnibus.p_value)}")

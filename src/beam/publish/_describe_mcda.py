@@ -208,7 +208,7 @@ def discrimination(result: mcda.DatasetDiscriminationReport) -> list[str]:
         "A dataset's discrimination was measured by the standard deviation of the pooled "
         f"scores across tools (mean {number(result.mean_spread, 2)})."
     ]
-    if result.most_discriminating:
+    if result.most_discriminating != result.least_discriminating:
         lines.append(
             f"It was greatest for {result.most_discriminating} and least for "
             f"{result.least_discriminating}."

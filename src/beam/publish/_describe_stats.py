@@ -152,7 +152,12 @@ def pairwise(test: stats.PairwiseResult) -> list[str]:
             f"{blocks.tools[0]} won on {test.wins[0, 1]}, tied on {test.ties[0, 1]} and lost on "
             f"{plural(int(test.losses[0, 1]), 'dataset')}"
         )
-        lines.append(f"{record} ({p_value(p[0]) if tested else 'the test was undefined'}).")
+        better = blocks.tools[int(test._lead[0, 1] < 0)]
+        verdict = f"favoured {better}" if test.significant[0, 1] else "found no difference"
+        outcome = (
+            f"{verdict} at α = {test.alpha:g} ({p_value(p[0])})" if tested else "was undefined"
+        )
+        lines.append(f"{record}; the test {outcome}.")
     else:
         if test.test != "nemenyi":
             lines.append(f"The {tested:,} p-values were {_ADJUSTMENTS[test.adjust]}.")
@@ -165,6 +170,16 @@ def pairwise(test: stats.PairwiseResult) -> list[str]:
             f"At α = {test.alpha:g}, {int((p <= test.alpha).sum()) or 'none'} of the {tested:,} "
             f"pairs differed{cd}."
         )
+        if test.control is not None:
+            column = test.tool_names.index(test.control)
+            for word, sign in (("Better", 1), ("Worse", -1)):
+                found = np.flatnonzero(
+                    test.significant[:, column] & (sign * test._lead[:, column] > 0)
+                )
+                names = listed((test.tool_names[i] for i in found), 15)
+                lines += [
+                    f"{word} than {test.control} {'was' if len(found) == 1 else 'were'} {names}."
+                ] * bool(names)
         if tested < len(p):
             lines.append(f"A further {plural(len(p) - tested, 'pair')} could not be tested.")
     if hopeless := test._family.n_hopeless:
@@ -192,7 +207,9 @@ def intervals(result: stats.RankIntervals) -> list[str]:
 def bounds(result: stats.RankBounds) -> list[str]:
     k, ahead = len(result.best), result.always_better.sum(axis=1)
     first = (
-        f"{result.tool_names[ahead.argmax()]} was" if ahead.max() == k - 1 else "no one tool was"
+        f"{result.tool_names[ahead.argmax()]} was"
+        if ahead.max() == k - 1
+        else "no tool was certain to be"
     )
     return [
         "Each tool's mean rank was bounded over all possible values of the missing scores, with no "

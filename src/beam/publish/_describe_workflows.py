@@ -15,6 +15,7 @@ from beam.analysis import (
 from beam.analysis._coverage import DISTORTED
 from beam.analysis._manifest import Workflow
 from beam.analysis._metric_gaps import ALPHA
+from beam.analysis._policies import MEANINGS_FOR_ONE, MEANINGS_FOR_SEVERAL, leaders
 from beam.cards import Card
 from beam.io._scores import NO_DATASET
 from beam.publish import _describe_mcda as mcda_text
@@ -27,13 +28,6 @@ _RULES = {
     "geometric_mean": "the geometric mean",
     "median": "the median",
     "rank": "the mean rank",
-}
-_POLICIES = {
-    "mean": "averaging the available scores",
-    "available": "ranking on the available scores",
-    "complete": "keeping the largest complete block",
-    "worst": "counting gaps as worst",
-    "impute": "imputing the mean",
 }
 
 
@@ -65,9 +59,13 @@ def _data(result: Workflow) -> list[str]:
     lines = [
         f"We analysed {plural(k, 'tool')}{datasets} with {plural(m, 'metric')}; {missing} missing."
     ]
-    if dropped := result.manifest["options"]["drop_tools"]:
-        names = f" ({listed(dropped)})" * all(isinstance(name, str) for name in dropped)
-        lines.append(f"We had first excluded {plural(len(dropped), 'further tool')}{names}.")
+    excluded = [
+        f"{plural(len(names), f'further {noun}')} ({listed(names)})"
+        for noun in ("tool", "dataset")
+        if (names := scores._origin.left_out.get(noun))
+    ]
+    if excluded:
+        lines.append(f"We had first excluded {listed(excluded)}.")
     if replicates := scores._origin.replicates:
         counts = listed(dict.fromkeys(replicates), word="to")
         lines.append(
@@ -140,21 +138,21 @@ def compare(result: Comparison) -> list[str]:
     if blocks.has_gaps:
         lines.append(f"The {stats_text.ADJUSTED}.")
     best = result.mean_ranks.min()
-    leaders = [result.tool_names[i] for i in result._order if result.mean_ranks[i] == best]
-    lines.append(f"{listed(leaders)} had the best {result._rank_name} ({best:.2f}).")
+    first = [result.tool_names[i] for i in result._order if result.mean_ranks[i] == best]
+    lines.append(f"{listed(first)} had the best {result._rank_name} ({best:.2f}).")
     lines += stats_text.pairwise(result.pairwise)
+    if blocks.k > 2 and (against := result._reversed_pairs):
+        lines.append(f"The pairwise tests favoured {against}, against the order of the mean ranks.")
     if blocks.has_gaps and blocks.k == 2:
         lines.append(stats_text.GAPS_AT_RANDOM)
     return lines + (stats_text.intervals(result.intervals) if result.intervals else [])
 
 
 def _policies(result: GapsReport | MetricGaps) -> list[str]:
-    leaders: dict[str, list[str]] = {}
-    for policy, places in result.positions.items():
-        names = listed(result.tool_names[i] for i in np.flatnonzero(places == 1))
-        leaders.setdefault(names, []).append(_POLICIES[policy])
+    meanings = MEANINGS_FOR_ONE if isinstance(result, MetricGaps) else MEANINGS_FOR_SEVERAL
     parts = "; ".join(
-        f"{names} when {listed(policies, word='or')}" for names, policies in leaders.items()
+        f"{names} when {listed((meanings[policy] for policy in policies), word='or')}"
+        for names, policies in leaders(result.positions, result.tool_names).items()
     )
     return [f"First place went to {parts}."] * bool(parts)
 
@@ -175,8 +173,7 @@ def _gap_test(parts: list[MetricGaps]) -> list[str]:
         "to the "
         "quantiles of the scores, and compared between the datasets that a tool lacked and those "
         f"that it had by two-sided Mann-Whitney tests{cite('mann1947')} with the normal "
-        "approximation "
-        f"and Holm's adjustment{cite('holm1979')} over tools.",
+        f"approximation and Holm's adjustment{cite('holm1979')} over tools.",
         f"At α = {ALPHA}, {'; '.join(findings) or nothing}.",
     ]
 

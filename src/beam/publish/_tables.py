@@ -45,7 +45,13 @@ def _latex(table: Table) -> str:
         return " & ".join(map(_escape.latex, cells)) + r" \\"
 
     sides = "".join("r" if right else "l" for right in table.numeric())
-    head = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", line(table.columns), r"\midrule"]
+    head = [
+        f"% {_escape.latex(table.title)}",
+        rf"\begin{{tabular}}{{{sides}}}",
+        r"\toprule",
+        line(table.columns),
+        r"\midrule",
+    ]
     return "\n".join([*head, *map(line, table.cells()), r"\bottomrule", r"\end{tabular}", ""])
 
 

@@ -3,6 +3,7 @@ inputs: {scores: scores.csv, layout: metrics_in_columns, tool: tool, dataset: da
 metrics: [f1, {id: runtime, normalization: zscore}, gradient]
 cards: [cards]
 drop_tools: [D]
+drop_datasets: []
 missing: worst
 across_datasets: {f1: rank}
 normalization: {f1: min_max}

@@ -1,0 +1,136 @@
+"""Tables that could be misread in silence. In these, / ends a row."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import beam
+from tests.support.tables import EXAMPLE
+
+WIDE = "method,iris,wine,glass/A,90,80,1/B,80,70,2/C,85,75,300"
+
+
+def file(text):
+    return io.StringIO(text.replace("/", "\n"))
+
+
+def load(text, **options):
+    return beam.load_scores(file(text), **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "values", "warning"),
+    [
+        (
+            "model,dataset,fold,f1/A,x,1,.8/A,x,2,.9/A,x,mean,.85/A,x,std,.07",
+            [0.85],
+            "'mean' and 'std'",
+        ),
+        ("model,dataset,fold1,fold2/A,x,.8,.9/B,x,.5,.7", [0.85, 0.6], "averaged as replicates"),
+        (
+            "run_id,model,dataset,split,f1/1,A,x,train,1/2,A,x,test,.5/3,B,x,train,.5/4,B,x,test,.5",
+            [0.75, 0.5],
+            r"column split \(train and test\)",
+        ),
+        ("model,fold1,fold2/A,.8,.9", [0.8, 0.9], "look like replicates"),
+        ("A,12,15/B,1,2", [1, 2], "Row 1, which starts with 'A', was taken as the header"),
+        ("Estimators:,A,B/x,1,2", [1, 2], "tools_in"),
+        ("dataset,A,A_sd/x,1,2", [1, 2], "'A_sd' looks like"),
+    ],
+)
+def test_what_is_assumed_is_said(text, values, warning):
+    with pytest.warns(beam.BeamWarning, match=warning):
+        assert load(text, metrics="f1").values.ravel().tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("model,dataset,fold,f1/A,x,1,.9/A,x,2,.8/A,x,,.85", "Row 4 has no replicate label"),
+        ("instance,GA,RUN,PSO/f1,120,100,130/f2,220,200,260", "RUN is named like a replicate"),
+        ("fold,A,B/1,.9,.8/2,.7,.6", "replicates on one dataset"),
+        (
+            "tool,dataset,f1,acc,time/A,x,.1,.9,5/tool,dataset,acc,f1,time/A,y,.9,.1,5",
+            "Row 3 is a second header",
+        ),
+    ],
+)
+def test_what_is_ambiguous_is_refused(text, message):
+    with pytest.raises(beam.BeamError, match=message):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "tools"),
+    [
+        ("Approach,x,y/Base,1,2/Model,3,4/Ours,5,6", {}, ("Base", "Model", "Ours")),
+        (",1,2/Base,.1,.2/Solver,.3,.4", {}, ("Base", "Solver")),
+        ("instance,GA,RUN/f1,120,100/f2,220,200", {"layout": "wide"}, ("GA", "RUN")),
+        ("fold,A,B/1,.9,.8/2,.7,.6", {"dataset": "fold"}, ("A", "B")),
+        ("seed,name,x,y/1,A,1,2/2,A,3,4/1,B,1,1/2,B,1,1", {}, ("A", "B")),
+        (",openml_id,svm,rf/0,3,.9,.8/1,6,.7,.6", {"tools_in": "columns"}, ("svm", "rf")),
+    ],
+)
+def test_the_tools_are_found(text, options, tools):
+    assert load(text, **options).tool_names == tools
+
+
+@pytest.mark.parametrize(
+    "name", ["All", "avg_rank", "Rank", "Avg. Acc.", "Mean (SD)", "geomean", "Total wins"]
+)
+def test_summaries_warn_until_they_are_dropped(name):
+    scores = load(f"tool,x,y,{name}/mean_shift,1,2,3/B,2,1,3")
+    assert [repr(name) in note for note in scores.warnings] == [True]
+    assert scores.drop(datasets=name).warnings == ()
+
+
+def test_pivot_tables_keep_their_orientation():
+    long = pd.read_csv(EXAMPLE / "clustering.csv")
+    expected = long.pivot_table("ari", "tool", "dataset")
+    for source in (
+        expected.T.rename_axis("benchmark"),
+        io.StringIO(long.pivot_table(["ari"], "tool", "dataset").to_csv()),
+        io.StringIO(long.pivot_table(["ari"], "dataset", "tool").to_csv()),
+    ):
+        pd.testing.assert_frame_equal(beam.load_scores(source).table(), expected, check_names=False)
+
+
+def test_numeric_ids_in_a_frame_are_labels():
+    frame = pd.DataFrame({"openml_id": [3, 6], "svm": [0.9, 0.8], "rf": [0.7, 0.6]})
+    assert beam.load_scores(frame, tools_in="columns").dataset_names == ("3", "6")
+
+
+@pytest.mark.parametrize("text", [WIDE, "dataset,A,B,C/x,90,80,85/y,80,70,75/z,1,2,300"])
+def test_every_way_to_name_a_wide_tables_metric_agrees(text):
+    expected = np.exp(np.log([[90, 80, 1], [80, 70, 2], [85, 75, 300]]).mean(axis=1))
+    for ranking in (
+        beam.rank(file(text), metrics="runtime"),
+        beam.rank(load(text), metrics="runtime"),
+        beam.rank(load(text, metrics="runtime")),
+        beam.rank(load(text, polarity={"runtime": "lower_is_better"})),
+    ):
+        np.testing.assert_allclose(ranking.matrix.ravel(), expected)
+    assert (
+        beam.compare(load(text), "runtime").mean_ranks.tolist()
+        == beam.compare(file(text), "runtime").mean_ranks.tolist()
+    )
+
+
+def test_a_lone_score_column_takes_the_name_given():
+    text = "model,dataset,score/A,x,1/A,y,1/B,x,2/B,y,2"
+    assert beam.compare(file(text), "mae").metric == beam.compare(load(text), "mae").metric == "mae"
+
+
+def test_a_direction_stays_with_its_metric():
+    with pytest.raises(beam.BeamError, match="no metric 'accuracy'"):
+        beam.compare(load(WIDE, polarity={"error": "lower_is_better"}), "accuracy")
+    with pytest.raises(beam.BeamError, match="is for one metric"):
+        beam.gaps(EXAMPLE / "clustering.csv", higher_is_better=True)
+
+
+@pytest.mark.parametrize("read", [file, load])
+def test_metrics_are_not_compared_as_datasets(read):
+    with pytest.raises(beam.BeamError, match="one quality a tool"):
+        beam.compare(read("method,quality,speed/A,1,2/B,2,1"), "quality", higher_is_better=True)
