@@ -103,7 +103,8 @@ def _numeric(data: Any, name: str, ndim: int | None, axes: str) -> Floats:
     _check_ndim(array.shape, name, ndim, axes)
     limits.within(array.size, limits.CELLS, f"cells in {name}")
     if isinstance(data, np.ma.MaskedArray):
-        array = np.where(np.ma.getmaskarray(data), None, array.astype(object))
+        array = array.astype(object)
+        array[np.ma.getmaskarray(data)] = None
     return _convert(array, lambda *index: f"{name}[{', '.join(map(str, index))}]")
 
 
@@ -141,7 +142,7 @@ def cell_number(item: object) -> float | None:
 def _unpack(frame: "pd.DataFrame", name: str) -> tuple[Floats, Any, Any]:
     """A frame's values and labels. Without an index, a first column of names serves as one."""
     limits.within(frame.size, limits.CELLS, f"cells in {name}")
-    rows = _axis_labels(frame.index)
+    rows: Any = _axis_labels(frame.index)
     if rows is None and frame.shape[1] > 1 and all(isinstance(x, str) for x in frame.iloc[:, 0]):
         rows, frame = frame.iloc[:, 0].to_list(), frame.iloc[:, 1:]
     array = frame.to_numpy()
