@@ -44,7 +44,7 @@ def _replicated(tools: int, datasets: int, replicates: int, gaps: float) -> pd.D
     )
 
 
-def _labels(noun: str, codes: NDArray[np.intp]) -> pd.Categorical:
+def _labels(noun: str, codes: NDArray[np.intp]) -> "pd.Categorical[str]":
     names = pd.Index([f"{noun}_{i}" for i in range(codes.max() + 1)])
     return pd.Categorical.from_codes(codes, names)
 

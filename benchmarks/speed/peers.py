@@ -15,7 +15,6 @@ Call: TypeAlias = Callable[[], Any]
 PERMUTATIONS = 100_000
 WEIGHT_DRAWS = 10_000
 INDIFFERENCE, PREFERENCE = 0.1, 0.5
-# Of the batch sizes from 100 to all draws at once, those near this one are the fastest.
 _PERMUTATION_BATCH = 1000
 
 
