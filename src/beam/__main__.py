@@ -1,6 +1,19 @@
-"""``python -m beam``."""
+"""The entry point of the `beam` command and of ``python -m beam``."""
 
-from beam.cli import main
+import gc
+
+
+def run() -> None:
+    # Searching the imported packages for garbage, as they load and again at exit, would take a
+    # fifth of a typical run.
+    gc.set_threshold(1_000_000)
+    from beam.cli import main
+
+    try:
+        main(prog_name="beam")
+    finally:
+        gc.freeze()
+
 
 if __name__ == "__main__":
-    main(prog_name="beam")
+    run()

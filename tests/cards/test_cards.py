@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import beam
@@ -11,6 +13,10 @@ def test_bundled_cards_cover_the_fields_and_cite_known_works():
     assert {"f1", "rmse", "mase", "ari", "kbet", "runtime"} <= {card.id for card in cards}
     assert all(card.description and card.scale for card in cards)
     assert all(key_of(card.citation) for card in cards if card.citation)
+
+
+def test_bundled_cards_pass_the_checks_that_users_cards_do():
+    assert list(Registry(Path(beam.cards.__file__).with_name("bundled"))) == list(Registry())
 
 
 @pytest.mark.parametrize("name", ["runtime", "Wall Time", "PEAK-MEMORY", "max_rss"])

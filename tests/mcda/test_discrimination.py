@@ -64,3 +64,10 @@ def test_open_problems_against_plain_numpy_and_scipy(shared):
         test = stats.friedmanchisquare(*table)
         assert_close(report.kendall_w[b], test.statistic / (table.shape[1] * (len(table) - 1)))
         assert report.p_value[b] == pytest.approx(test.pvalue, rel=1e-10, abs=0)
+
+
+def test_a_w_from_few_of_the_tools_brings_a_warning():
+    tensor = np.random.default_rng(0).random((8, 2, 2))
+    tensor[3:, 0, 1] = np.nan
+    (note,) = mcda.dataset_discrimination(tensor, "higher_is_better").warnings
+    assert "under half of the tools for dataset_1," in note

@@ -206,3 +206,17 @@ def test_any_argument_gives_a_result_or_a_refusal(name):
 def test_refusals_say_what_is_wrong(arguments, message):
     with pytest.raises(beam.BeamError, match=message):
         stats.skillings_mack(**{"scores": noisy(3, 4), **arguments})
+
+
+def test_a_frame_that_says_where_its_tools_are_is_not_read_the_other_way():
+    frame = pd.DataFrame({"dataset": [1, 2, 3], "A": [1, 2, 3], "B": [2, 1, 4]})
+    with pytest.raises(beam.BeamError, match="Make that column the index"):
+        stats.friedman(frame, tools_in="columns")
+    with pytest.raises(beam.BeamError, match="'dataset' would be taken as the tools"):
+        stats.friedman(frame.set_index("dataset"))
+    assert stats.friedman(frame.set_index("dataset"), tools_in="columns").tool_names == ("A", "B")
+
+
+def test_scores_are_pointed_to_their_table():
+    with pytest.raises(beam.BeamError, match=r"scores.table\(metric\)"):
+        stats.friedman(beam.Scores([[[1]]], ["A"], ["x"], ["m"]))

@@ -100,6 +100,11 @@ def _numeric(data: Any, name: str, ndim: int | None, axes: str) -> Floats:
             f"{name} is not a rectangular array of numbers. Give every row the same length, "
             "with NaN or None for a gap."
         ) from error
+    if array.ndim == 0 and array.dtype == object and cell_number(data) is None:
+        advice = " Pass scores.table(metric) or scores.values." * (type(data).__name__ == "Scores")
+        raise BeamError(
+            f"{name} must be an array or a data frame, not a {type(data).__name__}.{advice}"
+        )
     _check_ndim(array.shape, name, ndim, axes)
     limits.within(array.size, limits.CELLS, f"cells in {name}")
     if isinstance(data, np.ma.MaskedArray):

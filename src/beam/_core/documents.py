@@ -77,6 +77,11 @@ def read_yaml(path: Path) -> Any:
         raise BeamError(f"{path} cannot be read: {error}.") from error
 
 
+def read_bundled(path: Path) -> Any:
+    """A file of beam's own, which needs no guards and is read on every run."""
+    return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
 def check_version(version: object, where: str) -> None:
     if version != FORMAT_VERSION:
         raise BeamError(

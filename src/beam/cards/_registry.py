@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from beam._core import checks
-from beam._core.documents import convert, read_yaml
+from beam._core.documents import convert, read_bundled, read_yaml
 from beam._core.errors import BeamError, option
 from beam._core.files import as_path
 from beam._core.text import listed, suggestion
@@ -50,7 +50,8 @@ def _index(cards: Iterable[Card]) -> dict[str, Card]:
 
 @functools.cache
 def _bundled() -> dict[str, Card]:
-    return _index(_read(Path(__file__).with_name("bundled")))
+    files = card_files(Path(__file__).with_name("bundled"))
+    return _index(Card(**fields) for file in files for fields in read_bundled(file))
 
 
 class Registry:

@@ -130,6 +130,12 @@ def dataset_discrimination(
             f"Kendall's W is undefined for {undefined}: "
             f"it needs 2 metrics, and {min_methods} tools that have them all and are not all tied.",
         )
+    if (few := ~np.isnan(w) & (2 * n_tools < counts)).any():
+        names = listed(pooled.datasets[b] for b in np.flatnonzero(few))
+        notes += (
+            f"Kendall's W rests on under half of the tools for {names}, since the others lack a "
+            "metric there.",
+        )
     ids = None if dataset_ids is None else pooled.datasets
     return announce(
         DatasetDiscriminationReport(

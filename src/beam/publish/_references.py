@@ -6,7 +6,7 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from beam._core.documents import read_yaml
+from beam._core.documents import read_bundled
 from beam._core.version import VERSION
 from beam.publish import _escape
 
@@ -24,7 +24,7 @@ def works() -> dict[str, dict[str, Any]]:
         "year": 2026,
         "note": f"Python package beam-stats, version {VERSION}",
     }
-    return {SOFTWARE: software, **read_yaml(Path(__file__).with_name("references.yaml"))}
+    return {SOFTWARE: software, **read_bundled(Path(__file__).with_name("references.yaml"))}
 
 
 def cite(*keys: str) -> str:

@@ -226,6 +226,23 @@ class Blocks:
         return f"{'higher' if self.higher_is_better else 'lower'} is better"
 
 
+def _check_orientation(tools: Any, datasets: Any) -> None:
+    """Refuse a data frame whose own labels say that the tools are elsewhere."""
+    for labels, taken_as, words in (
+        (tools, "tools", ("dataset", "task")),
+        (datasets, "datasets", ("tool", "method")),
+    ):
+        if (name := str(getattr(labels, "name", None))).lower() in words:
+            raise BeamError(
+                f"The axis named {name!r} would be taken as the {taken_as}. Change tools_in, or "
+                "rename it."
+            )
+        if labels is not None and words[0] in labels:
+            raise BeamError(
+                f"{words[0]!r} would be taken as one of the {taken_as}. Make that column the index."
+            )
+
+
 def read_blocks(
     scores: Any,
     higher_is_better: object = True,
@@ -246,6 +263,8 @@ def read_blocks(
         values, tools, datasets, has_gaps = as_matrix(
             scores, "scores", "tool by dataset", transpose, n_threads
         )
+        if tools is not None or datasets is not None:
+            _check_orientation(tools, datasets)
         k, n = values.shape
         tools = tools if tool_names is None else tool_names
         blocks = Blocks(
