@@ -19,7 +19,7 @@ test: .venv/ready
 lint: .venv/ready
 	$(DEV)/ruff check .
 	$(DEV)/ruff format --check .
-	$(DEV)/cython-lint beam_ext/*.pyx beam_ext/*.pxd
+	PATH="$(CURDIR)/$(DEV):$$PATH" cython-lint beam_ext/*.pyx beam_ext/*.pxd
 	$(DEV)/mypy
 
 docs: .venv/ready
