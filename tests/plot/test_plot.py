@@ -110,9 +110,11 @@ def test_formats(kind, start):
 def bars(figure):
     """Each bar's members, found by following the line under each dot to its label."""
     (ax,) = figure.axes
-    elbows = [line.get_xydata() for line in ax.lines if len(line.get_xdata()) == 3]
+    elbows = [
+        line.get_xydata() for line in ax.lines if len(line.get_xdata()) == 4 and not line.get_gid()
+    ]
     names = {}
-    for (x, _), _, end in elbows:
+    for _, (x, _), _, end in elbows:
         label = min(ax.texts, key=lambda text, end=end: np.hypot(*(text.get_position() - end)))
         names.setdefault(x, []).extend(word for word in label.get_text().split() if word.isalpha())
     groups = [line for line in ax.lines if line.get_gid() == "group"]
@@ -133,6 +135,12 @@ def test_a_bar_marks_its_members_and_not_the_tool_between():
     test = stats.wilcoxon([[3, 3], [2, 2], [1, 1]], tool_names=list("ABC"))
     p = np.array([[1, 0.001, 0.5], [0.001, 1, 0.001], [0.5, 0.001, 1]])
     assert bars(plot.critical_difference(dataclasses.replace(test, p_value=p))) == {"AC": True}
+
+
+def test_tied_tools_get_a_dot_each():
+    test = stats.wilcoxon([[3, 3], [1, 1], [1, 1]], tool_names=list("ABC"))
+    p = np.array([[1, 0.5, 0.001], [0.5, 1, 0.001], [0.001, 0.001, 1]])
+    assert bars(plot.critical_difference(dataclasses.replace(test, p_value=p))) == {"AB": False}
 
 
 def test_nothing_significant_gives_one_group_and_a_note():

@@ -17,6 +17,7 @@ from beam.stats._groups import maximal_groups
 _MOST_BARS = 80
 _BAR_STEP = 0.085
 _ELBOW = 0.25
+_DOT = 0.075
 
 
 def _bars(test: stats.PairwiseResult, order: Ints) -> tuple[list[list[int]], list[str]]:
@@ -43,6 +44,16 @@ def _bars(test: stats.PairwiseResult, order: Ints) -> tuple[list[list[int]], lis
     if untested:
         notes.append(f"Pairs that cannot be tested ({untested}) are never joined.")
     return groups, notes
+
+
+def _spread(x: Floats, order: Ints, low: float, high: float) -> Floats:
+    """Positions near x, in this order, far enough apart that each dot belongs to one tool."""
+    steps = min(_DOT, (high - low) / len(x)) * np.arange(len(x))
+    base = x[order] - steps
+    base = (np.maximum.accumulate(base) + np.minimum.accumulate(base[::-1])[::-1]) / 2
+    out = np.empty(len(x))
+    out[order] = np.clip(base, low, high - steps[-1]) + steps
+    return out
 
 
 def _stack(groups: list[list[int]], x: Floats) -> list[int]:
@@ -90,11 +101,12 @@ def critical_difference(result: Any, ax: Axes | None = None) -> Figure:
     ]
     length = float(np.clip(0.3 * k, 3, 7))
     per_rank = length / (k - 1)
-    x = margins[0] + (ranks - 1) * per_rank
+    on_axis = margins[0] + (ranks - 1) * per_rank
+    x = _spread(on_axis, order, margins[0], margins[0] + length)
     levels = _stack(groups, x)
     cd = test.critical_difference
     axis_y = 0.45 + 0.35 * (cd is not None)
-    first_y = axis_y + 0.3 + _BAR_STEP * max(levels, default=0)
+    first_y = axis_y + 0.38 + _BAR_STEP * max(levels, default=0)
     width, height = sum(margins) + length, first_y + ROW * len(left)
 
     canvas = Canvas(ax, width, height)
@@ -118,13 +130,20 @@ def critical_difference(result: Any, ax: Axes | None = None) -> Figure:
     for side, edge, sign in ((left, start - _ELBOW, -1), (right, stop + _ELBOW, 1)):
         for row, i in enumerate(side):
             y = first_y + ROW * row
-            ax.plot([x[i], x[i], edge], [axis_y, y, y], color=GREY, linewidth=0.7)
+            ax.plot(
+                [on_axis[i], x[i], x[i], edge],
+                [axis_y, axis_y + 0.13, y, y],
+                color=GREY,
+                linewidth=0.7,
+            )
             canvas.text(edge + 0.05 * sign, y, labels[i], ha="right" if sign < 0 else "left")
+    dashed = False
     for group, level in zip(groups, levels, strict=True):
         solid = ((x >= x[group].min()) & (x <= x[group].max())).sum() == len(group)
+        dashed |= not solid
         ax.plot(
             x[group],
-            [axis_y + 0.13 + _BAR_STEP * level] * len(group),
+            [axis_y + 0.21 + _BAR_STEP * level] * len(group),
             gid="group",
             color=BLUE,
             linestyle="-" if solid else (0, (2, 1)),
@@ -134,4 +153,5 @@ def critical_difference(result: Any, ax: Axes | None = None) -> Figure:
             markerfacecolor="black",
             markeredgewidth=0,
         )
+    notes += ["A dashed bar passes a tool that is not in its group."] * bool(dashed)
     return canvas.finish(*_heading(result, test), *notes)
