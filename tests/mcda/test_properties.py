@@ -72,10 +72,10 @@ def test_arbitrary_input(name, data):
     known = plausible(name, data.draw(st.integers(1, 4)), data.draw(st.integers(1, 3)))
     if name == "ahp_weights":
         known["comparisons"] = known["matrix"]
-    arguments = {key: data.draw(known[key], key) for key in parameters if key in known}
+    arguments = {key: data.draw(known[key], label=key) for key in parameters if key in known}
     if data.draw(st.booleans()):
         key = data.draw(st.sampled_from(list(parameters)))
-        arguments[key] = data.draw(JUNK, key)
+        arguments[key] = data.draw(JUNK, label=key)
     try:
         outcome = function(**arguments)
     except BeamError:
