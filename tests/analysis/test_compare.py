@@ -55,6 +55,19 @@ def test_available_uses_every_score():
     assert "by design or completely at random" in " ".join(result._summary())
 
 
+@pytest.mark.parametrize(
+    ("posthoc", "adjust", "said"),
+    [
+        ("wilcoxon", "holm", "adjusted"),
+        ("wilcoxon", "none", "not adjusted"),
+        ("nemenyi", "holm", "adjusted"),
+    ],
+)
+def test_the_pairs_say_whether_p_is_adjusted(posthoc, adjust, said):
+    result = beam.compare(one_metric(T), posthoc=posthoc, adjust=adjust)
+    assert f"(p_value is {said};" in str(result)
+
+
 def test_complete_says_what_it_left_out_and_keeps_the_control():
     scores = one_metric([[1, 2, 3, 4], [2, 1, 4, 3], [3, 3, 1, 1], [4, 4, None, None]])
     with pytest.warns(beam.BeamWarning) as caught:

@@ -133,7 +133,11 @@ class PairwiseResult(Result):
             "significant": np.where(np.isnan(p), None, p <= self.alpha),  # type: ignore[call-overload]
             "better": better,
         }
-        return Table("Pairs (wins, ties and losses are those of tool_a)", columns)
+        adjusted = (
+            "not adjusted" if self.adjust == "none" and self.test != "nemenyi" else "adjusted"
+        )
+        title = f"Pairs (p_value is {adjusted}; wins, ties and losses are those of tool_a)"
+        return Table(title, columns)
 
     def _exported(self) -> dict[str, Any]:
         return {**super()._exported(), "wins": self.wins, "ties": self.ties, "losses": self.losses}
