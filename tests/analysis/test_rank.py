@@ -51,6 +51,19 @@ def test_adjusted_ranks_are_not_put_on_the_cards_log_scale():
     )
 
 
+@pytest.mark.parametrize(("gaps", "rule"), [(0, "rank"), (0.2, "rank"), (0.2, "card")])
+def test_adjusted_ranks_come_with_their_limit(gaps, rule):
+    result = beam.rank(benchmark(gaps=gaps), across_datasets=rule, sensitivity=False)
+    for text in (str(result), beam.methods_text(result)):
+        assert ("Adjusted ranks favour" in text) == (gaps > 0 and rule == "rank")
+
+
+def test_given_weights_are_reported_without_noise():
+    result = beam.rank(CLUSTERING, [3, 3, 1, 1], across_datasets="rank")
+    assert list(result.manifest["weights"].values()) == [0.375, 0.375, 0.125, 0.125]
+    assert "for 37.5% of the weight" in str(result)
+
+
 def test_distances_from_a_target_are_taken_before_averaging():
     scores = one_metric([[-1, 1], [0.1, 0.1]], metric="bias", polarity="target_value")
     assert beam.rank(scores).matrix.ravel().tolist() == [1, 0.1]

@@ -34,11 +34,11 @@ def p_text(p: float, name: str = "p", digits: int = 3) -> str:
     return f"{name} < 1e-300" if p < 1e-300 else f"{name} = {number(p, digits)}"
 
 
-def percent(share: float) -> str:
-    """A share as a whole percentage, which is 0% or 100% only if it really is."""
+def percent(share: float, decimals: int = 0) -> str:
+    """A share as a rounded percentage, which is 0% or 100% only if it really is."""
     if 1e-9 < share < 0.005:
         return "under 1%"
-    return "over 99%" if 0.995 <= share < 1 - 1e-9 else f"{share:.0%}"
+    return "over 99%" if 0.995 <= share < 1 - 1e-9 else f"{round(100 * share, decimals):g}%"
 
 
 def suggestion(name: object, known: Iterable[str]) -> str:

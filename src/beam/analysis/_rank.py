@@ -23,6 +23,11 @@ from beam.mcda._normalize import Criterion, spread_bounds
 from beam.mcda._run import Plan, make_plan
 from beam.mcda._variations import Reduction, make_reduction
 
+HIDDEN_RESULTS = (
+    "Adjusted ranks favour a tool whose gaps hide its own worst results, as time-outs hide the "
+    "longest runtimes."
+)
+
 
 @record
 class RunResult(Workflow):
@@ -60,6 +65,14 @@ class RunResult(Workflow):
         n = len(self._reduction.datasets)
         return int(((self.coverage > 0) & (self.coverage < n)).sum())
 
+    @property
+    def _adjusted(self) -> bool:
+        """Whether some metric's ranks were adjusted for gaps."""
+        return any(
+            rule == "rank" and self._reduction.blocks(j)[0].has_gaps
+            for j, rule in enumerate(self._reduction.rules)
+        )
+
     def _title(self) -> str:
         return self.result._title()
 
@@ -79,6 +92,7 @@ class RunResult(Workflow):
             *lines,
             *self.result._answer(),
             *(self.sensitivity._summary() if self.sensitivity else ()),
+            *[HIDDEN_RESULTS] * self._adjusted,
         ]
 
     def _tidy(self) -> Table:

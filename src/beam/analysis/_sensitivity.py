@@ -68,8 +68,8 @@ class Sensitivity(Result):
             j = int(self.influence.argmax())
             lines.append(
                 f"The composite is moved most by {base.metric_ids[j]}, with "
-                f"{percent(self.influence[j])} of the influence for {percent(base.weights[j])} of "
-                "the weight."
+                f"{percent(self.influence[j], 1)} of the influence for "
+                f"{percent(base.weights[j], 1)} of the weight."
             )
         return tuple(lines)
 

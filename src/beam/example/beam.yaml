@@ -3,7 +3,7 @@
 inputs:
   scores: clustering.csv
 metrics: [ari, nmi, runtime, peak_memory]
-across_datasets: rank  # so that a time-out on a hard dataset earns nothing
+across_datasets: rank  # so that skipping a hard dataset does not lift a tool's mean
 weighting:
   values: {ari: 3, nmi: 3, runtime: 1, peak_memory: 1}
 aggregation:

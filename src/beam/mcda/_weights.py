@@ -88,7 +88,8 @@ def read_weights(weights: Any, metrics: Names) -> Floats:
     values = np.array(entries, float)
     if not values.any():
         raise BeamError("The weights are all 0. At least one must be positive.")
-    values /= values.max()
+    # A power of two keeps the sum finite, and adds no rounding.
+    values = np.ldexp(values, -math.frexp(values.max())[1])
     return values / values.sum()
 
 

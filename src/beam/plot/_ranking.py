@@ -32,7 +32,7 @@ def ranking(result: Any, ax: Axes | None = None) -> Figure:
         ax, _COLUMN * (m + 1), [f"{run.ranks[i]}. {run.tool_names[i]}" for i in order]
     )
     heads = [
-        f"{metric} ({percent(w)})" for metric, w in zip(run.metric_ids, run.weights, strict=True)
+        f"{metric} ({percent(w, 1)})" for metric, w in zip(run.metric_ids, run.weights, strict=True)
     ]
     canvas.columns([*heads, "composite"], _COLUMN)
     canvas.ax.spines[:].set_visible(False)

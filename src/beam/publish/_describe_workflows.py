@@ -16,6 +16,7 @@ from beam.analysis._coverage import DISTORTED
 from beam.analysis._manifest import Workflow
 from beam.analysis._metric_gaps import ALPHA
 from beam.analysis._policies import MEANINGS_FOR_ONE, MEANINGS_FOR_SEVERAL, leaders
+from beam.analysis._rank import HIDDEN_RESULTS
 from beam.cards import Card
 from beam.io._scores import NO_DATASET
 from beam.publish import _describe_mcda as mcda_text
@@ -88,10 +89,8 @@ def rank(result: RunResult) -> list[str]:
         rules = mcda_text.per_metric((_RULES[rule] for rule in reduction.rules), result.metric_ids)
         which = "the datasets on which it had a score" if result._partial else "the datasets"
         lines.append(f"Each tool's scores were summarised over {which} by {rules}.")
-    if any(
-        rule == "rank" and reduction.blocks(j)[0].has_gaps for j, rule in enumerate(reduction.rules)
-    ):
-        lines.append(f"The {stats_text.ADJUSTED}.")
+    if result._adjusted:
+        lines += [f"The {stats_text.ADJUSTED}.", HIDDEN_RESULTS]
     if result._partial and set(reduction.rules) != {"rank"}:
         found = [
             m
