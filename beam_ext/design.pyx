@@ -2,24 +2,13 @@
 
 import numpy as np
 
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from linear cimport raise_maxima
 from simd cimport add_squares, common_bits, have_avx2
 
-
-cdef extern from "wins.h" nogil:
-    enum: WINS_TILE
-    void add_above(bint vector, const int8_t *outcomes, int8_t bar, int16_t count, int16_t *sums,
-                   Py_ssize_t n)
-    void add_wins_avx2(int width, const void *ranks, const void *counts, bint or_ties,
-                       const void *rows, Py_ssize_t k, Py_ssize_t stride, Py_ssize_t n,
-                       int32_t *out)
-
-ctypedef fused narrow:
-    int8_t
-    int16_t
+cdef enum:
+    ROWS = 8  # summed side by side, so that no addition waits for the one before
 
 
 def shared_counts(const uint64_t[:, ::1] bits, Py_ssize_t start, Py_ssize_t stop,
@@ -55,16 +44,24 @@ def weighted_rank_sums(const int32_t[:, ::1] ranks, const int64_t[::1] sizes,
 
     Ranks are added as integers within each size, so the order of the blocks does not matter.
     """
-    cdef Py_ssize_t i, b, size
-    cdef int64_t[::1] sums = np.zeros(weight_of_size.shape[0], np.int64)
+    cdef Py_ssize_t last = stop - 1, b, size, r
+    cdef int64_t[:, ::1] sums = np.zeros((weight_of_size.shape[0], ROWS), np.int64)
+    cdef const int32_t *rows[ROWS]
+    cdef int64_t *own
     with nogil:
-        for i in range(start, stop):
+        while start < stop:
+            for r in range(ROWS):
+                rows[r] = &ranks[min(start + r, last), 0]
             for b in range(ranks.shape[1]):
-                sums[sizes[b]] += ranks[i, b]
-            out[i] = 0
-            for size in range(sums.shape[0]):
-                out[i] += weight_of_size[size] * sums[size]
-                sums[size] = 0
+                own = &sums[sizes[b], 0]
+                for r in range(ROWS):
+                    own[r] += rows[r][b]
+            for r in range(min(<Py_ssize_t>ROWS, stop - start)):
+                out[start + r] = 0
+                for size in range(sums.shape[0]):
+                    out[start + r] += weight_of_size[size] * sums[size, r]
+                    sums[size, r] = 0
+            start += ROWS
 
 
 def block_squares(const int32_t[:, ::1] ranks, bint vector):
@@ -77,76 +74,6 @@ def block_squares(const int32_t[:, ::1] ranks, bint vector):
         for i in range(ranks.shape[0]):
             add_squares(vector, &ranks[i, 0], &out[0], ranks.shape[1])
     return squares
-
-
-cdef inline void add_wins(const narrow *ranks, const narrow *counts, bint or_ties,
-                          const narrow *rows, Py_ssize_t k, Py_ssize_t stride, Py_ssize_t n,
-                          int32_t *out) noexcept nogil:
-    cdef narrow gap = <narrow>-(1 << (8 * sizeof(narrow) - 1))
-    cdef narrow own[WINS_TILE]
-    cdef narrow weights[WINS_TILE]
-    cdef Py_ssize_t j, b
-    cdef int32_t total
-    for b in range(n):
-        own[b] = <narrow>(ranks[b] - or_ties)
-        weights[b] = counts[b] & -(ranks[b] > gap)
-    for j in range(k):
-        total = 0
-        for b in range(n):
-            total += <narrow>(weights[b] & -(own[b] < rows[j * stride + b]))
-        out[j] += total
-
-
-def count_wins(const narrow[:, ::1] ranks, const narrow[:, ::1] counts, bint or_ties,
-               Py_ssize_t start, Py_ssize_t stop, int32_t[:, :, ::1] out, bint vector):
-    """out[d, i, j] += the blocks on which i beats (or ties) j, block b counted counts[d, b] times.
-
-    Lower ranks are better, and the lowest value of their type is a gap. Both inputs are padded to a
-    multiple of 32 blocks. start:stop runs over (d, i).
-    """
-    cdef Py_ssize_t k = ranks.shape[0], n = ranks.shape[1], left = 0, width, row, d, i
-    vector = vector and have_avx2()
-    with nogil:
-        while left < n:  # The ranks of these blocks stay in the cache.
-            width = min(<Py_ssize_t>(WINS_TILE // sizeof(narrow)), n - left)
-            for row in range(start, stop):
-                d = row // k
-                i = row % k
-                if vector:
-                    add_wins_avx2(sizeof(narrow), &ranks[i, left], &counts[d, left], or_ties,
-                                  &ranks[0, left], k, n, width, &out[d, i, 0])
-                else:
-                    add_wins(&ranks[i, left], &counts[d, left], or_ties, &ranks[0, left], k, n,
-                             width, &out[d, i, 0])
-            left += width
-
-
-def count_outcomes(const int8_t[:, ::1] outcomes, const int32_t[:, ::1] counts, bint or_ties,
-                   Py_ssize_t start, Py_ssize_t stop, int32_t[:, ::1] out, bint vector):
-    """out[d, c] += counts[d, b] wherever outcomes[b, c] is 1 or, with `or_ties`, 0.
-
-    start:stop runs over c. No count may be above 32,767.
-    """
-    cdef Py_ssize_t n = outcomes.shape[0], width, d, b, j, room
-    cdef int16_t sums[WINS_TILE]
-    vector = vector and have_avx2()
-    with nogil:
-        while start < stop:
-            width = min(<Py_ssize_t>WINS_TILE, stop - start)
-            for d in range(counts.shape[0]):
-                b = 0
-                while b < n:
-                    memset(sums, 0, width * sizeof(int16_t))
-                    room = 32767
-                    while b < n and min(counts[d, b], 32767) <= room:
-                        if counts[d, b]:
-                            add_above(vector, &outcomes[b, start], -or_ties, <int16_t>counts[d, b],
-                                      sums, width)
-                            room -= counts[d, b]
-                        b += 1
-                    for j in range(width):
-                        out[d, start + j] += sums[j]
-            start += width
 
 
 def largest_differences(const double[:, ::1] values, const double[:, ::1] scale, Py_ssize_t start,

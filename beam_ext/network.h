@@ -5,37 +5,47 @@
 #ifndef BEAM_NETWORK_H
 #define BEAM_NETWORK_H
 
-#include <math.h>
+#include <float.h>
 
 #include "simd.h"
 
 #ifdef AVX2
 
-/* The items of 4 blocks. A score's place u within the finite range is mapped to the sum of a linear
+/* The items of a tile. A score's place u within the finite range is mapped to the sum of a linear
  * and a logarithmic term, which parts both ordinary scores and skewed ones such as run times. */
 AVX2 inline void coarse_keys_avx2(const double *tile, ptrdiff_t k, int bits, uint32_t *items)
 {
-    __m256d lowest = _mm256_set1_pd(INFINITY), highest = -lowest;
-    for (ptrdiff_t i = 0; i < k; i++) {
-        __m256d x = _mm256_loadu_pd(tile + 8 * i), finite = x + (x - x); /* or else NaN */
-        lowest = _mm256_min_pd(finite, lowest);
-        highest = _mm256_max_pd(finite, highest);
+    __m256d lowest[2], highest[2], scale[2];
+    for (int half = 0; half < 2; half++)
+        lowest[half] = _mm256_set1_pd(DBL_MAX), highest[half] = -lowest[half];
+    for (ptrdiff_t i = 0; i < k; i++)
+        for (int half = 0; half < 2; half++) {
+            __m256d x = _mm256_loadu_pd(tile + 8 * i + 4 * half), finite = x + (x - x); /* or NaN */
+            lowest[half] = _mm256_min_pd(finite, lowest[half]);
+            highest[half] = _mm256_max_pd(finite, highest[half]);
+        }
+    for (int half = 0; half < 2; half++) {
+        scale[half] = _mm256_max_pd(1 / (highest[half] - lowest[half]), _mm256_set1_pd(1e-300));
+        scale[half] = _mm256_min_pd(scale[half], _mm256_set1_pd(1e300));
     }
-    __m256d scale = _mm256_max_pd(1 / (highest - lowest), _mm256_set1_pd(1e-300));
-    scale = _mm256_min_pd(scale, _mm256_set1_pd(1e300));
-    const __m256d least = _mm256_set1_pd(0x1p-62), most = _mm256_set1_pd(1.01);
-    const double steps = 0.98 * (1u << (31 - bits));
-    const __m128i origin = _mm_castps_si128(_mm_set1_ps(0x1p-62f));
+    const __m256 least = _mm256_set1_ps(0x1p-62f), most = _mm256_set1_ps(1.01f);
+    const float steps = 0.98f * (1u << (31 - bits));
+    const __m256i up = _mm256_set1_epi32(bits), down = _mm256_set1_epi32(bits - 2);
+    __m256i tool = _mm256_setzero_si256();
     for (ptrdiff_t i = 0; i < k; i++) {
-        __m256d x = _mm256_loadu_pd(tile + 8 * i), u = (x - lowest) * scale + 0x1p-61;
-        u = _mm256_min_pd(_mm256_max_pd(u, least), most); /* the places of the infinities */
-        __m128i logarithm = _mm_sub_epi32(_mm_castps_si128(_mm256_cvtpd_ps(u)), origin);
-        __m128i key = _mm_add_epi32(_mm256_cvttpd_epi32(u * steps),
-                                    _mm_srl_epi32(logarithm, _mm_cvtsi32_si128(bits - 2)));
-        __m128 narrow = _mm256_cvtpd_ps(x);
-        key = _mm_or_si128(key, _mm_castps_si128(_mm_cmpunord_ps(narrow, narrow))); /* gaps last */
-        key = _mm_sll_epi32(key, _mm_cvtsi32_si128(bits));
-        _mm_storeu_si128((__m128i *)(items + 8 * i), _mm_or_si128(key, _mm_set1_epi32((int)i)));
+        __m128 halves[2];
+        for (int half = 0; half < 2; half++) {
+            __m256d x = _mm256_loadu_pd(tile + 8 * i + 4 * half);
+            halves[half] = _mm256_cvtpd_ps((x - lowest[half]) * scale[half]);
+        }
+        __m256 u = _mm256_set_m128(halves[1], halves[0]) + 0x1p-61f;
+        __m256i gaps = _mm256_castps_si256(_mm256_cmp_ps(u, u, _CMP_UNORD_Q));
+        u = _mm256_min_ps(_mm256_max_ps(u, least), most); /* the places of the infinities */
+        __m256i logarithm = _mm256_sub_epi32(_mm256_castps_si256(u), _mm256_castps_si256(least));
+        __m256i key = _mm256_add_epi32(_mm256_cvttps_epi32(u * steps),
+                                       _mm256_srlv_epi32(logarithm, down));
+        STORE(items + 8 * i, _mm256_sllv_epi32(key | gaps, up) | tool); /* gaps last */
+        tool = _mm256_add_epi32(tool, _mm256_set1_epi32(1));
     }
 }
 
@@ -48,7 +58,6 @@ AVX2 int network_tile_avx2(const double *tile, ptrdiff_t k, const uint16_t *pair
     while (k > (1 << bits))
         bits++;
     coarse_keys_avx2(tile, k, bits, items);
-    coarse_keys_avx2(tile + 4, k, bits, items + 4);
     for (const uint16_t *pair = pairs; pair < pairs + 2 * n_pairs; pair += 2) {
         uint32_t *first = items + pair[0], *second = items + pair[1];
         __m256i a = LOAD(first), b = LOAD(second);
@@ -80,13 +89,14 @@ AVX2 int network_tile_avx2(const double *tile, ptrdiff_t k, const uint16_t *pair
         previous = key;
     }
 
-    /* Downwards: less the scores above. */
+    /* Downwards: less the scores above. Each item becomes the place of its tool in the tile. */
     __m256i above = _mm256_setzero_si256();
     previous = all;
     seen = above;
     for (ptrdiff_t at = 8 * k - 8; at >= 0; at -= 8) {
-        __m256i key = _mm256_or_si256(LOAD(items + at), low);
+        __m256i item = LOAD(items + at), key = _mm256_or_si256(item, low);
         __m256i present = _mm256_xor_si256(_mm256_cmpeq_epi32(key, all), all);
+        STORE(items + at, _mm256_slli_epi32(item & low, 3));
         above = _mm256_blendv_epi8(seen, above, _mm256_cmpeq_epi32(key, previous));
         STORE(ranks + at, _mm256_and_si256(_mm256_sub_epi32(LOAD(ranks + at), above), present));
         seen = _mm256_sub_epi32(seen, present);
@@ -94,7 +104,7 @@ AVX2 int network_tile_avx2(const double *tile, ptrdiff_t k, const uint16_t *pair
     }
     for (ptrdiff_t at = 0; at < 8 * k; at += 8)
         for (int lane = 0; lane < 8; lane++)
-            out[8 * (items[at + lane] & index) + lane] = ranks[at + lane];
+            out[(size_t)items[at + lane] + lane] = ranks[at + lane];
     return doubtful;
 }
 

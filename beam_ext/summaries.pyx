@@ -2,13 +2,16 @@
 
 A stack of resamples is an array of counts that is group by unit by LANES. Each unit is something
 that a bootstrap draws, and each lane of a group is one resample, so that loops over the lanes can
-use vector instructions.
+use vector instructions. The counts of a stratified bootstrap are bytes, so that more of them stay in
+the cache: the chance that a unit is drawn 256 times is below 1e-500.
 """
 
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.math cimport NAN
-from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from simd cimport PREFETCH
 
 
 cdef extern from "numpy/random/bitgen.h":
@@ -18,21 +21,30 @@ cdef extern from "numpy/random/bitgen.h":
 
 
 cdef extern from "summaries.h" nogil:
+    enum: WIDTH
+    void widen_counts(bint vector, const uint8_t *counts, const int64_t *units, Py_ssize_t n,
+                      double *out)
     void add_between(
-        bint vector, const double *values, const double *weights, const int64_t *units,
-        Py_ssize_t n, const double *counts, Py_ssize_t width, const double *low,
-        const double *high, const double *sliver, double *below, double *sums,
+        bint vector, const double *values, const double *weights, const double *counts,
+        Py_ssize_t n, const double *low, const double *high, const double *sliver, double *below,
+        double *sums,
     )
+    void sum_counted(bint vector, const double *values, const int64_t *units, Py_ssize_t n,
+                     const uint8_t *counts, double *sums)
 
+
+ctypedef fused count:
+    uint8_t
+    double
 
 cdef enum:
-    WIDTH = 32  # part of what a seed gives, so not to be tuned
     SPARE_BITS = 26
+    STEP = 16  # the values that are passed at once
 
 LANES = WIDTH
 
 
-cdef void draw_stratum(bitgen_t *bits, uint64_t size, double *counts) noexcept nogil:
+cdef void draw_stratum(bitgen_t *bits, uint64_t size, uint8_t *counts) noexcept nogil:
     """For each lane, count how often each of `size` units is drawn in `size` draws.
 
     Multiplying a random fraction by `size` gives an index and a new fraction. A word is used while
@@ -45,7 +57,7 @@ cdef void draw_stratum(bitgen_t *bits, uint64_t size, double *counts) noexcept n
     point = 64 - needed
     mask = (<uint64_t>1 << point) - 1
     per_word = max(1, (point - SPARE_BITS) // needed)
-    memset(counts, 0, total * sizeof(double))
+    memset(counts, 0, total)
     while t < total:
         fraction = bits.next_uint64(bits.state) >> needed
         stop = min(t + per_word, total)
@@ -56,7 +68,7 @@ cdef void draw_stratum(bitgen_t *bits, uint64_t size, double *counts) noexcept n
             t += 1
 
 
-def stratified_counts(generator, const int64_t[::1] starts, double[:, :, ::1] counts):
+def stratified_counts(generator, const int64_t[::1] starts, uint8_t[:, :, ::1] counts):
     """Resample the units of each stratum. Stratum s holds the units from starts[s] on."""
     cdef bitgen_t *bits = <bitgen_t *>PyCapsule_GetPointer(generator.capsule, "BitGenerator")
     cdef Py_ssize_t group, s
@@ -68,14 +80,15 @@ def stratified_counts(generator, const int64_t[::1] starts, double[:, :, ::1] co
 
 cdef void trim(
     const double *values, const double *weights, const int64_t *units, Py_ssize_t n, double share,
-    const double *counts, const double *totals, double *out, bint vector
+    const count *counts, const double *totals, double *out, bint vector
 ) noexcept nogil:
     cdef double low[WIDTH]
     cdef double high[WIDTH]
     cdef double sliver[WIDTH]
     cdef double below[WIDTH]
     cdef double sums[WIDTH]
-    cdef Py_ssize_t at = 0, lane, unfinished = 0
+    cdef double times[STEP * WIDTH]
+    cdef Py_ssize_t at = 0, step, i, lane, unfinished = 0
     for lane in range(WIDTH):
         below[lane], sums[lane] = 0, 0
         low[lane] = share * totals[lane]
@@ -83,11 +96,16 @@ cdef void trim(
         # Rounding must not let in a trace of an extreme value that lies just outside the cut.
         sliver[lane] = 1e-12 * totals[lane]
     while at < n and unfinished < WIDTH:
-        add_between(
-            vector, values + at, weights + at, units + at, min(16, n - at), counts, WIDTH, low,
-            high, sliver, below, sums,
-        )
-        at += 16
+        step = min(<Py_ssize_t>STEP, n - at)
+        for i in range(at + step, min(at + step + STEP, n)):
+            PREFETCH(counts + WIDTH * units[i])
+        if count is uint8_t:
+            widen_counts(vector, counts, units + at, step, times)
+        else:
+            for i in range(step):
+                memcpy(times + WIDTH * i, counts + WIDTH * units[at + i], WIDTH * sizeof(double))
+        add_between(vector, values + at, weights + at, times, step, low, high, sliver, below, sums)
+        at += step
         while unfinished < WIDTH and below[unfinished] >= high[unfinished]:
             unfinished += 1
     for lane in range(WIDTH):
@@ -96,7 +114,7 @@ cdef void trim(
 
 def trimmed_means(
     const double[::1] values, const double[::1] weights, const int64_t[::1] units,
-    const int64_t[::1] starts, const double[::1] shares, const double[:, :, ::1] counts,
+    const int64_t[::1] starts, const double[::1] shares, const count[:, :, ::1] counts,
     const double[:, :, ::1] totals, double[:, :, ::1] out, bint vector,
 ):
     """Each tool's mean without the lowest and the highest `shares` of the weight.
@@ -117,22 +135,16 @@ def trimmed_means(
 
 def cell_sums(
     const double[::1] values, const int64_t[::1] units, const int64_t[::1] starts,
-    const double[:, :, ::1] counts, double[:, :, ::1] out,
+    const uint8_t[:, :, ::1] counts, double[:, :, ::1] out, bint vector,
 ):
     """The sum of each cell's values, times the counts of their units: group by cell by lane."""
-    cdef double sums[WIDTH]
-    cdef const double *times
-    cdef Py_ssize_t group, cell, i, lane
+    cdef Py_ssize_t group, cell, at
     with nogil:
         for group in range(counts.shape[0]):
             for cell in range(starts.shape[0] - 1):
-                memset(sums, 0, sizeof(sums))
-                for i in range(starts[cell], starts[cell + 1]):
-                    times = &counts[group, units[i], 0]
-                    for lane in range(WIDTH):
-                        sums[lane] += values[i] * times[lane]
-                for lane in range(WIDTH):
-                    out[group, cell, lane] = sums[lane]
+                at = starts[cell]
+                sum_counted(vector, &values[0] + at, &units[0] + at, starts[cell + 1] - at,
+                            &counts[group, 0, 0], &out[group, cell, 0])
 
 
 cdef double share_above(

@@ -75,8 +75,9 @@ def assert_follows(blocks, expected):
     assert (blocks.totals[0] == blocks.centred.sum(axis=1)).all()
     assert blocks.totals[1] == (blocks.centred**2).sum()
     counts = np.arange(2 * blocks.n).reshape(2, -1) % 3
-    assert (blocks.wins(counts) == np.einsum("ijd,cd->cij", expected == 1, counts)).all()
-    assert (blocks.wins(or_ties=True)[0] == (expected >= 0).sum(axis=2)).all()
+    points = 2 * (expected == 1) + (expected == 0)
+    assert (blocks.points(counts) == np.einsum("ijd,cd->cij", points, counts)).all()
+    assert (blocks.wins() == (expected == 1).sum(axis=2)).all()
     first, second = np.triu_indices(blocks.k, 1)
     table, a, b = blocks.paired(first, second)
     signs = np.where(table[a] == table[b], 0, np.where(table[a] < table[b], 1.0, -1.0))

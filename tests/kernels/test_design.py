@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from beam._ext import design
-from beam.stats._blocks import Blocks, bit_rows, outcome_wins
+from beam.stats._blocks import bit_rows
 from tests.support import twins
 from tests.support.arrays import awkward
 
@@ -40,38 +40,6 @@ def test_weighted_rank_sums(k, n):
         sizes = (~np.isnan(scores)).sum(axis=0, dtype=np.int64)
         design.weighted_rank_sums(ranks, sizes, weights, 0, k, out)
         assert_allclose(out, ranks @ weights[sizes], rtol=0, atol=1e-12)
-
-
-@pytest.mark.parametrize("or_ties", [False, True])
-@sizes
-def test_count_wins(k, n, or_ties, vector):
-    counts = np.random.default_rng(0).integers(4, size=(3, 6 * n), dtype=np.int32)
-    for scores in awkward((k, 6 * n)):
-        blocks = Blocks(scores, False, None, None, True)
-        better = (np.less_equal if or_ties else np.less)(scores[:, None], scores[None])
-        expected = np.einsum("ijb,db->dij", better, counts)
-        assert_array_equal(blocks.wins(counts, or_ties), expected)
-
-
-@pytest.mark.parametrize(("k", "n"), [(3, 1100), (255, 5), (256, 5), (257, 520)])
-@pytest.mark.parametrize("most", [127, 128, 40_000])
-def test_wins_at_the_ends_of_the_narrow_types(k, n, most, vector):
-    scores = next(awkward((k, n)))
-    scores[0, 1::2], scores[1], counts = np.nan, scores[2] + 9, np.full((1, n), most)
-    blocks = Blocks(scores, True, None, None, True)
-    for or_ties, better in ((False, np.greater), (True, np.greater_equal)):
-        expected = most * better(scores[-4:, None], scores[None]).sum(axis=2)
-        assert_array_equal(blocks.wins(counts, or_ties)[0, -4:], expected)
-
-
-@pytest.mark.parametrize(("k", "n"), [(2, 0), (3, 40), (33, 9)])
-@pytest.mark.parametrize("most", [3, 32_767, 2_000_000])
-def test_outcome_wins(k, n, most, vector):
-    rng = np.random.default_rng(0)
-    outcomes, counts = rng.integers(-2, 2, (n, k, k), np.int8), rng.integers(most + 1, size=(3, n))
-    for or_ties in (False, True):
-        expected = np.tensordot(counts, outcomes >= 1 - or_ties, 1)
-        assert_array_equal(outcome_wins(outcomes, counts, or_ties, None), expected)
 
 
 @sizes

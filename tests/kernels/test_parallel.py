@@ -59,6 +59,17 @@ def test_small_inputs_start_no_threads(started):
     assert started
 
 
+@pytest.mark.parametrize(("outer", "expected"), [(3, 2), (1, 6 * 3)])
+def test_shared_work_starts_no_further_threads(outer, expected, started):
+    def inner(start, stop):
+        return parallel.map_chunks(range, 4, LONG, "", 4)
+
+    parallel.map_chunks(inner, 6, LONG, "", outer)
+    assert len(started) == expected
+    inner(0, 1)
+    assert len(started) == expected + 3
+
+
 @pytest.mark.parametrize("n_threads", [1, 3])
 def test_chunks_cover_the_work_in_order(n_threads):
     chunks = parallel.map_chunks(range, 1001, 1e5, "", n_threads)

@@ -11,7 +11,7 @@ STARTS = np.array([0, 1, 4, 41, 43])
 
 
 def drawn(groups, starts=STARTS):
-    counts = np.full((groups, starts[-1], LANES), np.nan)
+    counts = np.full((groups, starts[-1], LANES), 99, np.uint8)
     summaries.stratified_counts(np.random.SFC64(1), starts, counts)
     return counts
 
@@ -26,15 +26,16 @@ def test_each_stratum_is_drawn_uniformly_and_independently():
 
 
 def test_the_draws_do_not_depend_on_the_batches():
-    generator, parts = np.random.SFC64(1), np.empty((3, 1, STARTS[-1], LANES))
+    generator, parts = np.random.SFC64(1), np.empty((3, 1, STARTS[-1], LANES), np.uint8)
     for part in parts:
         summaries.stratified_counts(generator, STARTS, part)
     np.testing.assert_array_equal(parts[:, 0], drawn(3))
 
 
+@pytest.mark.parametrize("unit", [np.uint8(1), 0.3])
 @pytest.mark.parametrize("share", [0, 0.2, 0.25])
-def test_trimmed_means_equal_their_twin(vector, share):
-    rng, counts = np.random.default_rng(0), drawn(2)
+def test_trimmed_means_equal_their_twin(vector, share, unit):
+    rng, counts = np.random.default_rng(0), unit * drawn(2)
     values, weights, units = np.sort(rng.normal(size=70)), rng.random(70), rng.integers(43, size=70)
     reached = np.cumsum(weights[:, None] * counts[:, units], axis=1)
     totals, out = reached[:, -1:].copy(), np.empty((2, 1, LANES))
@@ -44,14 +45,14 @@ def test_trimmed_means_equal_their_twin(vector, share):
     np.testing.assert_allclose(out[:, 0], values @ inside / (1 - 2 * share), atol=1e-13)
 
 
-def test_sums_and_pairs_equal_their_twins():
+def test_sums_and_pairs_equal_their_twins(vector):
     rng, counts = np.random.default_rng(0), drawn(2)
     starts, out = np.array([0, 3, 3, 6, 11]), np.empty((2, 4, LANES))
     values, units = rng.integers(4, size=11).astype(float), rng.integers(43, size=11)
     cells = [slice(a, b) for a, b in pairwise(starts)]
     for cell in cells:
         values[cell].sort()
-    summaries.cell_sums(values, units, starts, counts, out)
+    summaries.cell_sums(values, units, starts, counts, out, vector)
     np.testing.assert_array_equal(
         out, np.stack([values[c] @ counts[:, units[c]] for c in cells], 1)
     )

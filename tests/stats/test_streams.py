@@ -16,6 +16,7 @@ TUNINGS = {
         (parallel, "_LONGEST_CHUNK"): 1e5,
         (parallel, "_WORTH_A_THREAD"): 1e6,
         (parallel, "BATCH_CELLS"): 4000,
+        (streams, "_CELLS_AT_ONCE"): 50_000,
         (_intervals, "_MOST_KEPT"): 0,
     },
     "coarse": {(parallel, "_SHORTEST_CHUNK"): 2e7, (parallel, "BATCH_CELLS"): 2**24},
@@ -77,5 +78,5 @@ def test_smaa():
 @pytest.mark.parametrize(("n", "draws"), [(1, 3), (2, 9), (7, 700), (3001, 5), (600_001, 2)])
 def test_bootstrap_counts_are_the_draws_of_numpy(n, draws):
     picks = np.random.default_rng(5).integers(n, size=(draws, n))
-    counts = np.vstack(list(streams.bootstrap_counts(n, draws, 5)))
+    counts = np.vstack(list(streams.map_resamples(np.copy, n, draws, 5, 0, 3)))
     assert_array_equal(counts, [np.bincount(row, minlength=n) for row in picks])

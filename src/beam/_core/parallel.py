@@ -7,6 +7,7 @@ threads; random draws therefore go through `streams`. Chunks are short, so Pytho
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from contextvars import ContextVar, copy_context
 from threading import Thread
 from typing import TypeVar
 
@@ -22,6 +23,8 @@ _LONGEST_CHUNK = 4e7
 _WORTH_A_THREAD = 1.5e6  # Starting and joining one takes about half a millisecond.
 # About how many numbers a batch of resamples holds. Larger arrays are paged in afresh each time.
 BATCH_CELLS = 2**19
+
+_threads_busy: ContextVar[bool] = ContextVar("threads_busy", default=False)
 
 
 def use_vector() -> bool:
@@ -41,7 +44,10 @@ def thread_count(n_threads: int | None) -> int:
 def map_chunks(
     work: Callable[[int, int], _T], count: int, cost: float, label: str, n_threads: int | None
 ) -> list[_T]:
-    """Call work(start, stop) over range(count), where one item costs about `cost` nanoseconds."""
+    """Call work(start, stop) over range(count), where one item costs about `cost` nanoseconds.
+
+    Work that is already shared among threads starts no further ones.
+    """
     if n_threads is not None:
         thread_count(n_threads)  # A bad value is refused whatever the size of the work.
     total = count * cost
@@ -49,13 +55,15 @@ def map_chunks(
         return [work(0, count)]
     size = max(1, int(min(max(total / 12, _SHORTEST_CHUNK), _LONGEST_CHUNK) / cost))
     starts = range(0, count, size)
-    threads = min(thread_count(n_threads), len(starts)) if total >= _WORTH_A_THREAD else 1
+    alone = total < _WORTH_A_THREAD or _threads_busy.get()
+    threads = 1 if alone else min(thread_count(n_threads), len(starts))
     results: dict[int, _T] = {}
     pending = iter(starts)
     failures: list[BaseException] = []
 
     def drain(report: Callable[[int], None]) -> None:
         try:
+            _threads_busy.set(threads > 1 or _threads_busy.get())
             for start in pending:
                 if failures:
                     return
@@ -70,9 +78,10 @@ def map_chunks(
         try:
             with suppress(RuntimeError):  # There is no room for a thread, so fewer do the work.
                 for _ in range(threads - 1):
-                    (helper := Thread(target=drain, args=[lambda done: None])).start()
+                    helper = Thread(target=copy_context().run, args=[drain, lambda done: None])
+                    helper.start()
                     helpers.append(helper)
-            drain(report)
+            copy_context().run(drain, report)
         except BaseException as error:
             failures.append(error)
         for helper in helpers:
@@ -85,6 +94,9 @@ def map_chunks(
 def batches(count: int, size: int, label: str) -> Iterator[slice]:
     """Slices of range(count), for NumPy work that is done a part at a time."""
     size = max(1, size)
+    if 0 < count <= size:  # There is no progress to show, but that of the work inside.
+        yield slice(0, count)
+        return
     with progress(label, count) as report:
         for start in range(0, count, size):
             yield slice(start, min(start + size, count))

@@ -5,6 +5,9 @@ release. How the work is cut into chunks and threads is decided in `parallel`, a
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
+from threading import Lock
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +17,8 @@ from beam._core.arrays import Ints
 from beam._ext.permutation import Resampler
 
 _T = TypeVar("_T")
+
+_CELLS_AT_ONCE = 2**24  # the most numbers in the batches that threads share
 
 
 def stream_length(draws: int, size: float) -> int:
@@ -50,15 +55,35 @@ def map_streams(
     return [result for chunk in chunks for result in chunk]
 
 
-def bootstrap_counts(n: int, draws: int, seed: int, cells: int = 0) -> Iterator[Ints]:
-    """How often each of n items is drawn, with one row per resample and a batch at a time.
+def map_resamples(
+    work: Callable[[Ints], _T],
+    n: int,
+    draws: int,
+    seed: int,
+    cells: int,
+    n_threads: int | None,
+) -> Iterator[_T]:
+    """Call work(counts) for each batch of bootstrap resamples, and yield the results in order.
 
-    The draws are those of ``default_rng(seed).integers(n, size=(draws, n))``. `cells` is how many
-    numbers the caller holds for each resample, which sets only the size of a batch.
+    A row of `counts` says how often one resample draws each of n items, as
+    ``default_rng(seed).integers(n, size=(draws, n))`` would. `cells` is how many numbers the work
+    holds for each resample, which sets only the size of a batch. The threads take turns to draw.
     """
-    resampler, fitting = Resampler(seed), parallel.BATCH_CELLS / max(n, cells)
-    size = int(max(fitting, min(8 * fitting, 8)))  # Threads need several large ones to share.
-    for part in parallel.batches(draws, size, "Resampling"):
-        counts = np.empty((part.stop - part.start, n), np.int32)
-        resampler.fill(counts)
-        yield counts
+    resampler, turn, cells = Resampler(seed), Lock(), max(n, cells)
+    size = max(1, parallel.BATCH_CELLS // cells)
+
+    def run(pending: Iterator[int], first: int, last: int) -> list[tuple[int, _T]]:
+        results = []
+        for _ in range(first, last):
+            with turn:
+                start = next(pending)
+                counts = np.empty((min(size, draws - start), n), np.int32)
+                resampler.fill(counts)
+            results.append((start, work(counts)))
+        return results
+
+    for part in parallel.batches(draws, size * (_CELLS_AT_ONCE // (size * cells)), "Resampling"):
+        starts = range(part.start, part.stop, size)
+        some, cost = partial(run, iter(starts)), 10 * min(size, draws) * cells
+        chunks = parallel.map_chunks(some, len(starts), cost, "Resampling", n_threads)
+        yield from map(dict(chain(*chunks)).__getitem__, starts)

@@ -18,13 +18,14 @@ _CHOICES = {
     "across_datasets": (*RULES, "rank"),
 }
 
+_SPACING = re.compile(r"[\s_-]+")
 _UNIT = r"[(\[](%|m?s|sec|min|h|[kmg]i?b)[)\]]"
 _ORNAMENTS = re.compile(rf"\.? ?({_UNIT})? ?([↑↓]|\([↑↓]\))?$", re.I)
 
 
 def name_key(name: str) -> str:
     """What is left of a metric's name when case and spacing are ignored."""
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    return _SPACING.sub("_", name.strip().casefold())
 
 
 def bare_name(heading: str) -> str:

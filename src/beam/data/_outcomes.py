@@ -17,7 +17,8 @@ from beam._core.arrays import Floats, Ints, Mask, round_significant
 from beam.cards import Card
 from beam.data._extremes import Extremes, compared
 from beam.data._run_table import RunTable
-from beam.stats._blocks import Blocks, centred_ranks, outcome_wins
+from beam.stats._blocks import Blocks, centred_ranks
+from beam.stats._points import outcome_points
 
 _NOTHING = -2  # the outcome of a pair that cannot be compared; the others are 1, 0 and -1
 
@@ -98,12 +99,18 @@ class RunBlocks(Blocks):
         centred = self.centred.astype(np.int64)
         return centred.sum(axis=1), int((centred * centred).sum())
 
-    def wins(self, counts: Ints | None = None, or_ties: bool = False) -> Ints:
-        times = np.ones((1, self.n), np.int32) if counts is None else counts
-        out = np.zeros((len(times), self.k, self.k), np.int32)
+    def wins(self) -> Ints:
+        out = (self._outcomes == 1).sum(axis=0, dtype=np.int32)
+        return out + self._regular.wins() if self._regular.n else out
+
+    def points(self, counts: Ints | None = None) -> Ints:
+        times = np.ones((1, self.n), np.int8) if counts is None else counts
+        if not self.irregular.any():
+            return self._regular.points(times)
+        out = outcome_points(self._outcomes, times.compress(self.irregular, 1), self.n_threads)
         if self._regular.n:
-            out += self._regular.wins(np.ascontiguousarray(times[:, ~self.irregular]), or_ties)
-        return out + outcome_wins(self._outcomes, times[:, self.irregular], or_ties, self.n_threads)
+            out += self._regular.points(times.compress(~self.irregular, 1))
+        return out
 
     def paired(self, first: Ints, second: Ints) -> tuple[Floats, Ints, Ints]:
         """A tool with the larger share of last runs is infinitely worse than the other."""

@@ -7,7 +7,6 @@ from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from beam._core import checks, foreign, limits
 from beam._core.arrays import Floats, Ints, Mask, Names, as_matrix
@@ -16,6 +15,7 @@ from beam._core.parallel import map_chunks, use_vector
 from beam._core.text import listed, plural
 from beam._ext import design, ranks
 from beam.stats._long import Columns, widen
+from beam.stats._points import narrow_ranks, rank_points
 
 
 def rank_columns(values: Floats, out: Ints | None, n_threads: int | None) -> tuple[Ints, int]:
@@ -42,13 +42,6 @@ def centred_ranks(values: Floats, n_threads: int | None = None) -> Ints:
     return out
 
 
-def _padded(rows: Ints, kind: DTypeLike) -> Ints:
-    """The rows in another type, padded with zeros to a multiple of 32 columns."""
-    out = np.zeros((len(rows), -(-rows.shape[1] // 32) * 32), kind)
-    out[:, : rows.shape[1]] = rows
-    return out
-
-
 def bit_rows(present: Mask) -> Ints:
     """Each row as a bit mask in 64-bit words."""
     packed = np.zeros((len(present), 8 * max(1, -(-present.shape[1] // 64))), np.uint8)
@@ -68,26 +61,6 @@ def shared_counts(present: Mask, n_threads: int | None = None) -> Ints:
         n_threads,
     )
     return out
-
-
-def outcome_wins(outcomes: Ints, counts: Ints, or_ties: bool, n_threads: int | None) -> Ints:
-    """`Blocks.wins` from int8 outcomes by dataset, tool and tool: 1 is a win, and 0 a tie."""
-    if counts.max(initial=0) >= 2**15:
-        high, low = (
-            outcome_wins(outcomes, x, or_ties, n_threads) for x in np.divmod(counts, 2**15)
-        )
-        return 2**15 * high + low
-    n, k, _ = outcomes.shape
-    flat, times = outcomes.reshape(n, k * k), np.ascontiguousarray(counts, np.int32)
-    out, vector = np.zeros((len(counts), k * k), np.int32), use_vector()
-    map_chunks(
-        lambda start, stop: design.count_outcomes(flat, times, or_ties, start, stop, out, vector),
-        k * k,
-        counts.size / 25,
-        "Counting wins",
-        n_threads,
-    )
-    return out.reshape(len(counts), k, k)
 
 
 def components(linked: Mask) -> list[Ints]:
@@ -193,32 +166,20 @@ class Blocks:
 
     @cached_property
     def _narrow_ranks(self) -> Ints:
-        """The order on each dataset in the narrowest type, whose lowest value marks a gap."""
-        limits.within(self.k, limits.PAIRED_TOOLS, "tools")
-        kind, lowest = (np.int8, -(2**7)) if self.k < 256 else (np.int16, -(2**15))
-        return _padded((self.doubled >> 1) + lowest, kind)
+        return narrow_ranks(self.doubled)
 
-    def wins(self, counts: Ints | None = None, or_ties: bool = False) -> Ints:
-        """wins[d, i, j]: the datasets on which i beats j or, with `or_ties`, is at least as good.
+    def wins(self) -> Ints:
+        """wins[i, j]: the number of datasets on which i beats j."""
+        once = np.ones((1, self.n), np.int8)
+        return rank_points(self._narrow_ranks, once, False, self.n_threads)[0] >> 1
+
+    def points(self, counts: Ints | None = None) -> Ints:
+        """points[d, i, j]: 2 for each dataset on which i beats j, and 1 for each tie.
 
         Each dataset is counted as often as row d of `counts` says; by default once.
         """
-        order = self._narrow_ranks
-        times = np.ones((1, self.n), order.dtype) if counts is None else counts
-        most = 256**order.itemsize // 2 - 1
-        if counts is not None and counts.max(initial=0) > most:
-            high, low = np.divmod(times, most)
-            return most * self.wins(high, or_ties) + self.wins(low, or_ties)
-        times, vector = _padded(times, order.dtype), use_vector()
-        out = np.zeros((len(times), self.k, self.k), np.int32)
-        map_chunks(
-            lambda start, stop: design.count_wins(order, times, or_ties, start, stop, out, vector),
-            len(times) * self.k,
-            self.k * (0.5 + order[0].nbytes / (80 if vector else 8)),
-            "Counting wins",
-            self.n_threads,
-        )
-        return out
+        times = np.ones((1, self.n), np.int8) if counts is None else counts
+        return rank_points(self._narrow_ranks, times, True, self.n_threads)
 
     def paired(self, first: Ints, second: Ints) -> tuple[Floats, Ints, Ints]:
         """A matrix, and two of its rows for each pair, whose difference is that of the pair.

@@ -1,7 +1,7 @@
 """The bootstrap of datasets, or of whole groups of them, and its percentile intervals."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from beam._core.arrays import Floats, Ints, Mask, Names
-from beam._core.streams import bootstrap_counts
+from beam._core.streams import map_resamples
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +41,25 @@ class Design:
     def n_units(self) -> int:
         return int(self.units.max()) + 1
 
-    def resamples(self, draws: int, seed: int, cells: int) -> Iterator[Floats]:
-        """The weights of the datasets in each resample, a batch at a time.
+    def bootstrap(
+        self,
+        statistic: Callable[[Floats], Floats],
+        draws: int,
+        seed: int,
+        cells: int,
+        n_threads: int | None = None,
+    ) -> Floats:
+        """The statistic of each resample. It takes one row of dataset weights for each.
 
-        `cells` is the number of values that the caller holds for each resample.
+        `cells` is the number of values that it holds for each resample.
         """
-        for counts in bootstrap_counts(self.n_units, draws, seed, max(cells, len(self.units))):
-            yield counts[:, self.units] * self.weights
+
+        def weigh(counts: Ints) -> Floats:
+            return statistic(counts[:, self.units] * self.weights)
+
+        cells = max(cells, len(self.units))
+        parts = map_resamples(weigh, self.n_units, draws, seed, cells, n_threads)
+        return np.concatenate(list(parts))
 
     def unit_sums(self, table: Floats) -> Floats:
         """The sums of each row over the datasets of each unit."""

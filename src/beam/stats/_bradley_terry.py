@@ -36,10 +36,9 @@ class Fit(NamedTuple):
 
 def half_wins(blocks: Blocks, counts: Ints | None = None) -> Floats:
     """Wins plus half the ties, as a stack with one matrix for each row of dataset `counts`."""
-    doubled = blocks.wins(counts)
-    doubled += blocks.wins(counts, or_ties=True)
-    np.einsum("dii->di", doubled)[:] = 0
-    return np.multiply(doubled, 0.5, dtype=np.float64)
+    wins = 0.5 * blocks.points(counts)
+    wins.reshape(len(wins), -1)[:, :: blocks.k + 1] = 0
+    return wins
 
 
 def laplacian(weights: Floats, bound: Mask) -> Floats:

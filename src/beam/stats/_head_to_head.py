@@ -14,7 +14,7 @@ _LISTED_CYCLES = 10
 
 def _deficits(blocks: Blocks) -> Floats:
     """[i, j]: the losses minus the wins of i against j, per dataset that they share."""
-    wins = blocks.wins()[0]
+    wins = blocks.wins()
     return (wins.T - wins) / np.maximum(blocks.shared, 1)
 
 
@@ -86,7 +86,7 @@ def _strongest(beats: Mask, p: Floats, by_name: Ints) -> Ints:
 def find_cycles(blocks: Blocks, alpha: float) -> Cycles:
     from scipy.sparse.csgraph import connected_components
 
-    wins = blocks.wins()[0].astype(np.int64)
+    wins = blocks.wins().astype(np.int64)
     beats, games = wins > wins.T, wins + wins.T
     p = np.minimum(2 * special.bdtr(np.minimum(wins, wins.T), games, 0.5), 1)
     adjusted, tested = np.zeros(p.shape), np.triu(games > 0, 1)

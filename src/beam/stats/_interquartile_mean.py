@@ -49,7 +49,7 @@ class InterquartileMean:
     def _totals(self, weights: Floats) -> Floats:
         return weighted_sums(self.runs.counts > 0, weights) * self.runs.counts.max()
 
-    def _trim(self, weights: Floats, units: Ints, counts: Floats, totals: Floats) -> Floats:
+    def _trim(self, weights: Floats, units: Ints, counts: Floats | Ints, totals: Floats) -> Floats:
         sizes, out = np.diff(self._starts), np.empty(totals.shape)
         shares, values = sizes // 4 / sizes, self._sorted[0]
         summaries.trimmed_means(
@@ -70,7 +70,7 @@ class InterquartileMean:
         )
         return np.concatenate(parts)[: len(weights)]
 
-    def of_counts(self, weights: Floats, units: Ints) -> Callable[[Floats], Floats]:
+    def of_counts(self, weights: Floats, units: Ints) -> Callable[[Ints], Floats]:
         """The means as a function of the counts of a stratified bootstrap.
 
         `weights` has one entry per dataset, and `units` one per run.

@@ -4,6 +4,9 @@ The method is set out in docs/missing-data.md.
 """
 
 import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from scipy import special
@@ -14,7 +17,7 @@ from beam._core.errors import BeamError, announce
 from beam._core.notes import Note
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.result import Fact, Result, record, source
-from beam._core.streams import bootstrap_counts
+from beam._core.streams import map_resamples
 from beam._core.table import Table
 from beam._core.text import listed, plural
 from beam._core.types import Labels, Numbers
@@ -25,6 +28,8 @@ from beam.stats._bradley_terry import Fit, excess_wins, fit_blocks, fit_resample
 from beam.stats._linear import inner, solve_positive
 from beam.stats._model_check import model_notes
 from beam.stats._parameters import shared_parameters
+
+_T = TypeVar("_T")
 
 _MOST_TOOLS = 500
 _MOST_KEPT = 2**24  # the resampled ranks that are held in memory
@@ -114,17 +119,26 @@ class _Bootstrap:
         self.unchanged = self.influence.sum(axis=1)
         self.kept = np.empty((draws, blocks.k)) if draws * blocks.k <= _MOST_KEPT else None
         tally, done = np.zeros((blocks.k, blocks.k)), 0
-        centred = blocks.centred.astype(float)
-        for counts in bootstrap_counts(blocks.n, draws, seed, blocks.k ** (2 if fit else 1)):
+        centred = blocks.centred.astype(float) if fit is None else np.empty(0)
+
+        def resample(counts: Ints) -> tuple[Ints, Floats | None]:
             if fit is None:
-                ranks = centred @ counts.T.astype(float)  # exact, since all are whole numbers
+                ranks = inner(counts, centred, blocks.n_threads)  # exact, as all are whole numbers
             else:
-                ranks = np.round(fit_resamples(blocks, counts, fit.strength[0]).ranks.T, 8)
-            tally_positions(centred_ranks(-ranks, blocks.n_threads), tally, np.empty(ranks.shape))
+                ranks = np.round(fit_resamples(blocks, counts, fit.strength[0]).ranks, 8)
+            order = centred_ranks(-ranks.T, blocks.n_threads)
+            return order, None if self.kept is None else self._shifts(counts)
+
+        for order, shifts in self._map(resample, blocks.k ** (2 if fit else 1)):
+            tally_positions(order, tally, np.empty(order.shape))
             if self.kept is not None:
-                self.kept[done : done + len(counts)] = self._shifts(counts)
-            done += len(counts)
+                self.kept[done : done + order.shape[1]] = shifts
+            done += order.shape[1]
         self.frequencies = tally / draws
+
+    def _map(self, work: Callable[[Ints], _T], cells: int) -> Iterator[_T]:
+        blocks = self.blocks
+        return map_resamples(work, blocks.n, self.draws, self.seed, cells, blocks.n_threads)
 
     def _shifts(self, counts: Ints) -> Floats:
         """Resample by tool: the changes of the ranks, to first order."""
@@ -132,11 +146,11 @@ class _Bootstrap:
 
     def maxima(self, scale: Floats) -> Floats:
         """For each resample, the largest scaled change of the difference between two ranks."""
-        k, n, threads = self.blocks.k, self.blocks.n, self.blocks.n_threads
+        largest = partial(_largest_differences, scale=scale, n_threads=self.blocks.n_threads)
         if self.kept is not None:
-            return _largest_differences(self.kept, scale, threads)
-        again = map(self._shifts, bootstrap_counts(n, self.draws, self.seed, k))
-        return np.concatenate([_largest_differences(each, scale, threads) for each in again])
+            return largest(self.kept)
+        again = self._map(lambda counts: largest(self._shifts(counts)), scale.size)
+        return np.concatenate(list(again))
 
 
 def _largest_differences(shifts: Floats, scale: Floats, n_threads: int | None) -> Floats:

@@ -34,7 +34,7 @@ def _contradicted(blocks: Blocks, fit: Fit, ahead: Mask, alpha: float) -> list[N
     misfit = ahead & (special.ndtr(-z) <= level)
     if not misfit.any():
         return []
-    wins = blocks.wins()[0]
+    wins = blocks.wins()
     # A pair whose own results settle its order does not need the model.
     settled = special.bdtr(wins.T, wins + wins.T, 0.5) <= level
     pairs = sorted(np.argwhere(misfit & ~settled).tolist(), key=lambda pair: -z[tuple(pair)])

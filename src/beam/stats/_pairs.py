@@ -42,7 +42,8 @@ def pair_sizes(blocks: Blocks) -> Ints:
     """
     if type(blocks) is Blocks:
         return blocks.shared
-    sizes = (blocks.wins(or_ties=True)[0] + blocks.wins()[0].T).astype(np.int64)
+    points = blocks.points()[0].astype(np.int64)
+    sizes = (points + points.T) // 2
     np.fill_diagonal(sizes, blocks.shared.diagonal())
     return sizes
 
@@ -123,7 +124,7 @@ class PairwiseResult(Result):
     @cached_property
     def wins(self) -> Ints:
         """The number of datasets on which the row's tool has the better score."""
-        return self.blocks.wins()[0].astype(np.int64)
+        return self.blocks.wins().astype(np.int64)
 
     @property
     def losses(self) -> Ints:

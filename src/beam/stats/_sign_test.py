@@ -81,7 +81,7 @@ def sign_test(
         scores, higher_is_better, tool_names, tools_in, n_threads, columns=(tool, dataset, score)
     )
     family = Family("sign", blocks, adjust, alpha, control, alternative)
-    higher = blocks.wins()[0] if blocks.higher_is_better else blocks.wins()[0].T
+    higher = blocks.wins() if blocks.higher_is_better else blocks.wins().T
 
     def test(part: slice) -> tuple[Floats, Floats, Floats]:
         i, j = family.first[part], family.second[part]

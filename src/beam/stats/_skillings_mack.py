@@ -277,7 +277,7 @@ def skillings_mack(
             adjusted_rank_sums=sums,
             coverage=blocks.shared.diagonal().copy(),
             n_blocks=n_used,
-            components=tuple(tuple(blocks.tools[i] for i in group.tolist()) for group in groups),
+            components=tuple(tuple(map(blocks.tools.__getitem__, x.tolist())) for x in groups),
             tool_names=blocks.tools,
             tie_correction=tie_correction,
             warnings=tuple(notes),

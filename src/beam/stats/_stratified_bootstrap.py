@@ -50,14 +50,16 @@ class StratifiedBootstrap:
         offsets = self.starts[runs.strata.ravel()] - runs.starts[:-1]
         return offsets[runs.cell] + np.arange(len(runs.cell))
 
-    def sums(self, values: Floats, counts: Floats) -> Floats:
+    def sums(self, values: Floats, counts: Ints) -> Floats:
         """Resample by tool by dataset: the sum of one value per run."""
         out = np.empty((len(counts), self.runs.counts.size, LANES))
-        summaries.cell_sums(values, self.units, self.runs.starts, counts, out)
+        summaries.cell_sums(
+            values, self.units, self.runs.starts, counts, out, parallel.use_vector()
+        )
         return from_lanes(out).reshape(-1, *self.runs.shape)
 
     def map(
-        self, statistic: Callable[[Floats], Floats], draws: int, seed: int, cells: int = 0
+        self, statistic: Callable[[Ints], Floats], draws: int, seed: int, cells: int = 0
     ) -> Floats:
         """The statistic of each resample.
 
@@ -68,7 +70,7 @@ class StratifiedBootstrap:
         batch = max(1, parallel.BATCH_CELLS // (LANES * max(n_units, cells)))
 
         def stream(groups: int, generator: "np.random.BitGenerator") -> list[Floats]:
-            counts, parts = np.empty((min(batch, groups), n_units, LANES)), []
+            counts, parts = np.empty((min(batch, groups), n_units, LANES), np.uint8), []
             for start in range(0, groups, batch):
                 drawn = counts[: groups - start]
                 summaries.stratified_counts(generator, starts, drawn)

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, round_significant
+from beam._core.arrays import Floats, Ints, round_significant
 from beam.analysis._leaderboard.options import Options
 from beam.analysis._leaderboard.sample import Sample
 from beam.stats import _elo
@@ -41,22 +41,20 @@ class Summary:
 
     def over_datasets(self) -> Floats:
         """The summaries of each resample of the datasets."""
-        stacks = self.sample.design.resamples(
-            self.options.n_resamples, self.options.seed, self.cells
-        )
-        return np.concatenate([self.weighted(weights) for weights in stacks])
+        design, options = self.sample.design, self.options
+        return design.bootstrap(self.weighted, options.n_resamples, options.seed, self.cells)
 
     @property
     def cells(self) -> int:
         """The number of values that one resample of the datasets takes."""
         return self.sample.blocks.k
 
-    def of_counts(self, bootstrap: StratifiedBootstrap) -> Callable[[Floats], Floats]:
+    def of_counts(self, bootstrap: StratifiedBootstrap) -> Callable[[Ints], Floats]:
         """The summaries as a function of the counts of resampled runs."""
         runs, weights = self.sample.runs, self.sample.design.weights[None]
         sizes = np.where(runs.counts, runs.counts, np.nan)
 
-        def statistic(counts: Floats) -> Floats:
+        def statistic(counts: Ints) -> Floats:
             means = bootstrap.sums(runs.value, counts) / sizes
             return self.of_table(means.reshape(-1, runs.shape[1]), weights).reshape(len(means), -1)
 
@@ -96,7 +94,7 @@ class Interquartile(Summary):
     def weighted(self, weights: Floats) -> Floats:
         return self._means.weighted(weights)
 
-    def of_counts(self, bootstrap: StratifiedBootstrap) -> Callable[[Floats], Floats]:
+    def of_counts(self, bootstrap: StratifiedBootstrap) -> Callable[[Ints], Floats]:
         return self._means.of_counts(self.sample.design.weights, bootstrap.units)
 
 
@@ -115,7 +113,7 @@ class OfRanks(Summary):
     def cells(self) -> int:
         return self.sample.blocks.k**2
 
-    def _merits(self, bootstrap: StratifiedBootstrap, counts: Floats) -> Floats:
+    def _merits(self, bootstrap: StratifiedBootstrap, counts: Ints) -> Floats:
         """Tool by resample by dataset: the order by the share of last runs, then by the mean."""
         runs, blocks = self.sample.runs, self.sample.blocks
         values = np.where(runs.last, 0, runs.value if blocks.higher_is_better else -runs.value)
@@ -131,10 +129,10 @@ class OfRanks(Summary):
         merits = (by_mean - 2.0 * blocks.k * by_share).reshape(blocks.k, -1, blocks.n)
         return np.where(blocks.present[:, None], merits, np.nan)
 
-    def of_counts(self, bootstrap: StratifiedBootstrap) -> Callable[[Floats], Floats]:
+    def of_counts(self, bootstrap: StratifiedBootstrap) -> Callable[[Ints], Floats]:
         weights, has_gaps = self.sample.design.weights[None], self.sample.blocks.has_gaps
 
-        def statistic(counts: Floats) -> Floats:
+        def statistic(counts: Ints) -> Floats:
             tables = np.ascontiguousarray(self._merits(bootstrap, counts).swapaxes(0, 1))
             resamples = (Blocks(table, True, None, None, has_gaps, 1) for table in tables)
             return np.concatenate([self.of_blocks(blocks, weights) for blocks in resamples])

@@ -55,8 +55,9 @@ def bootstrap(pipeline: Pipeline, design: Design, scored: Mask, options: Options
         )
     base, draws, level = pipeline.result, options.n_resamples, options.level
     with collecting():
-        stacks = design.resamples(draws, options.seed, 50 * base.normalized.size + 2000)
-        composites = np.concatenate([pipeline.resampled(weights) for weights in stacks])
+        cells = 50 * base.normalized.size + 2000
+        # Most of this work holds Python's lock, so threads would only slow it.
+        composites = design.bootstrap(pipeline.resampled, draws, options.seed, cells, n_threads=1)
     absent = np.isnan(composites)
     # A tool that a resample cannot score keeps its place, so that it lifts no other tool.
     ranks = np.array(
