@@ -1,11 +1,13 @@
-"""Run every command with its report, at the usual size and with each dimension ten times as large.
+"""Run every command with its report: at the usual size, ten times each dimension, and the limits.
 
-Each run has 4 GB of address space and a terminal for its standard error. It must finish, never be
-silent for long, and never make Ctrl-C wait for long. Lasting runs then get a real Ctrl-C.
+Each run has 4 GB of address space and a terminal for its standard error. It must never be silent
+for long, and never make Ctrl-C wait for long. Lasting runs then get a real Ctrl-C. At the limits,
+a run may also be refused, run out of memory or go on for long; elsewhere it must finish.
 """
 
 import argparse
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -15,11 +17,22 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from beam._core import limits
 from benchmarks.speed import processes, tables
 
 USUAL = {"tools": 40, "datasets": 112, "replicates": 10, "metrics": 3}
-MOST_SECONDS, MOST_SILENT, MOST_DEAF, WORTH_STOPPING = 120, 4, 2, 8
+TENFOLD = {axis: USUAL | {axis: 10 * n} for axis, n in USUAL.items()}
+_SMALL = {"tools": 10, "datasets": 6, "replicates": 1, "metrics": 2}
+EDGES = {
+    "most-pairs": _SMALL | {"tools": limits.PAIRED_TOOLS},
+    "most-tools": _SMALL | {"tools": limits.TOOLS},
+    "many-datasets": _SMALL | {"datasets": 100_000},
+    "most-metrics": _SMALL | {"metrics": limits.METRICS},
+}
+SIZES = {"usual": USUAL, **TENFOLD, **EDGES}
+MOST_SECONDS, EDGE_SECONDS, MOST_SILENT, MOST_DEAF, WORTH_STOPPING = 300, 40, 4, 2, 8
 _ONE = "--metric m0"
 _AVAILABLE = f"{_ONE} --on-missing available"
 COMMANDS = {
@@ -51,8 +64,8 @@ def write_table(path: Path, tools: int, datasets: int, replicates: int, metrics:
     values[rng.random((tools, datasets)) < 0.1] = np.nan
     values[rng.random(values.shape) < 0.01] = np.nan
     table = tables.long_form(values, "m0")
-    for j in range(1, metrics):
-        table[f"m{j}"] = (0.7 * table["m0"] + 0.3 * rng.random(len(table))).round(6)
+    others = 0.7 * table[["m0"]].to_numpy() + 0.3 * rng.random((metrics - 1, len(table))).T
+    table = table.join(pd.DataFrame(others.round(6), columns=[f"m{j}" for j in range(1, metrics)]))
     table["status"] = np.where(rng.random(len(table)) < 0.01, "crash", "ok")
     table.to_csv(path, index=False)
 
@@ -109,7 +122,7 @@ def _stopping_faults(name: str, table: Path, metrics: int, after: float) -> list
     return [text for text, found in faults.items() if found]
 
 
-def check(name: str, table: Path, metrics: int, limit: float) -> tuple[str, list[str]]:
+def check(name: str, table: Path, metrics: int, limit: float, edge: bool) -> tuple[str, list[str]]:
     """A line of figures, and what went wrong."""
     terminal = Terminal()
     with tempfile.TemporaryDirectory() as out, terminal.open() as errors:
@@ -118,16 +131,26 @@ def check(name: str, table: Path, metrics: int, limit: float) -> tuple[str, list
     deaf, where = profile["longest"]
     # On a busy machine, only the time in which the process ran counts.
     silence = terminal.silence * min(1, outcome.cpu_seconds / outcome.seconds)
-    said = " ".join(terminal.text.decode(errors="replace").splitlines()[-2:])
+    text = terminal.text.decode(errors="replace")
+    refused = edge and re.search(r"Error: (.*(limit of|at most|ran out of memory).*)", text)
+    said = " ".join(text.splitlines()[-2:])
     found = {
-        f"not done in {limit:g} s": outcome.stopped,
-        f"failed: {said[-300:]}": outcome.status and not outcome.stopped,
+        f"not done in {limit:g} s": outcome.stopped and not edge,
+        f"ran on for {outcome.seconds - limit:.1f} s after Ctrl-C": (
+            outcome.seconds > limit + MOST_DEAF
+        ),
+        f"failed: {said[-300:]}": outcome.status and not (outcome.stopped or refused),
+        "traceback": "Traceback" in text,
         f"silent for {silence:.1f} s": silence > MOST_SILENT,
         f"Ctrl-C would wait {deaf:.1f} s in {where}": deaf > MOST_DEAF,
     }
     faults = [text for text, wrong in found.items() if wrong]
     line = f"{outcome.seconds:5.1f} s {outcome.cpu_seconds:5.1f} s of CPU"
     line += f" {outcome.peak_bytes / 1e9:4.2f} GB"
+    if refused:
+        return f"{line}  refused: {refused[1].split('. ')[0]}", faults
+    if outcome.stopped:
+        line += "  stopped"
     if outcome.cpu_seconds < WORTH_STOPPING:
         return line, faults
     if not outcome.status:
@@ -138,21 +161,24 @@ def check(name: str, table: Path, metrics: int, limit: float) -> tuple[str, list
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.limits", description=__doc__)
     parser.add_argument("commands", nargs="*", help=f"only these of {', '.join(COMMANDS)}")
-    parser.add_argument("--size", action="append", choices=["usual", *USUAL], help="only this one")
-    parser.add_argument("--seconds", type=float, default=MOST_SECONDS, help="the limit of a run")
+    parser.add_argument("--size", action="append", choices=SIZES, help="only this one")
+    parser.add_argument("--seconds", type=float, help="the limit of a run")
     options, failed = parser.parse_args(), False
     if unknown := set(options.commands) - set(COMMANDS):
         parser.error(f"there is no command {min(unknown)!r}")
     os.environ["TERM"] = "xterm"
     with tempfile.TemporaryDirectory() as folder:
-        for larger in options.size or ["usual", *USUAL]:
-            size = {axis: 10 * n if axis == larger else n for axis, n in USUAL.items()}
+        for larger in options.size or SIZES:
+            size, edge = SIZES[larger], larger in EDGES
+            seconds = options.seconds or (EDGE_SECONDS if edge else MOST_SECONDS)
             print(" × ".join(f"{n:,} {axis}" for axis, n in size.items()), flush=True)
             for name in options.commands or COMMANDS:
+                if name == "iqm" and size["replicates"] == 1:
+                    continue  # It resamples the replicates.
                 own = size | {"tools": min(size["tools"], MOST_TOOLS.get(name, size["tools"]))}
                 if not (table := Path(folder, f"{larger}-{own['tools']}.csv")).exists():
                     write_table(table, **own)
-                line, faults = check(name, table, size["metrics"], options.seconds)
+                line, faults = check(name, table, size["metrics"], seconds, edge)
                 print("\n    FAULT: ".join([f"  {name:18}{line}", *faults]), flush=True)
                 failed = failed or bool(faults)
     sys.exit(failed)

@@ -106,7 +106,8 @@ def working(label: str) -> Iterator[None]:
         if _visible() and _display.get() is None:
             display = _shared_display(stack)
             timer = threading.Timer(_SECONDS_BEFORE_BAR, show)
-            timer.start()
-            stack.callback(timer.join)
-            stack.callback(timer.cancel)
+            with suppress(RuntimeError):  # There is no room for a thread.
+                timer.start()
+                stack.callback(timer.join)
+                stack.callback(timer.cancel)
         yield

@@ -20,14 +20,15 @@ DOUBTS = ("similar_labels", "summary_labels", "empty_labels", "replicate_labels"
 _SPREADS = "sd|std|stdev|stddev|se|sem|var"
 _SUMMARIES = f"totals?|sum|mean|average|avg|ave|median|geomean|overall|all|ranks?|wins|{_SPREADS}"
 _QUALIFIERS = "grand|geometric|geo|geom|adjusted|of|number|scores?|error|dev|deviation|standard"
-_ANY_SUMMARY = re.compile(f"{_SUMMARIES}|min|max|best", re.I)
+_ANY_SUMMARY = re.compile(f"{_SUMMARIES}|min|max|best")
 _SPREAD_OF = re.compile(rf"(.*[^\W_])[\W_]+({_SPREADS})\W*")
+_MARKS = re.compile(r"\.$|^\*\*|\*\*$")
 _REPLICATE = re.compile(REPLICATE, re.I)
 
 
 def is_summary(name: str, noun: str) -> bool:
     """'Total', 'AvgRank' and 'Mean AUC' are; 'mean_shift' is not, nor is a metric 'mean_auc'."""
-    if not _ANY_SUMMARY.search(name):
+    if not _ANY_SUMMARY.search(name.casefold()):
         return False
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
     summaries = _ANY_SUMMARY.pattern if noun == "replicate" else _SUMMARIES
@@ -42,14 +43,18 @@ def is_replicate(name: str) -> bool:
     return bool(_REPLICATE.fullmatch(name.strip()))
 
 
+def _squeezed(name: str) -> str:
+    return "".join(name.replace("_", " ").split())
+
+
 def doubts(names: Sequence[str], noun: str, suspects: Mapping[str, str]) -> Iterator[Note]:
     """Warnings about the labels of one axis. `suspects` says what the numbers of some amount to."""
     if len(names) < 2:
         return
     spellings = defaultdict(list)
     for name in names:
-        key = re.sub(r"[\s_]|\.$|^\*\*|\*\*$", "", unicodedata.normalize("NFKC", name).casefold())
-        spellings[key].append(name)
+        key = unicodedata.normalize("NFKC", name).casefold()
+        spellings[_squeezed(_MARKS.sub("", key) if "*" in key or "." in key else key)].append(name)
     if alike := [group for group in spellings.values() if len(group) > 1][:5]:
         shown = "; ".join(listed(map(repr, group)) for group in alike)
         text = f"These {noun}s differ only in case or spacing, and are kept apart: {shown}."
@@ -57,11 +62,12 @@ def doubts(names: Sequence[str], noun: str, suspects: Mapping[str, str]) -> Iter
 
     def is_spread(name: str) -> bool:
         stem = _SPREAD_OF.fullmatch(name[:200].casefold())
-        key = re.sub(r"[\s_]", "", stem[1]) if stem else None
+        key = _squeezed(stem[1]) if stem else None
         return key in spellings or f"{key}mean" in spellings
 
     computed = {name: suspects[name] for name in names if suspects.get(name, EMPTY) != EMPTY}
-    if found := [x for x in names if x in computed or is_summary(x, noun) or is_spread(x)]:
+    likely = (x for x in names if x in computed or _ANY_SUMMARY.search(x.casefold()))
+    if found := [x for x in likely if x in computed or is_summary(x, noun) or is_spread(x)]:
         shown = listed(repr(x) + (f" ({computed[x]})" if x in computed else "") for x in found)
         text = (
             f"The {noun} {shown} looks like a total, an average or a spread, but is analysed like "

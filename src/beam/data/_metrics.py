@@ -22,12 +22,12 @@ def metric_ids(names: Sequence[str]) -> list[str]:
 
 def find_metric(name: object, names: Sequence[str], registry: Registry) -> int | None:
     """Where a metric is: by name, ignoring case and spacing, by an alias, or without its unit."""
-    card, key = registry.find(str(name)), name_key(str(name))
+    card, key, keys = registry.find(str(name)), name_key(str(name)), list(map(name_key, names))
     for found in (
         [j for j, other in enumerate(names) if other == name],
-        [j for j, other in enumerate(names) if name_key(other) == key],
+        [j for j, other in enumerate(keys) if other == key],
         [j for j, other in enumerate(names) if card and registry.find(other) is card],
-        [j for j, other in enumerate(names) if bare_name(other) == key],
+        [j for j, other in enumerate(keys) if other.startswith(key) and bare_name(names[j]) == key],
     ):
         if len(found) == 1:
             return found[0]

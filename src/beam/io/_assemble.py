@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ import numpy as np
 
 from beam._core import limits
 from beam._core.arrays import Names
-from beam._core.errors import BeamError, collecting, option
+from beam._core.errors import BeamError, collecting, memory_errors, option
 from beam._core.parallel import thread_count
 from beam._core.text import suggestion
 from beam.cards import Registry
@@ -188,7 +189,9 @@ def _read(source: Any, request: Request, pool: ThreadPoolExecutor) -> Account:
     body = sheet.read(_outcomes.text_columns(sheet, layout), notation.for_parser)
     # From here on one core would do all the work, so another hashes large files meanwhile.
     large = sum(len(file.content) for file in files) > _HASHED_ASIDE and thread_count(None) > 1
-    pending = pool.submit(_hashes, files) if large else None
+    pending = None
+    with suppress(RuntimeError):  # There is no room for a thread.
+        pending = pool.submit(_hashes, files) if large else None
 
     reading = Reading(sheet, layout, request, body)
     labels = (name for each in reading.keys.values() for name in each.names)
@@ -212,7 +215,7 @@ def _read(source: Any, request: Request, pool: ThreadPoolExecutor) -> Account:
 
 
 def account_of(source: Any, request: Request) -> Account:
-    with collecting() as notes, ThreadPoolExecutor(1) as pool:
+    with memory_errors(), collecting() as notes, ThreadPoolExecutor(1) as pool:
         account = _read(source, request, pool)
     scores, registry = account.scores, request.registry
     scores = replace(scores, warnings=(*notes, *scores._remarks))

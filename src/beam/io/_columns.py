@@ -53,7 +53,7 @@ def read_labels(column: pd.Series, noun: str) -> Labels:
             if noun in ("tool", "dataset", "metric", "replicate") and not _are_settings(column):
                 raise BeamError(f"The {noun} column must hold names, not lists.") from error
             codes, distinct = pd.factorize(column.astype(object).map(cell_text))
-    labels, codes = [*distinct, None], np.ascontiguousarray(codes)  # -1 is a missing label
+    labels, codes = [*distinct.tolist(), None], np.ascontiguousarray(codes)  # -1 is a missing label
     order, numbered = np.empty(len(labels), np.int64), np.empty_like(codes)
     count = renumber(codes, np.full(len(labels), -1, codes.dtype), order, numbered)
     typed = [cell_text(labels[code]) for code in order[:count]]

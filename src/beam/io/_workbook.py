@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
-import pandas as pd
-
 from beam._core import limits
 from beam._core.errors import BeamError, warn
 from beam._core.notes import Note
@@ -103,4 +101,6 @@ def from_parquet(raw: bytes, name: str) -> Sheet:
 
         shape = parquet.read_metadata(io.BytesIO(raw))
         limits.within(shape.num_rows * shape.num_columns, 4 * limits.CELLS, f"cells in {name}")
-        return from_frame(pd.read_parquet(io.BytesIO(raw)))
+        # Short of memory, pyarrow can wait for ever for threads that it could not start.
+        table = parquet.ParquetFile(io.BytesIO(raw), pre_buffer=False).read(use_threads=False)
+        return from_frame(table.to_pandas(use_threads=False))

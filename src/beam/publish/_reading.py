@@ -1,6 +1,8 @@
 """Reading results that were saved as JSON."""
 
 import json
+import os
+import sys
 from typing import Any
 
 from beam._core.documents import check_version
@@ -39,7 +41,11 @@ def load_result(path: PathLike) -> dict[str, Any]:
     'tool_2'
     """
     try:
-        data = json.loads(read_bytes(as_path(path, "path")))
+        file = as_path(path, "path")
+        # Whatever beam has written must open, so only a stream has a limit.
+        data = json.loads(
+            read_bytes(file, sys.maxsize) if os.path.isfile(file) else read_bytes(file)
+        )
     except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
         raise BeamError(f"{path} is not a JSON file: {error}") from error
     if not isinstance(data, dict) or not {"format_version", "kind"} <= set(data):

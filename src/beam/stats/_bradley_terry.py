@@ -36,7 +36,7 @@ class Fit(NamedTuple):
 
 def half_wins(blocks: Blocks, counts: Ints | None = None) -> Floats:
     """Wins plus half the ties, as a stack with one matrix for each row of dataset `counts`."""
-    wins = 0.5 * blocks.points(counts)
+    wins = np.multiply(blocks.points(counts), 0.5, dtype=np.float64)
     wins.reshape(len(wins), -1)[:, :: blocks.k + 1] = 0
     return wins
 

@@ -1,0 +1,87 @@
+"""Running out of memory is one message, and never the fault of a file."""
+
+import errno
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import beam
+from beam._core import files, limits
+from beam.cli import main
+
+MESSAGE = (
+    "Error: beam ran out of memory. Analyse fewer tools or datasets, or give it more memory.\n"
+)
+CAPPED = """
+import resource, sys
+import pandas, scipy.special, beam.cli, beam.io, beam.publish
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + int(sys.argv[1]) * 2**20,) * 2)
+beam.cli.main(sys.argv[2:])
+"""
+
+
+def table(tools):
+    scores = np.random.default_rng(0).random((tools, 6)).round(4)
+    long = pd.DataFrame(scores).add_prefix("d").add_prefix("t", axis=0).stack()
+    return long.rename_axis(["tool", "dataset"]).reset_index(name="accuracy")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap is set from /proc")
+def test_a_real_cap_gives_one_line_and_no_file(tmp_path):
+    if "libasan" in os.environ.get("LD_PRELOAD", ""):
+        pytest.skip("AddressSanitizer cannot run under a cap")
+    table(5000).to_csv(path := tmp_path / "x.csv", index=False)
+    arguments = ["250", "compare", path, "--out", tmp_path / "result.json"]
+    done = subprocess.run(
+        [sys.executable, "-c", CAPPED, *arguments], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (2, "", MESSAGE)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("name", "reader", "error"),
+    [
+        (
+            "x.csv",
+            "pandas.read_csv",
+            pd.errors.ParserError("Error tokenizing data. C error: out of memory"),
+        ),
+        ("x.csv", "pathlib.Path.open", OSError(errno.ENOMEM, "Cannot allocate memory")),
+        ("x.xlsx", "zipfile.ZipFile.open", MemoryError("Unable to allocate output buffer.")),
+        (
+            "x.xlsx",
+            "openpyxl.load_workbook",
+            ImportError("pyexpat.so: failed to map segment from shared object"),
+        ),
+    ],
+)
+def test_the_file_is_not_blamed(name, reader, error, tmp_path, monkeypatch):
+    def fail(*arguments, **options):
+        raise error
+
+    path = tmp_path / name
+    (table(3).to_csv if name == "x.csv" else table(3).to_excel)(path, index=False)
+    assert CliRunner().invoke(main, ["compare", str(path)]).exit_code == 0
+    with monkeypatch.context() as patch:
+        patch.setattr(reader, fail)
+        with pytest.raises(MemoryError):
+            beam.load_scores(path)
+        done = CliRunner().invoke(main, ["compare", str(path)])
+    assert (done.exit_code, done.output) == (2, MESSAGE)
+
+
+def test_a_result_opens_even_if_it_is_larger_than_any_table(tmp_path, monkeypatch):
+    table(3).to_csv(path := tmp_path / "x.csv", index=False)
+    CliRunner().invoke(main, ["compare", str(path), "--out", str(out := tmp_path / "r.json")])
+    assert files.read_bytes.__defaults__ == (limits.FILE_BYTES,)
+    monkeypatch.setattr(files.read_bytes, "__defaults__", (100,))
+    with pytest.raises(beam.BeamError, match="limit of 100"):
+        beam.load_scores(path)
+    assert beam.read_result(out).tool_names == ("t0", "t1", "t2")
