@@ -115,3 +115,36 @@ def largest_deficits(const int32_t[:, ::1] ranks, const int32_t[::1] gaps, Py_ss
                         mine += gaps[b]
                     total += mine - max(theirs, 2)
                 out[i, j] = total
+
+
+cdef enum:
+    LOW, HIGH, FIRST, LAST, BELOW, NOT_ABOVE, BY_HIGH
+
+
+def range_deficits(const int64_t[:, :, ::1] cells, Py_ssize_t start, Py_ssize_t stop,
+                   int64_t[:, ::1] out):
+    """As `largest_deficits`, for cells that each lie in a range of keys. It adds to `out`.
+
+    `cells` is block by fact by tool. The facts are the LOW and the HIGH key; the FIRST and the LAST
+    doubled rank; how many HIGH keys are BELOW the LOW one, and how many are NOT_ABOVE it; and the
+    LOW keys in the order of the HIGH ones.
+
+    Where i is sure to be ahead of j, a third tool adds a place to its lead only if the third's
+    whole range lies between theirs, and half a place if it touches one of them.
+    """
+    cdef Py_ssize_t k = cells.shape[2], b, i, j
+    cdef int64_t[::1] not_before = np.zeros(k + 1, np.int64), after = np.zeros(k + 1, np.int64)
+    cdef int64_t high, low, lead
+    with nogil:
+        for b in range(cells.shape[0]):
+            for i in range(start, stop):
+                high = cells[b, HIGH, i]
+                for j in range(k):
+                    not_before[j + 1] = not_before[j] + (cells[b, BY_HIGH, j] >= high)
+                    after[j + 1] = after[j] + (cells[b, BY_HIGH, j] > high)
+                for j in range(k):
+                    low = cells[b, LOW, j]
+                    lead = 2 + not_before[cells[b, NOT_ABOVE, j]] + after[cells[b, BELOW, j]]
+                    lead -= (cells[b, LOW, i] == high) + (low == cells[b, HIGH, j])
+                    out[i, j] += ((high > low) * (cells[b, LAST, i] - cells[b, FIRST, j])
+                                  - (high < low) * lead)

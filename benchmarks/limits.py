@@ -168,6 +168,8 @@ def main() -> None:
         parser.error(f"there is no command {min(unknown)!r}")
     os.environ["TERM"] = "xterm"
     with tempfile.TemporaryDirectory() as folder:
+        write_table(first := Path(folder, "first.csv"), **_SMALL)
+        check("rank", first, _SMALL["metrics"], MOST_SECONDS, False)  # It caches the bytecode.
         for larger in options.size or SIZES:
             size, edge = SIZES[larger], larger in EDGES
             seconds = options.seconds or (EDGE_SECONDS if edge else MOST_SECONDS)

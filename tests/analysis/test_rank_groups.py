@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
@@ -239,7 +239,8 @@ def test_smaa_does_not_depend_on_its_batches(monkeypatch):
     assert beam.mcda.smaa(*settings).to_dict() == whole.to_dict()
 
 
-@given(arrays(float, (6, 3), elements=st.sampled_from([0, 0.5, 1, np.nan])))
+@given(arrays(float, (6, 3), elements=st.sampled_from([-np.inf, 0, 0.5, 1, np.nan])))
+@example(np.vstack([(x := np.random.default_rng(0).dirichlet([1] * 3, 140)), x - 0.01, x[:9]]))
 def test_the_pareto_front_by_brute_force(table):
     def dominates(a, b):
         pairs = [(x, y) for x, y in zip(a, b, strict=True) if not np.isnan(y)]

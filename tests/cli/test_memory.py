@@ -85,3 +85,16 @@ def test_a_result_opens_even_if_it_is_larger_than_any_table(tmp_path, monkeypatc
     with pytest.raises(beam.BeamError, match="limit of 100"):
         beam.load_scores(path)
     assert beam.read_result(out).tool_names == ("t0", "t1", "t2")
+
+
+def test_ranks_with_gaps_are_refused_before_a_tool_by_tool_matrix_is_made():
+    scores = table(limits.PAIRED_TOOLS + 1)
+    assert len(beam.results(scores, "accuracy").mean_ranks) == 5001
+    with pytest.raises(beam.BeamError, match="5,001 tools for ranks with gaps is above"):
+        beam.results(scores[1:], "accuracy")
+
+
+def test_too_many_tools_for_intervals_are_refused_before_any_test(monkeypatch):
+    monkeypatch.delattr(beam.stats._friedman, "read_blocks")
+    with pytest.raises(beam.BeamError, match="501 tools for rank intervals is above"):
+        beam.compare(table(501), "accuracy", intervals=True)

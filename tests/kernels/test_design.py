@@ -1,9 +1,13 @@
+import itertools
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import rankdata
 
 from beam._ext import design
 from beam.stats._blocks import bit_rows
+from beam.stats._bounds import _over_ranges
 from tests.support import twins
 from tests.support.arrays import awkward
 
@@ -69,3 +73,20 @@ def test_largest_deficits(k, n):
             mine - theirs,
         )
         assert_array_equal(out, 2 * worst.sum(axis=2))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_range_deficits_against_every_filling(seed):
+    low = (rng := np.random.default_rng(seed)).integers(4, size=(4, 3))
+    high = low + rng.choice([0, 0, 1, 2], low.shape)
+    expected = [0, 0, 0]
+    for lows, highs in zip(low.T, high.T, strict=True):
+        # Thirds of a key leave room for all the tools to differ within a range.
+        fillings = list(itertools.product(*map(range, 3 * lows, 3 * highs + 1)))
+        ranks = 2 * rankdata(fillings, axis=1)
+        extremes = ranks.min(0), ranks.max(0), (ranks[:, :, None] - ranks[:, None]).max(0)
+        expected = list(map(np.add, expected, extremes))
+    best, worst, deficits = _over_ranges(low, high, None)
+    assert_array_equal([best, worst], expected[:2])
+    apart = ~np.eye(4, dtype=bool)
+    assert_array_equal(deficits[apart], expected[2][apart])

@@ -85,6 +85,12 @@ def mean_present(values: Floats, axis: int) -> Floats:
         return np.where(present, values, 0.0).sum(axis=axis) / present.sum(axis=axis)
 
 
+def best_first(ranks: Floats | Ints, names: Names) -> list[int]:
+    """The indices by ascending rank, and by name where ranks are equal."""
+    keys = list(zip(ranks.tolist(), names, strict=True))
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
 def round_significant(values: Floats, digits: int = 12) -> Floats:
     """Round to some significant digits. With twelve, float noise cannot split a tie."""
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -5,6 +5,8 @@ import numpy as np
 from beam._core.arrays import Floats, Mask
 from beam._core.parallel import batches
 
+_ROWS_AT_ONCE = 128
+
 
 def pareto_front(scores: Floats) -> Mask:
     """Whether each row is dominated by no other. Higher is better, and NaN is a gap.
@@ -12,16 +14,20 @@ def pareto_front(scores: Floats) -> Mask:
     A row dominates another if it has a score wherever the other has one, none of them lower and at
     least one higher. A row without any score is not on the front.
     """
-    k, columns = len(scores), np.ascontiguousarray(scores.T)
-    front = np.count_nonzero(~np.isnan(scores), axis=1) > 0
-    for rows in batches(k, 2**20 // k, "Finding the Pareto front"):
-        as_good = np.ones((rows.stop - rows.start, k), bool)
+    # A row can be dominated only by one before it in this order, and then by one on the front.
+    order = np.lexsort(-np.fmax(scores.T, -np.inf))
+    order = order[~np.isnan(scores).all(axis=1)[order]]
+    front = order[:0]
+    for part in batches(len(order), _ROWS_AT_ONCE, "Finding the Pareto front"):
+        rows = order[part]
+        rivals = np.append(front, rows)
+        as_good = np.ones((len(rows), len(rivals)), bool)
         better = np.zeros_like(as_good)
-        for column in columns:
-            own = column[rows, None]
-            as_good &= (column >= own) | np.isnan(own)
-            better |= column > own
+        for column in scores.T:
+            own, others = column[rows, None], column[rivals]
+            as_good &= (others >= own) | np.isnan(own)
+            better |= others > own
             if np.count_nonzero(as_good) == len(as_good):  # Each is as good as itself only.
                 break
-        front[rows] &= ~(as_good & better).any(axis=1)
-    return front
+        front = np.append(front, rows[~(as_good & better).any(axis=1)])
+    return np.isin(np.arange(len(scores)), front)

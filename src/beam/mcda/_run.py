@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from beam._core import result
-from beam._core.arrays import Floats, Ints, Names
+from beam._core.arrays import Floats, Ints, Names, best_first
 from beam._core.errors import announce, collecting
 from beam._core.result import Fact, record, source
 from beam._core.table import Table
@@ -104,7 +104,7 @@ class Result(result.Result):
     @property
     def order(self) -> list[int]:
         """The indices of the tools, best first. Tied tools are in the order of their names."""
-        return sorted(range(len(self.ranks)), key=lambda i: (self.ranks[i], self.tool_names[i]))
+        return best_first(self.ranks, self.tool_names)
 
     @property
     def leaders(self) -> Names:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from beam._core import checks, foreign, limits
-from beam._core.arrays import Floats, Ints, Mask, Names, as_matrix
+from beam._core.arrays import Floats, Ints, Mask, Names, as_matrix, best_first
 from beam._core.errors import BeamError, IncompleteMatrixError, option
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.text import listed, plural
@@ -215,8 +215,7 @@ class Blocks:
 
     def best_first(self, ranks: Floats) -> Ints:
         """The tools' indices by ascending rank, tied tools by name."""
-        keys = list(zip(ranks.tolist(), self.tools, strict=True))
-        return np.array(sorted(range(self.k), key=keys.__getitem__))
+        return np.array(best_first(ranks, self.tools))
 
     def gap_text(self) -> str:
         count = int((~self.present).sum())

@@ -6,7 +6,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from beam._core.arrays import Floats, Ints, Mask, Names
-from beam._core.parallel import batches, map_chunks
+from beam._core.parallel import map_chunks
 from beam._core.result import Fact, Result, record, source
 from beam._core.table import Table
 from beam._core.text import plural
@@ -101,40 +101,33 @@ def _over_gaps(blocks: Blocks) -> tuple[Ints, Ints, Ints]:
     return np.maximum(doubled, 2).sum(axis=1), worst.sum(axis=1), deficits
 
 
-def _doubled_ranks(own: Ints, others: Ints) -> Ints:
-    """Twice each tool's mid-rank if it is at `own` while all other tools are at `others`."""
-    ordered = np.sort(others)
-    ahead = np.searchsorted(ordered, own) + np.searchsorted(ordered, own, side="right")
-    return 2 + ahead - (np.sign(own - others) + 1)
-
-
-def _smallest_leads(low: Ints, high: Ints) -> Ints:
-    """Twice the smallest lead in rank of the row over the column, where it is sure to be ahead.
-
-    A third tool adds a place only if its whole range lies between the two, and half a place if its
-    range touches one of them.
-    """
-    levels, index = np.unique([low, high], return_inverse=True)
-    start, end = index.reshape(2, -1)
-    within = np.zeros((len(levels) + 1, len(levels) + 1), np.int32)
-    np.add.at(within, (start, end + 1), 1)
-    # within[a, b] counts the ranges that start at a or later, and end before b.
-    within = within[::-1].cumsum(axis=0, dtype=np.int32)[::-1].cumsum(axis=1, dtype=np.int32)
-    exact = (low == high).astype(np.int32)
-    return 2 + within[end][:, start + 1] + within[end + 1][:, start] - exact - exact[:, None]
-
-
-def _over_ranges(lows: Ints, highs: Ints) -> tuple[Ints, Ints, Ints]:
+def _over_ranges(lows: Ints, highs: Ints, n_threads: int | None) -> tuple[Ints, Ints, Ints]:
     """The same for cells that each lie in a range of keys, the lowest key being best."""
     k, n = lows.shape
-    (best, worst), deficits = np.zeros((2, k), np.int64), np.zeros((k, k), np.int64)
-    for d in (part.start for part in batches(n, 1, "Bounding")):
-        low, high = lows[:, d], highs[:, d]
-        first, last = _doubled_ranks(low, high), _doubled_ranks(high, low)
-        deficits += np.where(high[:, None] > low, last[:, None] - first, 0)
-        deficits -= np.where(high[:, None] < low, _smallest_leads(low, high), 0)
-        best, worst = best + first, worst + last
-    return best, worst, deficits
+    # Each dataset gets its own stretch of keys, so that one sort and one search serve them all.
+    levels, keys = np.unique([lows.T, highs.T], return_inverse=True)
+    datasets = np.arange(n)[:, None]
+    low, high = keys.reshape(2, n, k) + len(levels) * datasets
+
+    def places(own: Ints, others: Ints) -> list[Ints]:
+        """How many of the others on a dataset are below each key, and how many are not above."""
+        ordered = np.sort(others, axis=1).ravel()
+        return [ordered.searchsorted(own, side) - k * datasets for side in ("left", "right")]
+
+    below, not_above = places(low, high)
+    first = below + not_above + 2 - (low == high)
+    last = np.add(*places(high, low)) + (low == high)
+    by_high = np.take_along_axis(low, high.argsort(axis=1), axis=1)
+    cells = np.stack([low, high, first, last, below, not_above, by_high], axis=1, dtype=np.int64)
+    deficits = np.zeros((k, k), np.int64)
+    map_chunks(
+        lambda start, stop: design.range_deficits(cells, start, stop, deficits),
+        k,
+        3 * k * n,
+        "Bounding",
+        n_threads,
+    )
+    return first.sum(axis=0), last.sum(axis=0), deficits
 
 
 def rank_bounds(
@@ -189,7 +182,7 @@ def rank_bounds(
     columns = tool, dataset, score
     blocks = read_blocks(scores, higher_is_better, tool_names, tools_in, n_threads, columns=columns)
     if isinstance(blocks, _KnowsCauses):
-        best, worst, deficits = _over_ranges(*blocks.extremes())
+        best, worst, deficits = _over_ranges(*blocks.extremes(), blocks.n_threads)
     else:
         best, worst, deficits = _over_gaps(blocks)
     scale = 2 * blocks.n

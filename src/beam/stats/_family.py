@@ -89,7 +89,7 @@ class Family:
         return out
 
     def in_chunks(
-        self, test: Callable[[slice], tuple[Floats, Floats, Floats]], cost: float
+        self, test: Callable[[slice], tuple[Floats | Ints, Floats | Ints, Floats]], cost: float
     ) -> tuple[Floats, Floats]:
         """The matrix of statistics and the p-values, with a few pairs in memory at a time.
 

@@ -101,6 +101,12 @@ class RankIntervals(Result):
         )
 
 
+def check_interval_size(blocks: Blocks) -> None:
+    limits.within(blocks.k, _MOST_TOOLS, "tools for rank intervals")
+    if blocks.n < 2:
+        raise BeamError("Rank intervals need at least 2 datasets to resample, but scores has 1.")
+
+
 def _influence(blocks: Blocks, fit: Fit | None) -> Floats:
     """Tool by dataset: how far the ranks move, to first order, if a dataset counts once more."""
     if fit is None:
@@ -287,9 +293,7 @@ def rank_intervals(
     given = read_blocks(
         scores, higher_is_better, tool_names, tools_in, n_threads, columns=(tool, dataset, score)
     )
-    limits.within(given.k, _MOST_TOOLS, "tools for rank intervals")
-    if given.n < 2:
-        raise BeamError("Rank intervals need at least 2 datasets to resample, but scores has 1.")
+    check_interval_size(given)
     entropy = checks.seed(seed)
     blocks, order, _ = given.canonical()
     fit, notes = fit_blocks(blocks) if blocks.has_gaps else (None, [])

@@ -83,7 +83,7 @@ def sign_test(
     family = Family("sign", blocks, adjust, alpha, control, alternative)
     higher = blocks.wins() if blocks.higher_is_better else blocks.wins().T
 
-    def test(part: slice) -> tuple[Floats, Floats, Floats]:
+    def test(part: slice) -> tuple[Ints, Ints, Floats]:
         i, j = family.first[part], family.second[part]
         above, below = higher[i, j], higher[j, i]
         return above, below, family.p_values(lambda x: sign_tail(x, above + below), above - below)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from beam import stats
+from beam._core import limits
 from beam._core.errors import IncompleteMatrixError, option, warn
 from beam._core.notes import Note
 from beam._core.text import listed, plural
@@ -38,6 +39,7 @@ def available_part(blocks: Blocks, keep: str | None = None) -> Blocks:
         if left := [name for name, stays in zip(names, kept, strict=True) if not stays]:
             text = f"Left out {plural(len(left), noun)} with {reason}: {listed(left)}."
             warn([Note(f"{noun}s_left_out", text, names=left)])
+    limits.within(int(met.sum()), limits.PAIRED_TOOLS, "tools for ranks with gaps")
     part = blocks.take(np.flatnonzero(met), np.flatnonzero(compared))
     if len(part.components) > 1:
         raise IncompleteMatrixError(

@@ -32,6 +32,7 @@ from beam.data._prepared import Prepared
 from beam.stats._blocks import Blocks, read_blocks
 from beam.stats._caveats import advising_options
 from beam.stats._groups import maximal_groups
+from beam.stats._intervals import check_interval_size
 
 POSTHOCS: dict[str, Callable[..., stats.PairwiseResult]] = {
     "nemenyi": lambda blocks, alpha, **_: stats.nemenyi(blocks, alpha=alpha),
@@ -137,6 +138,8 @@ def _intervals(blocks: Blocks, options: Options) -> stats.RankIntervals:
 def compute(data: Prepared, options: Options) -> Comparison:
     data.refuse_weights("compare")
     whole, given, blocks, control = _tables(data, options)
+    if options.intervals:  # They come last, but a refusal must not.
+        check_interval_size(blocks)
     with_gaps = given.has_gaps and options.missing == "available"
     posthoc = _posthoc(options, blocks, with_gaps)
     options = msgspec.structs.replace(options, posthoc=posthoc, control=control)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Names
+from beam._core.arrays import Floats, Ints, Names, best_first
 from beam._core.codec import Records
 from beam._core.result import Fact, record
 from beam._core.table import Table
@@ -88,7 +88,7 @@ class Leaderboard(Workflow):
     @property
     def order(self) -> list[int]:
         """The indices of the tools, best first. Tied tools are in the order of their names."""
-        return sorted(range(len(self.ranks)), key=lambda i: (self.ranks[i], self.tool_names[i]))
+        return best_first(self.ranks, self.tool_names)
 
     @property
     def leaders(self) -> Names:

@@ -55,7 +55,7 @@ def bootstrap(pipeline: Pipeline, design: Design, scored: Mask, options: Options
         )
     base, draws, level = pipeline.result, options.n_resamples, options.level
     with collecting():
-        cells = 50 * base.normalized.size + 2000
+        cells = 8 * base.normalized.size + 2000
         # Most of this work holds Python's lock, so threads would only slow it.
         composites = design.bootstrap(pipeline.resampled, draws, options.seed, cells, n_threads=1)
     absent = np.isnan(composites)

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.transforms import Bbox
 
 from beam._core import checks
 from beam._core.arrays import Floats
@@ -76,20 +74,23 @@ def _name_points(canvas: Canvas, names: Sequence[str], points: Floats) -> int:
     """Name each point, in turn, on a side where there is room. Return how many had none."""
     places, size = canvas.ax.transData.transform(points), 0.8 * canvas.size
     dot = canvas.figure.dpi / 72  # pixels per point
-    taken = [Bbox([place - 2.2 * dot, place + 2.2 * dot]) for place in places]
     corners: Any = canvas.ax.lines[0].get_path().transformed(canvas.ax.transData).vertices
-    taken += [Bbox(np.sort(ends, axis=0)).padded(0.3 * dot) for ends in pairwise(corners)]
-    unnamed = 0
+    steps = np.sort([corners[:-1], corners[1:]], axis=0)
+    # The lower left and the upper right corners of all that a name must not cover.
+    lows = np.vstack([places - 2.2 * dot, steps[0] - 0.3 * dot])
+    highs = np.vstack([places + 2.2 * dot, steps[1] + 0.3 * dot])
+    sides = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+    frame, unnamed = canvas.ax.bbox, 0
     for name, point, place in zip(names, points, places, strict=True):
         half = np.array([36 * text_width([name], size) + 1, 0.55 * size])
-        sides = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
-        for offset in sides * (half + 3.5):
-            box = Bbox([place + (offset - half) * dot, place + (offset + half) * dot])
-            inside = canvas.ax.bbox.contains(*box.p0) and canvas.ax.bbox.contains(*box.p1)
-            if inside and not box.count_overlaps(taken):
-                canvas.note(point, tuple(offset), name, fontsize=size)
-                taken.append(box)
-                break
+        offsets = sides * (half + 3.5)
+        low, high = place + (offsets - half) * dot, place + (offsets + half) * dot
+        covers = ((low[:, None] < highs) & (high[:, None] > lows)).all(axis=2).any(axis=1)
+        free = ((low >= frame.p0) & (high <= frame.p1)).all(axis=1) & ~covers
+        if free.any():
+            side = free.argmax()
+            canvas.note(point, tuple(offsets[side]), name, fontsize=size)
+            lows, highs = np.vstack([lows, low[side]]), np.vstack([highs, high[side]])
         else:
             unnamed += 1
     return unnamed
