@@ -132,7 +132,7 @@ def check(name: str, table: Path, metrics: int, limit: float, edge: bool) -> tup
     # On a busy machine, only the time in which the process ran counts.
     silence = terminal.silence * min(1, outcome.cpu_seconds / outcome.seconds)
     text = terminal.text.decode(errors="replace")
-    refused = edge and re.search(r"Error: (.*(limit of|at most|ran out of memory).*)", text)
+    refused = edge and re.search(r"(?s)Error: .*?([^.]*(limit of|ran out of memory)[^.]*)", text)
     said = " ".join(text.splitlines()[-2:])
     found = {
         f"not done in {limit:g} s": outcome.stopped and not edge,
@@ -148,7 +148,7 @@ def check(name: str, table: Path, metrics: int, limit: float, edge: bool) -> tup
     line = f"{outcome.seconds:5.1f} s {outcome.cpu_seconds:5.1f} s of CPU"
     line += f" {outcome.peak_bytes / 1e9:4.2f} GB"
     if refused:
-        return f"{line}  refused: {refused[1].split('. ')[0]}", faults
+        return f"{line}  refused: {refused[1].strip()}", faults
     if outcome.stopped:
         line += "  stopped"
     if outcome.cpu_seconds < WORTH_STOPPING:

@@ -16,7 +16,7 @@ def pareto_front(scores: Floats) -> Mask:
     """
     # A row can be dominated only by one before it in this order, and then by one on the front.
     order = np.lexsort(-np.fmax(scores.T, -np.inf))
-    order = order[~np.isnan(scores).all(axis=1)[order]]
+    order = order[np.count_nonzero(~np.isnan(scores[order]), axis=1) > 0]
     front = order[:0]
     for part in batches(len(order), _ROWS_AT_ONCE, "Finding the Pareto front"):
         rows = order[part]
