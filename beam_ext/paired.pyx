@@ -128,6 +128,29 @@ cdef class Ranker:
                 self.doubled[below + at] = rank
                 at += 1
 
+    cdef bint rank_distinct(self, Py_ssize_t n) noexcept nogil:
+        """Take the counts of smaller sizes as the ranks, unless two sizes are close."""
+        cdef const double *values = &self.differences[0]
+        cdef int64_t *doubled = &self.doubled[0]
+        cdef int32_t ordered[MOST_COUNTED]
+        cdef int32_t total = 0, positive = 0, close = 0
+        cdef Py_ssize_t i
+        for i in range(n):
+            total += self.smaller[i]
+        if 2 * total != n * (n - 1):  # Equal keys make it smaller.
+            return False
+        for i in range(n):
+            ordered[self.smaller[i]] = self.coarse[i]
+            positive += (self.smaller[i] + 1) * (values[i] > 0)
+        for i in range(1, n):
+            close |= ordered[i] - ordered[i - 1] == 1
+        if close:
+            return False
+        for i in range(n):
+            doubled[i] = 2 * i + 2
+        self.positive = 2 * positive
+        return True
+
     cdef void rank_by_counting(self, Py_ssize_t n) noexcept nogil:
         """Order the sizes by their leading bits, and round only the few that are close."""
         cdef const double *values = &self.differences[0]
@@ -137,8 +160,12 @@ cdef class Ranker:
         cdef Py_ssize_t i, at = 0, stop
         cdef int64_t positive = 0
         for i in range(n):
-            self.coarse[i], taken[i] = coarse_key(values[i]), i
+            self.coarse[i] = coarse_key(values[i])
         count_smaller_avx2(self.coarse, n, self.smaller)
+        if self.rank_distinct(n):
+            return
+        for i in range(n):
+            taken[i] = <int32_t>i
         for i in range(n):
             in_order[taken[self.smaller[i]]] = values[i]
             taken[self.smaller[i]] += 1

@@ -59,6 +59,18 @@ def _spearman_with_gaps(detail: str, levels: int | None, goal: tuple[int, ...]) 
     )
 
 
+def _kendall(detail: str, levels: int | None) -> Row:
+    return Row(
+        f"`kendall_matrix`, 20% gaps{detail}",
+        (1000, 50),
+        partial(tables.variables, gaps=0.2, levels=levels),
+        _calling(lambda x: stats.kendall_matrix(x).tau),
+        within(absolute=1e-12),
+        Peer("pandas", partial(packages.pandas_corr, method="kendall"), goal=(30,)),
+        _numpy(by_hand.kendall),
+    )
+
+
 def _friedman(shape: tuple[int, int], goal: tuple[int, ...]) -> Row:
     return Row(
         "`friedman`",
@@ -198,15 +210,8 @@ ROWS = {
         Peer("SciPy", partial(packages.spearmanr, field="pvalue"), goal=(4, 10)),
         _numpy(by_hand.spearman, p_value=True),
     ),
-    "kendall": Row(
-        "`kendall_matrix`, 20% gaps",
-        (1000, 50),
-        partial(tables.variables, gaps=0.2),
-        _calling(lambda x: stats.kendall_matrix(x).tau),
-        within(absolute=1e-12),
-        Peer("pandas", partial(packages.pandas_corr, method="kendall"), goal=(30,)),
-        _numpy(by_hand.kendall),
-    ),
+    "kendall": _kendall("", None),
+    "kendall-ties": _kendall(", 500 distinct values", 500),
     "smaa": Row(
         f"`smaa` with TOPSIS, {peers.WEIGHT_DRAWS:,} draws",
         (30, 8),

@@ -57,6 +57,11 @@ def test_rounding_to_ten_digits_in_every_decade():
         assert signed_ranks(x, 0 * x, 0)[[0, 2]].tolist() == [3 + 3 + 1, 1 + 3 * 9 + 25], decade
 
 
+def test_the_only_tie_may_lie_across_a_power_of_two():
+    x = np.array([1 - 1e-12, -1, 3, -5])
+    assert signed_ranks(x, 0 * x, 0)[:2].tolist() == [1.5 + 3, 1.5 + 4]
+
+
 @pytest.mark.parametrize(
     "sizes", [[2], [5], [2] * 30, [2, 2, 3, 9], [9, 3, 2], [40] * 60, [2, 3, 150] * 8]
 )

@@ -42,8 +42,8 @@ def pair_sizes(blocks: Blocks) -> Ints:
     """
     if type(blocks) is Blocks:
         return blocks.shared
-    points = blocks.points()[0].astype(np.int64)
-    sizes = (points + points.T) // 2
+    points = blocks.points()[0]
+    sizes = np.floor_divide(points + points.T, 2, dtype=np.int64)
     np.fill_diagonal(sizes, blocks.shared.diagonal())
     return sizes
 
