@@ -21,6 +21,7 @@ nav:
   - peers.md
   - simulation.md
   - performance.md
+  - large-tables.md
   - api.md
   - contributing.md
 not_in_nav: simulation/*.md

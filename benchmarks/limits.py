@@ -2,7 +2,8 @@
 
 Each run has 4 GB of address space and a terminal for its standard error. It must never be silent
 for long, and never make Ctrl-C wait for long. Lasting runs then get a real Ctrl-C. At the limits,
-a run may also be refused, run out of memory or go on for long; elsewhere it must finish.
+a run may also be refused, run out of memory or go on for long; elsewhere it must finish. A full
+run writes docs/large-tables.md.
 """
 
 import argparse
@@ -12,15 +13,17 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from string import Template
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from beam._core import limits
-from benchmarks.speed import processes, tables
+from benchmarks.speed import machine, page, processes, tables
 
 USUAL = {"tools": 40, "datasets": 112, "replicates": 10, "metrics": 3}
 TENFOLD = {axis: USUAL | {axis: 10 * n} for axis, n in USUAL.items()}
@@ -122,8 +125,13 @@ def _stopping_faults(name: str, table: Path, metrics: int, after: float) -> list
     return [text for text, found in faults.items() if found]
 
 
-def check(name: str, table: Path, metrics: int, limit: float, edge: bool) -> tuple[str, list[str]]:
-    """A line of figures, and what went wrong."""
+class Checked(NamedTuple):
+    figures: str
+    profile: str
+    faults: list[str]
+
+
+def check(name: str, table: Path, metrics: int, limit: float, edge: bool) -> Checked:
     terminal = Terminal()
     with tempfile.TemporaryDirectory() as out, terminal.open() as errors:
         arguments = _arguments(name, table, metrics, Path(out))
@@ -145,17 +153,37 @@ def check(name: str, table: Path, metrics: int, limit: float, edge: bool) -> tup
         f"Ctrl-C would wait {deaf:.1f} s in {where}": deaf > MOST_DEAF,
     }
     faults = [text for text, wrong in found.items() if wrong]
-    line = f"{outcome.seconds:5.1f} s {outcome.cpu_seconds:5.1f} s of CPU"
-    line += f" {outcome.peak_bytes / 1e9:4.2f} GB"
     if refused:
-        return f"{line}  refused: {refused[1].strip()}", faults
-    if outcome.stopped:
-        line += "  stopped"
-    if outcome.cpu_seconds < WORTH_STOPPING:
-        return line, faults
-    if not outcome.status:
+        return Checked("out of memory" if "memory" in refused[1] else "refused", "", faults)
+    if outcome.cpu_seconds >= WORTH_STOPPING and not outcome.status:
         faults += _stopping_faults(name, table, metrics, min(outcome.seconds / 3, 10))
-    return f"{line}  {profile['text']}", faults
+    seconds = f"over {limit:g}" if outcome.stopped else f"{outcome.seconds:.0f}"
+    return Checked(f"{seconds} / {outcome.peak_bytes / 1e9:.1f}", profile["text"], faults)
+
+
+def _markdown(results: dict[tuple[str, str], Checked], sizes: Sequence[str]) -> str:
+    def cell(size: str, name: str) -> str:
+        found = results.get((size, name))
+        return "" if found is None else f"**{found.faults[0]}**" if found.faults else found.figures
+
+    titles = (" × ".join(f"{n:,}" for n in SIZES[size].values()) + ">" for size in sizes)
+    rows = (
+        [f"`{words.replace(f' {_AVAILABLE}', '').replace(f' {_ONE}', '')}`"]
+        + [cell(size, name) for size in sizes]
+        for name, words in COMMANDS.items()
+    )
+    return page.markdown("|".join(["Command", *titles]), rows)
+
+
+def write_page(results: dict[tuple[str, str], Checked]) -> None:
+    text = Template(Path(__file__).with_suffix(".md").read_text(encoding="utf-8")).substitute(
+        tenfold=_markdown(results, ["usual", *TENFOLD]),
+        edges=_markdown(results, list(EDGES)),
+        hardware=machine.hardware(),
+        silent=MOST_SILENT,
+        deaf=MOST_DEAF,
+    )
+    page.PAGE.with_name("large-tables.md").write_text(text, encoding="utf-8")
 
 
 def main() -> None:
@@ -163,7 +191,7 @@ def main() -> None:
     parser.add_argument("commands", nargs="*", help=f"only these of {', '.join(COMMANDS)}")
     parser.add_argument("--size", action="append", choices=SIZES, help="only this one")
     parser.add_argument("--seconds", type=float, help="the limit of a run")
-    options, failed = parser.parse_args(), False
+    options, results = parser.parse_args(), {}
     if unknown := set(options.commands) - set(COMMANDS):
         parser.error(f"there is no command {min(unknown)!r}")
     os.environ["TERM"] = "xterm"
@@ -173,17 +201,19 @@ def main() -> None:
         for larger in options.size or SIZES:
             size, edge = SIZES[larger], larger in EDGES
             seconds = options.seconds or (EDGE_SECONDS if edge else MOST_SECONDS)
-            print(" × ".join(f"{n:,} {axis}" for axis, n in size.items()), flush=True)
+            print(" × ".join(f"{n:,} {axis}" for axis, n in size.items()) + ", s / GB", flush=True)
             for name in options.commands or COMMANDS:
                 if name == "iqm" and size["replicates"] == 1:
                     continue  # It resamples the replicates.
                 own = size | {"tools": min(size["tools"], MOST_TOOLS.get(name, size["tools"]))}
                 if not (table := Path(folder, f"{larger}-{own['tools']}.csv")).exists():
                     write_table(table, **own)
-                line, faults = check(name, table, size["metrics"], seconds, edge)
-                print("\n    FAULT: ".join([f"  {name:18}{line}", *faults]), flush=True)
-                failed = failed or bool(faults)
-    sys.exit(failed)
+                found = results[larger, name] = check(name, table, size["metrics"], seconds, edge)
+                line = f"  {name:18}{found.figures:15}{found.profile}"
+                print("\n    FAULT: ".join([line, *found.faults]), flush=True)
+    if not (options.commands or options.size or options.seconds):
+        write_page(results)
+    sys.exit(any(found.faults for found in results.values()))
 
 
 if __name__ == "__main__":

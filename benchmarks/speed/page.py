@@ -37,7 +37,7 @@ def _size(shape: Iterable[int]) -> str:
     return " × ".join(f"{length:,}" for length in shape)
 
 
-def _markdown(header: str, rows: Iterable[Sequence[str]]) -> str:
+def markdown(header: str, rows: Iterable[Sequence[str]]) -> str:
     """A table, or nothing if it has no rows. Titles that end in > are aligned to the right."""
     titles = header.split("|")
     rule = ["--:" if title.endswith(">") else "---" for title in titles]
@@ -145,19 +145,19 @@ def _misses(figures: Figures) -> Iterator[tuple[str, str, str]]:
 def parts(figures: Figures) -> dict[str, str]:
     return {
         "headline": _headline(figures.comparisons),
-        "peers": _markdown(
+        "peers": markdown(
             "Work|Size|beam, ms on 2 / 1 threads>|Vectorised code>|Package|Goal",
             (_peer_cells(*each) for each in figures.comparisons.items()),
         ),
         "friedman": _friedman_costs(figures.comparisons),
-        "scale": _markdown(
+        "scale": markdown(
             "Work|Size|Time>|Peak, GB>|Release>|Ratio>|Goal",
             (_scale_cells(*each) for each in figures.scaled.items()),
         ),
-        "files": _markdown(
+        "files": markdown(
             "Work|Time>|Peer|beam ÷ peer>|At most", map(_reading_cells, figures.readings)
         ),
-        "misses": _markdown("Work|Shortfall|Where the time goes", _misses(figures))
+        "misses": markdown("Work|Shortfall|Where the time goes", _misses(figures))
         or "No goal was missed, and no peer was faster.",
     }
 

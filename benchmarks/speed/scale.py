@@ -14,7 +14,7 @@ from benchmarks.speed import processes, tables
 from benchmarks.speed.processes import Outcome
 from benchmarks.speed.tables import Table
 
-RELEASE_SECONDS = 150
+RELEASE_SECONDS = 120
 _OUR_SECONDS = 90
 _IMPORT_SECONDS = 1
 _LONG_SECONDS = 3  # Longer work is repeated twice, and shorter work three times.

@@ -2,6 +2,8 @@
 
 import io
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -330,3 +332,14 @@ KEYS = st.sampled_from([*WORDS, "params", "data", "columns", "score", "seed", "s
 def test_any_json_gives_scores_or_a_beam_error(data):
     loads_or_refuses(io.StringIO(json.dumps({"x": data})))
     loads_or_refuses([{"tool": "A", "acc": data}, {"tool": data, "x": 1}])
+
+
+def test_periods_in_the_index_of_a_parquet_file_keep_their_names(tmp_path):
+    months = pd.period_range("2020-01", periods=2, freq="M", name="dataset")
+    pd.DataFrame({"a": [0.1, 0.2], "b": [0.3, 0.4]}, months).to_parquet(
+        path := tmp_path / "x.parquet"
+    )
+    # Writing taught this process pandas' types, so another one must read.
+    code = "import beam, sys; print(*beam.load_scores(sys.argv[1]).dataset_names)"
+    found = subprocess.check_output([sys.executable, "-c", code, path], text=True)
+    assert found.split() == ["2020-01", "2020-02"]

@@ -46,8 +46,12 @@ class _HasWarnings(Protocol):
 _R = TypeVar("_R", bound=_HasWarnings)
 _collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
 _spelling: ContextVar[str] = ContextVar("spelling", default="python")
-# How pandas' parser and the loader of compiled modules say that they have no memory.
-_NO_MEMORY = ("C error: out of memory", "failed to map segment from shared object")
+# How pandas' parser, the loader of compiled modules and pyarrow report a lack of memory.
+_NO_MEMORY = (
+    "C error: out of memory",
+    "failed to map segment from shared object",
+    "Failed to launch worker thread: Resource temporarily unavailable",
+)
 # Options that the three interfaces do not merely punctuate differently.
 _SPELLED = {
     "direction": {
@@ -112,7 +116,7 @@ def memory_errors() -> Iterator[None]:
         cause: BaseException | None = error
         while isinstance(cause, BeamError):
             cause = cause.__cause__
-        # The loader says the same of a disk that forbids programs, but then NumPy fails too.
+        # A noexec mount gives the loader's message too, but NumPy would not have loaded from it.
         reported = str(cause).endswith(_NO_MEMORY) and "numpy" in sys.modules
         if reported or isinstance(cause, MemoryError) or getattr(cause, "errno", 0) == errno.ENOMEM:
             raise MemoryError(str(cause)) from cause

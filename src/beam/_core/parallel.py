@@ -94,7 +94,7 @@ def map_chunks(
 def batches(count: int, size: int, label: str) -> Iterator[slice]:
     """Slices of range(count), for NumPy work that is done a part at a time."""
     size = max(1, size)
-    if 0 < count <= size:  # There is no progress to show, but that of the work inside.
+    if 0 < count <= size:  # With one batch, the work inside shows its own progress.
         yield slice(0, count)
         return
     with progress(label, count) as report:

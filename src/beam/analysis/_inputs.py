@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from beam._core import checks, foreign, limits
+from beam._core import checks, foreign
 from beam._core.arrays import Floats, as_floats, refuse_cells
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
@@ -136,7 +136,7 @@ def _check_datasets(scores: Scores, registry: Registry) -> None:
             f"The table has one value of {scores.metric_ids[0]} per tool, and no datasets to "
             "compare them on."
         )
-    if len(known := list(filter(registry.find, scores.dataset_names[: limits.METRICS]))) > 1:
+    if len(known := list(filter(registry.find, scores.dataset_names))) > 1:
         text = (
             f"{listed(known)} are taken as datasets, but look like metrics. To combine several "
             "metrics, use rank."

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
+import pandas as pd
+
 from beam._core import limits
 from beam._core.errors import BeamError, warn
 from beam._core.notes import Note
@@ -102,5 +104,4 @@ def from_parquet(raw: bytes, name: str) -> Sheet:
         shape = parquet.read_metadata(io.BytesIO(raw))
         limits.within(shape.num_rows * shape.num_columns, 4 * limits.CELLS, f"cells in {name}")
         # Short of memory, pyarrow can wait for ever for threads that it could not start.
-        table = parquet.ParquetFile(io.BytesIO(raw), pre_buffer=False).read(use_threads=False)
-        return from_frame(table.to_pandas(use_threads=False))
+        return from_frame(pd.read_parquet(io.BytesIO(raw), use_threads=False, pre_buffer=False))
