@@ -2,8 +2,8 @@
 
 A stack of resamples is an array of counts that is group by unit by LANES. Each unit is something
 that a bootstrap draws, and each lane of a group is one resample, so that loops over the lanes can
-use vector instructions. The counts of a stratified bootstrap are bytes, so that more of them stay in
-the cache: the chance that a unit is drawn 256 times is below 1e-500.
+use vector instructions. The counts of a stratified bootstrap are bytes, so that more of them stay
+in the cache: the chance that a unit is drawn 256 times is below 1e-500.
 """
 
 from cpython.pycapsule cimport PyCapsule_GetPointer
