@@ -4,10 +4,12 @@ import tracemalloc
 import numpy as np
 import pytest
 
+import beam
 from beam._core import codec
 from beam._core.codec import Records, jsonable
 from beam._core.files import write_files
 from beam._core.json_writer import json_pieces
+from beam.stats import PairwiseResult
 
 NUMBERS = np.array([0.5, np.nan, np.inf, -np.inf, -2.0, 0.25, 3.0])
 STORED = [0.5, None, "Inf", "-Inf", -2.0, 0.25, 3.0]
@@ -57,3 +59,19 @@ def test_an_interrupted_stream_leaves_every_file_as_it_was(error, tmp_path):
     with pytest.raises(error):
         write_files({tmp_path / "other.txt": "whole", old: pieces()})
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_pairs_of_a_comparison_are_worked_out_a_part_at_a_time(monkeypatch):
+    scores = np.random.default_rng(0).normal(size=(12, 8)) + np.arange(12)[:, None]
+    whole = jsonable(beam.compare(scores, higher_is_better=True).pairwise.main_table().records())
+    result, lengths = beam.compare(scores, higher_is_better=True), []
+    main_table = PairwiseResult.main_table
+
+    def counted(self, rows=None):
+        lengths.append(len(table := main_table(self, rows)))
+        return table
+
+    monkeypatch.setattr(codec, "_BATCH_VALUES", 10 * len(whole[0]))
+    monkeypatch.setattr(PairwiseResult, "main_table", counted)
+    assert json.loads(b"".join(json_pieces(result.to_dict)))["pairwise"] == whole
+    assert (max(lengths), sum(lengths)) == (10, 66)

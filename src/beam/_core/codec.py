@@ -8,7 +8,7 @@ import functools
 import itertools
 import math
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import NoneType, UnionType
@@ -55,6 +55,17 @@ class Records(LongList):
         columns = [jsonable(column[part]) for column in self.values.values()]
         names = itertools.repeat(tuple(self.values))
         return list(map(dict, map(zip, names, zip(*columns, strict=True))))
+
+
+class ComputedRecords(LongList):
+    """As `Records`, for columns that a function works out for any slice of the rows."""
+
+    def __init__(self, columns_of: Callable[[slice], Mapping[str, Any]], length: int) -> None:
+        self.values, self.length = columns_of, length
+        self.batch_size = Records(columns_of(slice(0))).batch_size
+
+    def plain(self, part: slice) -> list[Any]:
+        return Records(self.values(part)).plain(slice(None))
 
 
 @contextmanager

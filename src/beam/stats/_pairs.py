@@ -271,11 +271,11 @@ class PairwiseResult(Result):
             self.verdict(),
         ]
 
-    def main_table(self, rows: Ints | None = None) -> Table:
+    def main_table(self, rows: Ints | slice | None = None) -> Table:
         """The table of all pairs, or of those at the positions `rows` in `pairs`."""
         chosen = slice(None) if rows is None else rows
         pairs = i, j = self.pairs[0][chosen], self.pairs[1][chosen]
-        at_hand = rows is None or self._stored_effects is not None
+        at_hand = rows is None or self._stored_effects is not None or "_effects" in vars(self)
         effects = self._effects[:, chosen] if at_hand else self._effects_of(i, j)
         names, p = np.array(self.tool_names, dtype=object), self.p_value[pairs]
         n, wins, losses = self.n[pairs], self.wins[pairs], self.losses[pairs]

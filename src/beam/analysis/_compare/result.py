@@ -8,7 +8,7 @@ import numpy as np
 
 from beam import stats
 from beam._core.arrays import Floats, Ints, Names
-from beam._core.codec import Records
+from beam._core.codec import ComputedRecords
 from beam._core.errors import collecting
 from beam._core.result import Fact, record
 from beam._core.table import Table
@@ -231,7 +231,9 @@ class Comparison(Workflow):
             "ranking": self.main_table().records(),
             "posthoc": store_pairs(pairwise),
             **super()._exported(),
-            "pairwise": Records(pairwise.main_table().columns),
+            "pairwise": ComputedRecords(
+                lambda rows: pairwise.main_table(rows).columns, len(pairwise.pairs[0])
+            ),
         }
 
     def report_tables(self) -> list[Table]:
