@@ -4,6 +4,7 @@ import errno
 import os
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 import beam
-from beam._core import files, limits
+from beam._core import files, limits, parallel, streams
 from beam.cli import main
 
 MESSAGE = (
@@ -27,7 +28,7 @@ beam.cli.main(sys.argv[2:])
 
 
 def table(tools):
-    scores = np.random.default_rng(0).random((tools, 6)).round(4)
+    scores = np.random.default_rng(0).random((tools, 6))
     long = pd.DataFrame(scores).add_prefix("d").add_prefix("t", axis=0).stack()
     return long.rename_axis(["tool", "dataset"]).reset_index(name="accuracy")
 
@@ -97,3 +98,26 @@ def test_too_many_tools_for_intervals_are_refused_before_any_test(monkeypatch):
     monkeypatch.delattr(beam.stats._friedman, "read_blocks")
     with pytest.raises(beam.BeamError, match="501 tools for rank intervals is above"):
         beam.compare(table(501), "accuracy", intervals=True)
+
+
+@pytest.mark.parametrize(
+    "analysis",
+    [
+        lambda scores, draws: beam.rank(scores, intervals=True, n_resamples=draws),
+        lambda scores, draws: beam.leaderboard(scores, summary="median", n_resamples=draws),
+    ],
+    ids=["rank", "leaderboard"],
+)
+@pytest.mark.filterwarnings("ignore::beam.BeamWarning")
+def test_a_bootstrap_holds_one_number_per_resample_and_tool(analysis, monkeypatch):
+    monkeypatch.setattr(parallel, "BATCH_CELLS", 2**13)
+    monkeypatch.setattr(streams, "_CELLS_AT_ONCE", 2**14)
+    scores, peaks = beam.load_scores(table(2000)), []
+    for draws in (20, 20, 220):  # The first run fills the caches.
+        tracemalloc.start()
+        try:
+            analysis(scores, draws)
+            peaks.append(tracemalloc.get_traced_memory()[1])
+        finally:
+            tracemalloc.stop()
+    assert peaks[2] - peaks[1] < 1.5 * 8 * 2000 * 200

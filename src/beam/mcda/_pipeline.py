@@ -90,7 +90,8 @@ class Summarised:
 
     def _composites(self, matrix: Floats) -> Floats:
         """The composites of the tools that the policy can score."""
-        plan, out = self.plan, np.full(len(matrix), np.nan)
+        # Failures only break ties between ranks, which are not wanted here.
+        plan, out = replace(self.plan, failed=None), np.full(len(matrix), np.nan)
         scored = ~np.isnan(matrix)
         if plan.missing == "error":
             rows = scored.all(axis=1)

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from beam._core import parallel
 from beam._core.arrays import Floats, Ints, Mask, Names
 from beam._core.streams import map_resamples
 
@@ -51,15 +52,20 @@ class Design:
     ) -> Floats:
         """The statistic of each resample. It takes one row of dataset weights for each.
 
-        `cells` is the number of values that it holds for each resample.
+        `cells` is the number of values that it holds for each resample. The columns of the result
+        are contiguous.
         """
 
         def weigh(counts: Ints) -> Floats:
             return statistic(counts[:, self.units] * self.weights)
 
-        cells = max(cells, len(self.units))
-        parts = map_resamples(weigh, self.n_units, draws, seed, cells, n_threads)
-        return np.concatenate(list(parts))
+        cells, out, done = max(cells, len(self.units)), np.empty(0), 0
+        for part in map_resamples(weigh, self.n_units, draws, seed, cells, n_threads):
+            if not done:
+                out = np.empty((draws, *part.shape[1:]), order="F")
+            out[done : done + len(part)] = part
+            done += len(part)
+        return out
 
     def unit_sums(self, table: Floats) -> Floats:
         """The sums of each row over the datasets of each unit."""
@@ -86,13 +92,21 @@ def expanded_tail(level: float, sizes: Floats) -> Floats:
 
 def percentiles(resampled: Floats, tail: Floats | float) -> tuple[Floats, Floats]:
     """The quantiles of each column at `tail` and at 1 - `tail`, without the NaNs."""
+    draws, k = resampled.shape
+    ends, tails = np.empty((2, k)), np.broadcast_to(tail, k)
+    for part in parallel.batches(k, parallel.BATCH_CELLS // draws, "Finding percentiles"):
+        ends[:, part] = _percentiles(resampled[:, part], tails[part])
+    return ends[0], ends[1]
+
+
+def _percentiles(resampled: Floats, tail: Floats) -> tuple[Floats, Floats]:
     ordered = np.array(resampled.T, order="C")
     ordered.sort(axis=1)
     rows, last = np.arange(len(ordered)), np.full(len(ordered), len(resampled) - 1)
     lacking = np.isnan(ordered[:, -1])
     last[lacking] = np.maximum(np.count_nonzero(~np.isnan(ordered[lacking]), axis=1) - 1, 0)
 
-    def quantile(share: Floats | float) -> Floats:
+    def quantile(share: Floats) -> Floats:
         whole, fraction = np.divmod(np.nan_to_num(share) * last, 1)
         below = ordered[rows, whole.astype(int)]
         above = ordered[rows, np.minimum(whole.astype(int) + 1, last)]

@@ -6,10 +6,12 @@ import numpy as np
 
 from beam._core.arrays import Floats, Ints, Mask
 from beam._core.errors import BeamError, collecting, option, warn
+from beam._core.parallel import batches
 from beam.analysis._common.resampling import absent_tools, few_resamples, few_units
 from beam.analysis._rank.options import Options
 from beam.mcda._aggregate import competition_ranks
 from beam.mcda._pipeline import Pipeline
+from beam.mcda._run import Result
 from beam.stats._bootstrap import Design, expanded_tail, percentiles
 
 # With fewer datasets, a 95% interval covered less than 92% of the time in some simulation.
@@ -46,6 +48,16 @@ class Intervals:
     n_units: int
 
 
+def _to_ranks(composites: Floats, base: Result) -> Floats:
+    """Replace each row by its ranks, in place. A tool that a resample cannot score stays NaN."""
+    for part in batches(len(composites), 2**21 // composites.shape[1], "Ranking resamples"):
+        for row in composites[part]:
+            # Such a tool keeps its place, so that it lifts no other tool.
+            ranks = competition_ranks(np.where(absent := np.isnan(row), base.composite, row))
+            row[:] = np.where(absent, np.nan, base.plan.break_ties(ranks))
+    return composites
+
+
 def bootstrap(pipeline: Pipeline, design: Design, scored: Mask, options: Options) -> Intervals:
     """`scored` is tool by dataset, and says where each tool has any score."""
     if design.n_units < 2:
@@ -58,25 +70,20 @@ def bootstrap(pipeline: Pipeline, design: Design, scored: Mask, options: Options
         cells = 8 * base.normalized.size + 2000
         # Most of this work holds Python's lock, so threads would only slow it.
         composites = design.bootstrap(pipeline.resampled, draws, options.seed, cells, n_threads=1)
-    absent = np.isnan(composites)
-    # A tool that a resample cannot score keeps its place, so that it lifts no other tool.
-    ranks = np.array(
-        [
-            base.plan.break_ties(competition_ranks(row))
-            for row in np.where(absent, base.composite, composites)
-        ]
-    )
     tail = expanded_tail(level, design.effective_sizes(np.ones_like(scored)))
-    best, worst = percentiles(np.where(absent, np.nan, ranks), tail)
+    lower, upper = percentiles(composites, tail)
+    ranks = _to_ranks(composites, base)
+    best, worst = percentiles(ranks, tail)
     own = design.effective_sizes(scored)
     fewest = FEWEST_UNITS_PER_DATASET if options.per_dataset else FEWEST_UNITS
     warn(few_units(own[own > 0].min(), fewest, design) + few_resamples(draws, level))
-    warn(absent_tools(absent, base.tool_names))
+    warn(absent_tools(np.isnan(ranks), base.tool_names))
     return Intervals(
-        *percentiles(composites, tail),
+        lower,
+        upper,
         np.fmin(np.floor(best), base.ranks).astype(np.int64),
         np.fmax(np.ceil(worst), base.ranks).astype(np.int64),
-        ((ranks == 1) & ~absent).mean(axis=0),
+        (ranks == 1).mean(axis=0),
         level,
         draws,
         design.n_units,
