@@ -8,6 +8,7 @@ import pytest
 
 import beam
 from beam.r._literals import literal, string
+from beam.r._source import words_in
 from tests.support.tables import AWKWARD, KINDS, result
 
 STRING = r'"(?:[^"\\]|\\.)*"'
@@ -43,3 +44,11 @@ def test_without_r_the_error_says_how_to_get_it(function, monkeypatch):
     monkeypatch.setitem(sys.modules, "rpy2", None)
     with pytest.raises(beam.BeamError, match="conda install"):
         function(result("friedman"))
+
+
+def test_the_words_of_a_script_leave_out_its_text_and_its_data():
+    data = literal(np.r_[np.linspace(-1e-7, 1e22, 400), np.nan])
+    found = words_in([f'x <- coin::f({data}, "base::g") # stats::h', "NA_e(\n  A, b,\n  1)"])
+    names = {word for word in found if word[0].isalpha()}
+    assert names == {"x", "coin::", "f", "c", "NA", "NA_e", "A", "b"}
+    assert len(found) < 25

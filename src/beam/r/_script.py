@@ -1,14 +1,12 @@
 """`script`: R source that recomputes a result."""
 
-import re
-
 from beam._core.errors import collecting
 from beam._core.result import Results, named
 from beam._core.text import listed
 from beam._core.version import VERSION
 from beam.analysis._present import check_in_r
 from beam.r._literals import literal
-from beam.r._source import Source, without_text
+from beam.r._source import Source, words_in
 
 _BASE_R = {"base", "stats", "utils", "methods", "tools"}
 
@@ -21,16 +19,17 @@ def computation(result: Results) -> tuple[str, list[str]]:
         for name, each in results.items():
             source.prefix = f"{name}: " if len(results) > 1 else ""
             check_in_r(each, source)
+    functions = source.functions()
     code = "\n\n".join(
         [
             f"unchecked <- {literal(source.unchecked)}",
             "# ---- Functions ----",
-            *source.functions(),
+            *functions,
             "# ---- Data and checks ----",
             "\n".join(source.lines),
         ]
     )
-    called = set(re.findall(r"([\w.]+)::", without_text(code)))
+    called = {word[:-2] for word in words_in([*functions, *source.lines]) if word.endswith("::")}
     return code, sorted(called - _BASE_R)
 
 

@@ -11,6 +11,7 @@ from beam.analysis._registry import bundled_files
 from beam.r._literals import array, literal, string
 
 _DEFINITION = re.compile(r"^([\w.]+) <- ", re.M)
+_NOT_CODE = re.compile(r'"(?:[^"\\]|\\.)*"|#.*|\n[-+\d.eNA, ]+,(?=\n)')
 
 
 def _library(paths: Iterable[Path]) -> list[str]:
@@ -19,9 +20,11 @@ def _library(paths: Iterable[Path]) -> list[str]:
     return [part for text in texts for part in re.split(r"\n\n(?=\S)", text.strip())]
 
 
-def without_text(code: str) -> str:
-    """R source without its strings and comments."""
-    return re.sub(r'"(?:[^"\\]|\\.)*"|#.*', "", code)
+def words_in(parts: Iterable[str]) -> set[str]:
+    """The words of R source outside strings, comments and lines of numbers. Packages end in ::."""
+    return {
+        word for part in parts for word in re.findall(r"[\w.]+(?:::)?", _NOT_CODE.sub("", part))
+    }
 
 
 class Source:
@@ -74,14 +77,13 @@ class Source:
     def functions(self) -> list[str]:
         """The definitions that the lines use, directly or not."""
         parts, chosen = _library(bundled_files("*.R")), set[int]()
-        code = "\n".join(self.lines)
+        words = words_in(self.lines)
         while True:
-            words = set(re.findall(r"[\w.]+", without_text(code)))
             used = {i for i, part in enumerate(parts) if words & set(_DEFINITION.findall(part))}
             if used <= chosen:
                 return [
                     *_library([Path(__file__).with_name("checks.R")]),
                     *(parts[i] for i in sorted(chosen)),
                 ]
-            code = "\n".join(parts[i] for i in used - chosen)
+            words = words_in(parts[i] for i in used - chosen)
             chosen |= used
