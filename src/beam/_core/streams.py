@@ -19,6 +19,7 @@ from beam._ext.permutation import Resampler
 _T = TypeVar("_T")
 
 _CELLS_AT_ONCE = 2**24  # the most numbers in the batches that threads share
+_ARRAYS = 6  # Work on a batch makes about this many arrays, which should fit in the cache together.
 
 
 def stream_length(draws: int, size: float) -> int:
@@ -66,11 +67,12 @@ def map_resamples(
     """Call work(counts) for each batch of bootstrap resamples, and yield the results in order.
 
     A row of `counts` says how often one resample draws each of n items, as
-    ``default_rng(seed).integers(n, size=(draws, n))`` would. `cells` is how many numbers the work
-    holds for each resample, which sets only the size of a batch. The threads take turns to draw.
+    ``default_rng(seed).integers(n, size=(draws, n))`` would. `cells` is how many numbers an array
+    of the work has for each resample, which sets only the size of a batch. The threads take turns
+    to draw.
     """
+    size = max(1, parallel.BATCH_CELLS // max(n, _ARRAYS * cells))
     resampler, turn, cells = Resampler(seed), Lock(), max(n, cells)
-    size = max(1, parallel.BATCH_CELLS // cells)
 
     def run(pending: Iterator[int], first: int, last: int) -> list[tuple[int, _T]]:
         results = []
