@@ -121,3 +121,16 @@ def test_a_bootstrap_holds_one_number_per_resample_and_tool(analysis, monkeypatc
         finally:
             tracemalloc.stop()
     assert peaks[2] - peaks[1] < 1.5 * 8 * 2000 * 200
+
+
+def test_the_command_keeps_pyarrow_from_reserving_memory(tmp_path, monkeypatch):
+    pytest.importorskip("pyarrow")
+    monkeypatch.delenv("ARROW_DEFAULT_MEMORY_POOL", raising=False)
+    table(3).to_csv(path := tmp_path / "x.csv", index=False)
+    code = (
+        "import atexit, beam.__main__\n"
+        "atexit.register(lambda: print(__import__('pyarrow').default_memory_pool().backend_name))\n"
+        "beam.__main__.run()"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code, "inspect", path], text=True)
+    assert printed.endswith("\nsystem\n")
