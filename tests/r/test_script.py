@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import beam
+from beam.analysis._stats import pair_r_check
 from beam.r._literals import literal, string
 from beam.r._source import words_in
 from tests.support.tables import AWKWARD, KINDS, result
@@ -52,3 +53,12 @@ def test_the_words_of_a_script_leave_out_its_text_and_its_data():
     names = {word for word in found if word[0].isalpha()}
     assert names == {"x", "coin::", "f", "c", "NA", "NA_e", "A", "b"}
     assert len(found) < 25
+
+
+def test_too_many_pairs_are_named_as_unchecked(monkeypatch):
+    found = result("compare available")
+    assert "adjusted p-value" in beam.r.script(found)
+    monkeypatch.setattr(pair_r_check, "_MOST_PAIRS", 2)
+    script = beam.r.script(found)
+    assert "the tests of the pairs, since there are more than 2." in script
+    assert "adjusted p-value" not in script

@@ -16,6 +16,7 @@ _PMCMR = {
 }
 _MOST_CELLS_FOR_PMCMR_EXACT = 50  # beyond which it takes minutes
 _MOST_WALSH_AVERAGES = 100_000_000  # R lists and sorts them all
+_MOST_PAIRS = 1_000_000  # The script lists several numbers for each, and R tests them one by one.
 
 
 def _alternative_for_x(result: stats.PairwiseResult) -> str:
@@ -106,8 +107,10 @@ def _effects(result: stats.PairwiseResult, source: Source) -> None:
 
 
 def pairwise(result: stats.PairwiseResult, source: Source) -> None:
+    if len((at := result.pairs)[0]) > _MOST_PAIRS:
+        source.skip(f"the tests of the pairs, since there are more than {_MOST_PAIRS:,}.")
+        return
     _pairs(result, source)
-    at = result.pairs
     if result.test == "nemenyi":
         _nemenyi(result, source)
     elif result.test == "conover" and np.isnan(result.statistic[at]).all():
