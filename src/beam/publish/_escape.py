@@ -39,6 +39,8 @@ _LETTERS = dict(zip("łŁøØßıæÆ", ("l", "L", "o", "O", "ss", "i", "ae", "A
 
 
 def latex(text: str) -> str:
+    if text.isascii() and text.replace(".", "").isalnum():  # as are most cells of a table
+        return text
     text = "".join(_LATEX.get(c, c) for c in printable(text))
     text = re.sub(r"([-,])(?=\1)", r"\1{}", text)  # no ligatures
     text = re.sub(r"(?<![^\W\d_])'|'(?!s?\b|\s)", r"\\textquotesingle{}", text)

@@ -126,8 +126,12 @@ class ResultsTable(Workflow):
     def main_table(self) -> Table:
         return plain_table(self)
 
+    @cached_property
+    def _printed(self) -> Table:
+        return printed_table(self)
+
     def tables(self) -> list[Table]:
-        return [printed_table(self)]
+        return [self._printed]
 
     def to_frame(self) -> "pd.DataFrame":
         """Return the means, laid out as in the table.
