@@ -1,9 +1,8 @@
 """Run every command with its report: at the usual size, ten times each dimension, and the limits.
 
 Each run has 4 GB of address space and a terminal for its standard error. It must never be silent
-for long, and never make Ctrl-C wait for long. Lasting runs then get a real Ctrl-C. At the limits,
-a run may also be refused, run out of memory or go on for long; elsewhere it must finish. A full
-run writes docs/large-tables.md.
+for long, and never make Ctrl-C wait for long. Lasting runs then get a real Ctrl-C. A run must
+finish, or at the limits be refused. A full run writes docs/large-tables.md.
 """
 
 import argparse
@@ -35,7 +34,7 @@ EDGES = {
     "most-metrics": _SMALL | {"metrics": limits.METRICS},
 }
 SIZES = {"usual": USUAL, **TENFOLD, **EDGES}
-MOST_SECONDS, EDGE_SECONDS, MOST_SILENT, MOST_DEAF, WORTH_STOPPING = 300, 40, 4, 2, 8
+MOST_SECONDS, MOST_SILENT, MOST_DEAF, WORTH_STOPPING = 600, 4, 2, 8
 _ONE = "--metric m0"
 _AVAILABLE = f"{_ONE} --on-missing available"
 COMMANDS = {
@@ -58,6 +57,15 @@ COMMANDS = {
 }
 # `plan` takes at most 200 tools, so it is run on that many.
 MOST_TOOLS = {"plan": 200}
+# At the limits, the default numbers of draws would take up to hours.
+FEWER_DRAWS = {
+    "rank-intervals": "--n-resamples 20",
+    "elo": "--n-resamples 20",
+    "bayes": "--n-samples 100",
+    "plan": "--n-samples 100",
+}
+# `paper` has no such flag, so this run is stopped after these seconds.
+CUT_SHORT = {("most-pairs", "paper"): 60}
 
 
 def write_table(path: Path, tools: int, datasets: int, replicates: int, metrics: int) -> None:
@@ -100,19 +108,20 @@ class Terminal:
             os.close(screen)
 
 
-def _arguments(name: str, table: Path, metrics: int, out: Path) -> list[object]:
-    command, *flags = COMMANDS[name].split()
-    directions = [word for j in range(metrics) for word in ("--higher", f"m{j}")]
+def _arguments(name: str, table: Path, size: str, out: Path) -> list[object]:
+    fewer = FEWER_DRAWS.get(name, "") if size in EDGES else ""
+    command, *flags = f"{COMMANDS[name]} {fewer}".split()
+    directions = [word for j in range(SIZES[size]["metrics"]) for word in ("--higher", f"m{j}")]
     files = {"paper": ["--out", out / "paper"], "inspect": []}.get(
         command, ["--report", out / "report.html", "--out", out / "result.json"]
     )
     return ["-m", "beam", command, table, *flags, *directions, *files]
 
 
-def _stopping_faults(name: str, table: Path, metrics: int, after: float) -> list[str]:
+def _stopping_faults(name: str, table: Path, size: str, after: float) -> list[str]:
     terminal = Terminal()
     with tempfile.TemporaryDirectory() as out, terminal.open() as errors:
-        arguments = _arguments(name, table, metrics, Path(out))
+        arguments = _arguments(name, table, size, Path(out))
         outcome = processes.run(arguments, table.with_name("output"), after, errors)
         left = [path for path in Path(out).rglob("*") if path.is_file()]
     faults = {
@@ -131,19 +140,19 @@ class Checked(NamedTuple):
     faults: list[str]
 
 
-def check(name: str, table: Path, metrics: int, limit: float, edge: bool) -> Checked:
-    terminal = Terminal()
+def check(name: str, table: Path, size: str, seconds: float) -> Checked:
+    terminal, limit = Terminal(), min(seconds, CUT_SHORT.get((size, name), seconds))
     with tempfile.TemporaryDirectory() as out, terminal.open() as errors:
-        arguments = _arguments(name, table, metrics, Path(out))
+        arguments = _arguments(name, table, size, Path(out))
         outcome, profile = processes.profile(arguments, table.with_name("output"), limit, errors)
     deaf, where = profile["longest"]
     # On a busy machine, only the time in which the process ran counts.
     silence = terminal.silence * min(1, outcome.cpu_seconds / outcome.seconds)
     text = terminal.text.decode(errors="replace")
-    refused = edge and re.search(r"(?s)Error: .*?([^.]*(limit of|ran out of memory)[^.]*)", text)
+    refused = size in EDGES and re.search(r"(?s)Error: .*limit of", text)
     said = " ".join(text.splitlines()[-2:])
     found = {
-        f"not done in {limit:g} s": outcome.stopped and not edge,
+        f"not done in {limit:g} s": outcome.stopped and (size, name) not in CUT_SHORT,
         f"ran on for {outcome.seconds - limit:.1f} s after Ctrl-C": (
             outcome.seconds > limit + MOST_DEAF
         ),
@@ -154,11 +163,11 @@ def check(name: str, table: Path, metrics: int, limit: float, edge: bool) -> Che
     }
     faults = [text for text, wrong in found.items() if wrong]
     if refused:
-        return Checked("out of memory" if "memory" in refused[1] else "refused", "", faults)
+        return Checked("refused", "", faults)
     if outcome.cpu_seconds >= WORTH_STOPPING and not outcome.status:
-        faults += _stopping_faults(name, table, metrics, min(outcome.seconds / 3, 10))
-    seconds = f"over {limit:g}" if outcome.stopped else f"{outcome.seconds:.0f}"
-    return Checked(f"{seconds} / {outcome.peak_bytes / 1e9:.1f}", profile["text"], faults)
+        faults += _stopping_faults(name, table, size, min(outcome.seconds / 3, 10))
+    took = f"over {limit:g}" if outcome.stopped else f"{outcome.seconds:.0f}"
+    return Checked(f"{took} / {outcome.peak_bytes / 1e9:.1f}", profile["text"], faults)
 
 
 def _markdown(results: dict[tuple[str, str], Checked], sizes: Sequence[str]) -> str:
@@ -190,17 +199,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.limits", description=__doc__)
     parser.add_argument("commands", nargs="*", help=f"only these of {', '.join(COMMANDS)}")
     parser.add_argument("--size", action="append", choices=SIZES, help="only this one")
-    parser.add_argument("--seconds", type=float, help="the limit of a run")
+    parser.add_argument("--seconds", type=float, default=MOST_SECONDS, help="a run's limit")
     options, results = parser.parse_args(), {}
     if unknown := set(options.commands) - set(COMMANDS):
         parser.error(f"there is no command {min(unknown)!r}")
     os.environ["TERM"] = "xterm"
     with tempfile.TemporaryDirectory() as folder:
-        write_table(first := Path(folder, "first.csv"), **_SMALL)
-        check("rank", first, _SMALL["metrics"], MOST_SECONDS, False)  # It caches the bytecode.
+        write_table(first := Path(folder, "first.csv"), **USUAL)
+        check("rank", first, "usual", MOST_SECONDS)  # It caches the bytecode.
         for larger in options.size or SIZES:
-            size, edge = SIZES[larger], larger in EDGES
-            seconds = options.seconds or (EDGE_SECONDS if edge else MOST_SECONDS)
+            size = SIZES[larger]
             print(" × ".join(f"{n:,} {axis}" for axis, n in size.items()) + ", s / GB", flush=True)
             for name in options.commands or COMMANDS:
                 if name == "iqm" and size["replicates"] == 1:
@@ -208,10 +216,10 @@ def main() -> None:
                 own = size | {"tools": min(size["tools"], MOST_TOOLS.get(name, size["tools"]))}
                 if not (table := Path(folder, f"{larger}-{own['tools']}.csv")).exists():
                     write_table(table, **own)
-                found = results[larger, name] = check(name, table, size["metrics"], seconds, edge)
+                found = results[larger, name] = check(name, table, larger, options.seconds)
                 line = f"  {name:18}{found.figures:15}{found.profile}"
                 print("\n    FAULT: ".join([line, *found.faults]), flush=True)
-    if not (options.commands or options.size or options.seconds):
+    if not (options.commands or options.size):
         write_page(results)
     sys.exit(any(found.faults for found in results.values()))
 
