@@ -182,3 +182,14 @@ def test_a_plan_without_runs_is_stored_whole(tmp_path):
     again = beam.read_result(tmp_path / "r.json")
     assert repr(again) == repr(result)
     assert again.next_runs.shape == (0, 4)
+
+
+def test_the_map_of_next_runs_is_the_same_when_drawn_in_parts(monkeypatch):
+    scores = np.random.default_rng(0).random((4, 60))
+    result = beam.plan(np.where(scores < 0.1, np.nan, scores), "accuracy", n_samples=100)
+    (whole,) = beam.plot.next_runs(result).axes[0].collections
+    monkeypatch.setattr("beam.analysis._plan.figures._CELLS_PER_MESH", 100)
+    parts = beam.plot.next_runs(result).axes[0].collections
+    edges = [part.get_coordinates()[0, [0, -1], 0].tolist() for part in parts]
+    assert edges == [[-0.5, 24.5], [24.5, 49.5], [49.5, 59.5]]
+    assert (np.hstack([part.get_array() for part in parts]) == whole.get_array()).all()

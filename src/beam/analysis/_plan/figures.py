@@ -7,6 +7,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from beam._core.parallel import batches
 from beam.analysis._common.figures import if_gaps
 from beam.analysis._plan.result import RunPlan
 from beam.analysis._present import figures_of
@@ -16,6 +17,7 @@ from beam.stats._posterior import WIDENING, PosteriorRanks
 __all__ = ["next_runs", "predicted_ranks"]
 
 _MOST_NAMED_DATASETS = 45
+_CELLS_PER_MESH = 200_000  # Ctrl-C waits until a whole mesh has been drawn.
 
 
 @figure
@@ -83,17 +85,18 @@ def next_runs(result: RunPlan, page: Page) -> Figure:
     canvas = rows_canvas(page, width, [blocks.tools[i] for i in order])
     colours = {"gap": "white", "has a result": PALE, "run next": BLUE}
     named = blocks.n <= _MOST_NAMED_DATASETS
-    canvas.ax.pcolormesh(
-        np.arange(blocks.n + 1) - 0.5,
-        np.arange(len(order) + 1) - 0.5,
-        state[np.ix_(order, columns)],
-        cmap=ListedColormap(list(colours.values())),
-        vmin=0,
-        vmax=2,
-        edgecolors="#BBBBBB" if named else "none",
-        linewidth=0.3,
-        rasterized=state.size > 2000,
-    )
+    for part in batches(blocks.n, _CELLS_PER_MESH // len(order), "Drawing"):
+        canvas.ax.pcolormesh(
+            np.arange(part.start, part.stop + 1) - 0.5,
+            np.arange(len(order) + 1) - 0.5,
+            state[np.ix_(order, columns[part])],
+            cmap=ListedColormap(list(colours.values())),
+            vmin=0,
+            vmax=2,
+            edgecolors="#BBBBBB" if named else "none",
+            linewidth=0.3,
+            rasterized=state.size > 2000,
+        )
     if named:
         canvas.columns([blocks.datasets[d] for d in columns])
     else:
