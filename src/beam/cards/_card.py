@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -23,6 +24,7 @@ _UNIT = r"[(\[](%|m?s|sec|min|h|[kmg]i?b)[)\]]"
 _ORNAMENTS = re.compile(rf"\.? ?({_UNIT})? ?([↑↓]|\([↑↓]\))?$", re.I)
 
 
+@lru_cache(maxsize=4096)  # Each search for a metric takes the keys of all of them.
 def name_key(name: str) -> str:
     """What is left of a metric's name when case and spacing are ignored."""
     return _SPACING.sub("_", name.strip().casefold())
