@@ -34,7 +34,7 @@ EDGES = {
     "most-metrics": _SMALL | {"metrics": limits.METRICS},
 }
 SIZES = {"usual": USUAL, **TENFOLD, **EDGES}
-MOST_SECONDS, MOST_SILENT, MOST_DEAF, WORTH_STOPPING = 600, 4, 2, 8
+MOST_SECONDS, MOST_SILENT, MOST_DEAF, WORTH_STOPPING = 900, 4, 2, 8
 _ONE = "--metric m0"
 _AVAILABLE = f"{_ONE} --on-missing available"
 COMMANDS = {
