@@ -75,8 +75,9 @@ def test_the_interval_over_runs_is_welchs():
     runs = runs_of()
     result, parts = board(runs, over="runs"), runs.var(axis=2, ddof=1) / (5 * 12**2)
     df = parts.sum(axis=1) ** 2 / (parts**2 / 4).sum(axis=1)
-    half = stats.t.ppf(0.975, df) * np.sqrt(parts.sum(axis=1))
-    np.testing.assert_allclose(result.upper - result.estimates, half, rtol=1e-9)
+    # The tail is the reference, because the quantiles of SciPy 1.11 are only good to about 1e-8.
+    t = (result.upper - result.estimates) / np.sqrt(parts.sum(axis=1))
+    np.testing.assert_allclose(stats.t.sf(t, df), 0.025, rtol=1e-10)
     assert "says nothing about other datasets" in result.question
 
 
