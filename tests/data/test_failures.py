@@ -275,3 +275,20 @@ def test_a_shorter_limit_censors_nothing_if_no_run_reached_it():
     assert found.mean_ranks.tolist() == [1.25, 1.75]
     assert found.bounds.worst.tolist() == [1.5, 2]
     assert beam.rank(loaded(runs), across_datasets="rank").matrix.tolist() == [[1.25], [1.75]]
+
+
+@pytest.mark.parametrize(
+    ("failing", "text"),
+    [
+        (5, "15 of the 48 runs failed: 5 of t5, 4 of t4, 3 of t3, 2 of t2 and 1 of t1."),
+        (6, "21 of the 56 runs failed: 6 of t6, 5 of t5, 4 of t4, 3 of t3 and 3 of 2 other tools."),
+    ],
+)
+def test_the_failures_in_the_warning_add_up(failing, text):
+    rows = [
+        f"t{i},d{d}," + (",crash" if d < i else f"0.{i + 1}{d},ok")
+        for i in range(failing + 1)
+        for d in range(8)
+    ]
+    result = beam.compare(typed(" / ".join(["tool,dataset,accuracy,status", *rows])))
+    assert any(note.startswith(text) for note in result.warnings)

@@ -14,9 +14,9 @@ def plural(count: int, noun: str, several: str | None = None) -> str:
 
 
 def listed(items: Iterable[object], most: int = 10, word: str = "and") -> str:
-    """'a, b and c', cut short after `most` items."""
+    """'a, b and c', cut short after `most` items unless that would hide only one."""
     names = [str(item) for item in items]
-    if len(names) > most:
+    if len(names) > most + 1:
         return f"{', '.join(names[:most])} and {len(names) - most:,} more"
     return f"{', '.join(names[:-1])} {word} {names[-1]}" if len(names) > 1 else "".join(names)
 

@@ -32,10 +32,10 @@ def _failed_runs(data: "Prepared") -> Iterator[Note]:
     counts, by_tool = data.run_counts.sums(), data.run_counts.failed.sum(axis=1)
     names = data.scores.tool_names
     order = sorted(np.flatnonzero(by_tool), key=lambda i: (-by_tool[i], names[i]))
-    start = (
-        f"{counts['failed']:,} of the {counts['total']:,} runs failed: "
-        f"{listed((f'{by_tool[i]:,} of {names[i]}' for i in order), 4)}."
-    )
+    shares = [f"{by_tool[i]:,} of {names[i]}" for i in order]
+    if len(rest := order[4:]) > 1:
+        shares[4:] = [f"{by_tool[rest].sum():,} of {len(rest):,} other tools"]
+    start = f"{counts['failed']:,} of the {counts['total']:,} runs failed: {listed(shares)}."
     if "gap" in ways:
         text = f"{start} They are treated as gaps, so a tool may gain by failing where it is weak."
         methods = "Leaving failed runs out may favour tools that fail where they are weak."
