@@ -39,7 +39,6 @@ cdef extern from "shuffle.h" nogil:
 cdef enum:
     PACKED = 16  # the bytes of one register
     TABLES = 4  # for one batch, which has at most 11 swaps
-    HALVES = 512  # of random words, drawn at one time
 
 
 cdef class Shuffler:
@@ -230,51 +229,3 @@ def count_linear(const double[::1] x, const double[::1] y, bint absolute, double
                 total += x[i] * values[i]
             count += (fabs(total) if absolute else total) >= threshold
     return count
-
-
-cdef class Resampler:
-    """Bootstrap resamples, draw for draw those of NumPy's `default_rng(seed).integers`.
-
-    Each half of a random word gives one index, by Lemire's multiplication and rejection.
-    """
-
-    cdef object generator
-    cdef bitgen_t *bits
-    cdef uint32_t halves[HALVES]
-    cdef Py_ssize_t used
-
-    def __cinit__(self, seed):
-        self.generator = np.random.PCG64(seed)
-        self.bits = <bitgen_t *>PyCapsule_GetPointer(self.generator.capsule, "BitGenerator")
-        self.used = HALVES
-
-    cdef void refill(self) noexcept nogil:
-        cdef uint64_t word
-        cdef Py_ssize_t i
-        for i in range(0, HALVES, 2):
-            word = self.bits.next_uint64(self.bits.state)
-            self.halves[i] = <uint32_t>word
-            self.halves[i + 1] = <uint32_t>(word >> 32)
-        self.used = 0
-
-    def fill(self, int32_t[:, ::1] counts):
-        """Set each row to the number of times that its columns occur in the next resample."""
-        cdef uint64_t n = counts.shape[1], product
-        cdef uint32_t threshold = <uint32_t>(0x100000000ULL % n)
-        cdef Py_ssize_t row, left, i, stop
-        cdef int32_t *tally
-        with nogil:
-            for row in range(counts.shape[0]):
-                tally = &counts[row, 0]
-                memset(tally, 0, n * sizeof(int32_t))
-                left = n
-                while left:
-                    if self.used == HALVES:
-                        self.refill()
-                    stop = min(<Py_ssize_t>HALVES, self.used + left)
-                    for i in range(self.used, stop):
-                        product = self.halves[i] * n
-                        if <uint32_t>product >= threshold:
-                            tally[product >> 32] += 1
-                            left -= 1
-                    self.used = stop

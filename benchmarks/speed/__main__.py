@@ -1,4 +1,4 @@
-"""Measure beam beside its peers and its first release, and write docs/performance.md."""
+"""Measure beam beside its peers, and write docs/performance.md."""
 
 import argparse
 import os
@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.speed import machine, measure, page, release, scale
+from benchmarks.speed import machine, measure, page, scale
 from benchmarks.speed.files import READINGS
 from benchmarks.speed.peers import ROOT, Interpreters
 from benchmarks.speed.rows import ROWS
@@ -18,11 +18,7 @@ def _options(known: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "rows", nargs="*", help=f"print only these, and leave the page alone: {', '.join(known)}"
     )
-    parser.add_argument(
-        "--release",
-        type=Path,
-        help="a folder that holds the built `beam` package of the release; by default it is built",
-    )
+
     parser.add_argument(
         "--older-pandas",
         default=str(ROOT / ".venv-peers/bin/python"),
@@ -34,8 +30,7 @@ def _options(known: list[str]) -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := [name for name in options.rows if name not in known]:
         parser.error(f"there is no row {unknown[0]!r}; the rows are {', '.join(known)}")
-    if options.release and not (options.release / "beam/__init__.py").exists():
-        parser.error(f"{options.release} holds no package named beam")
+
     return options
 
 
@@ -53,8 +48,7 @@ def main() -> None:
             if name in ROWS:
                 figures.comparisons[name] = measure.in_process(measure.compare, name, interpreters)
             elif name in scale.WORKS:
-                source = (options.release or release.built()).resolve()
-                figures.scaled[name] = scale.measure(name, source, Path(folder))
+                figures.scaled[name] = scale.measure(name, Path(folder))
             else:
                 figures.readings.append(measure.in_process(READINGS[name]))
 

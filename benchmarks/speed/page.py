@@ -7,12 +7,11 @@ from statistics import median
 from string import Template
 from typing import NamedTuple
 
-from benchmarks.speed import release
 from benchmarks.speed.files import MOST_TIMES_PANDAS, Reading
 from benchmarks.speed.measure import Comparison
 from benchmarks.speed.peers import ROOT, Peer
 from benchmarks.speed.rows import ROWS
-from benchmarks.speed.scale import RELEASE_SECONDS, WORKS, Scaled, Work
+from benchmarks.speed.scale import WORKS, Scaled, Work
 
 PAGE = ROOT / "docs" / "performance.md"
 TEMPLATE = Path(__file__).with_name("page.md")
@@ -70,24 +69,16 @@ def _peer_cells(name: str, found: Comparison) -> list[str]:
 
 
 def _scale_goal(work: Work) -> str:
-    goals = {" s": work.seconds, " GB": work.gigabytes, "×": work.ratio}
+    goals = {" s": work.seconds, " GB": work.gigabytes}
     return ", ".join(f"{value}{unit}" for unit, value in goals.items() if value) or "finishes"
 
 
 def _scale_cells(name: str, found: Scaled) -> list[str]:
-    work, old, times = WORKS[name], found.release, [each.seconds for each in found.ours]
-    ratios = [old.seconds / seconds for seconds in times]
-    if old.stopped:
-        theirs, ratio = f"over {RELEASE_SECONDS} s", f"over {_figure(min(ratios))}×"
-    elif old.status:
-        theirs, ratio = "out of memory", ""
-    else:
-        theirs, ratio = f"{_figure(old.seconds)} s", _span(ratios, "×")
-    ours = _span(times, " s")
+    work, ours = WORKS[name], _span([each.seconds for each in found.ours], " s")
     if any(each.status for each in found.ours):
-        ours, ratio = "did not finish", ""
+        ours = "did not finish"
     verdict = f"{_scale_goal(work)}: {'met' if found.meets(work) else '**missed**'}"
-    return [work.title, _size(work.shape), ours, f"{found.gigabytes:.2f}", theirs, ratio, verdict]
+    return [work.title, _size(work.shape), ours, f"{found.gigabytes:.2f}", verdict]
 
 
 def _reading_cells(found: Reading) -> list[str]:
@@ -151,7 +142,7 @@ def parts(figures: Figures) -> dict[str, str]:
         ),
         "friedman": _friedman_costs(figures.comparisons),
         "scale": markdown(
-            "Work|Size|Time>|Peak, GB>|Release>|Ratio>|Goal",
+            "Work|Size|Time>|Peak, GB>|Goal",
             (_scale_cells(*each) for each in figures.scaled.items()),
         ),
         "files": markdown(
@@ -164,5 +155,5 @@ def parts(figures: Figures) -> dict[str, str]:
 
 def write(values: Mapping[str, str]) -> None:
     template = Template(TEMPLATE.read_text(encoding="utf-8"))
-    text = template.substitute(values, commit=release.COMMIT, limit=RELEASE_SECONDS)
+    text = template.substitute(values)
     PAGE.write_text(text, encoding="utf-8")

@@ -47,18 +47,13 @@ def _launch(output: str, limit: float, arguments: Sequence[str]) -> Outcome:
     return Outcome(seconds, used.ru_maxrss * unit, status, seconds >= limit, cpu)
 
 
-def run(
-    arguments: Sequence[object], output: Path, limit: float, errors: int, source: Path | None = None
-) -> Outcome:
+def run(arguments: Sequence[object], output: Path, limit: float, errors: int) -> Outcome:
     """Run Python with its output in a file, and its errors in a file descriptor.
 
-    `source` is a folder whose beam is used in place of the installed one. Bytecode is cached, as
-    that of an installed package would be.
+    Bytecode is cached, as that of an installed package would be.
     """
     cache = str(Path(__file__).parents[2] / "build" / "bytecode")
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
-    if source:
-        environment["PYTHONPATH"] = str(source)
     command = [sys.executable, "-P", __file__, *map(str, (output, limit, *arguments))]
     line = subprocess.check_output(command, stderr=errors, env=environment)
     return Outcome(*json.loads(line))

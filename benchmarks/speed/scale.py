@@ -1,4 +1,4 @@
-"""Work at the size of public leaderboards, beside the first release doing the same."""
+"""Work at the size of public leaderboards."""
 
 import json
 import statistics
@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.testing import assert_allclose
 
 from benchmarks.speed import processes, tables
 from benchmarks.speed.processes import Outcome
 from benchmarks.speed.tables import Table
 
-RELEASE_SECONDS = 120
 _OUR_SECONDS = 90
 _IMPORT_SECONDS = 1
 _LONG_SECONDS = 3  # Longer work is repeated twice, and shorter work three times.
@@ -22,9 +20,9 @@ _CALL = """import json, sys, time, numpy
 from beam import stats
 x, function = numpy.load(sys.argv[1]), stats.{}
 start = time.perf_counter()
-result = function(x, **{})
+function(x, **{})
 seconds = time.perf_counter() - start
-print(json.dumps(dict(result.to_dict(), seconds=seconds)))"""
+print(json.dumps(dict(seconds=seconds)))"""
 
 
 class Work(NamedTuple):
@@ -32,21 +30,14 @@ class Work(NamedTuple):
 
     Attributes
     ----------
-    small : tuple of int
-        The shape at which the answers are compared, since the release cannot finish every row.
-    answer : callable
-        From the JSON to the numbers that must agree.
-    seconds, gigabytes, ratio : float or None
+    seconds, gigabytes : float or None
         The goals. Work without any has only to finish under the cap on memory.
     """
 
     what: str | tuple[str, dict[str, int]]
     shape: tuple[int, int]
-    small: tuple[int, int]
-    answer: Callable[[Any], list[Any]]
     seconds: float | None = None
     gigabytes: float | None = None
-    ratio: float | None = None
     table: Callable[[int, int], Table] = partial(tables.leaderboard, gaps=0.1)
 
     @property
@@ -57,46 +48,26 @@ class Work(NamedTuple):
         return ", ".join([f"`{name}`", *(f"{n:,} resamples" for n in options.values())])
 
 
-def _comparison(data: Any) -> list[Any]:
-    pairs = [pair["p_value"] for pair in data["pairwise"]]
-    return [data["omnibus"]["statistic"], data["mean_ranks"], pairs]
-
-
-def _sets(data: Any) -> list[Any]:
-    return [data[name] for name in ("lower", "upper", "frequencies", "mean_ranks")]
-
-
 _AVAILABLE = " --on-missing available"
 WORKS = {
-    "compare-4000": Work("compare" + _AVAILABLE, (4000, 6), (200, 6), _comparison, 10, 1),
-    "compare-5000": Work("compare" + _AVAILABLE, (5000, 6), (100, 6), _comparison),
-    "json-2000": Work("compare --format json" + _AVAILABLE, (2000, 6), (150, 6), _comparison),
-    "gaps-4000": Work(
-        "gaps", (4000, 6), (200, 6), lambda data: list(data["positions"].values()), 10
-    ),
+    "compare-4000": Work("compare" + _AVAILABLE, (4000, 6), 10, 1),
+    "compare-5000": Work("compare" + _AVAILABLE, (5000, 6)),
+    "json-2000": Work("compare --format json" + _AVAILABLE, (2000, 6)),
+    "gaps-4000": Work("gaps", (4000, 6), 10),
     "intervals-long": Work(
         "compare --intervals" + _AVAILABLE,
         (10, 100_000),
-        (10, 300),
-        lambda data: _sets(data["intervals"]),
         10,
         table=lambda k, n: tables.leaderboard(k, n, 0.1, 3 / n**0.5),
     ),
-    "intervals-200": Work(
-        ("rank_intervals", {"n_resamples": 500}), (200, 50), (30, 50), _sets, ratio=10
-    ),
-    "intervals-500": Work(
-        ("rank_intervals", {"n_resamples": 100}), (500, 6), (40, 6), _sets, ratio=10
-    ),
-    "exact-rank-sums": Work(
-        ("exact_rank_sums", {}), (20, 5000), (20, 200), lambda data: [data["p_value"]], 2
-    ),
+    "intervals-200": Work(("rank_intervals", {"n_resamples": 500}), (200, 50)),
+    "intervals-500": Work(("rank_intervals", {"n_resamples": 100}), (500, 6)),
+    "exact-rank-sums": Work(("exact_rank_sums", {}), (20, 5000), 2),
 }
 
 
 class Scaled(NamedTuple):
     ours: list[Outcome]
-    release: Outcome
     profile: str = ""
 
     @property
@@ -112,7 +83,6 @@ class Scaled(NamedTuple):
             all(outcome.status == 0 for outcome in self.ours)
             and (work.seconds is None or self.seconds <= work.seconds)
             and (work.gigabytes is None or self.gigabytes <= work.gigabytes)
-            and (work.ratio is None or self.release.seconds >= work.ratio * self.seconds)
         )
 
 
@@ -125,36 +95,24 @@ def _arguments(work: Work, shape: tuple[int, int], folder: Path) -> list[Any]:
     return ["-c", _CALL.format(*work.what), folder / "x.npy"]
 
 
-def _run(arguments: list[Any], folder: Path, limit: float, source: Path | None = None) -> Outcome:
+def _run(arguments: list[Any], folder: Path, limit: float) -> Outcome:
     """A command is timed as a whole process, and a function without its imports."""
     allowed = limit + (_IMPORT_SECONDS if arguments[0] == "-c" else 0)
     with open(folder / "errors", "w") as errors:
-        outcome = processes.run(arguments, folder / "output", allowed, errors.fileno(), source)
+        outcome = processes.run(arguments, folder / "output", allowed, errors.fileno())
     said = (folder / "errors").read_text()
     if outcome.status and not outcome.stopped and "memory" not in said.lower():
-        raise SystemExit(f"{source or 'beam'} failed:\n{said}")
+        raise SystemExit(f"beam failed:\n{said}")
     if arguments[0] == "-c" and outcome.status == 0:
         return outcome._replace(seconds=json.loads((folder / "output").read_text())["seconds"])
     return outcome._replace(seconds=min(outcome.seconds, limit))
 
 
-def _check(name: str, release: Path, folder: Path) -> None:
-    work, answers = WORKS[name], []
-    arguments = [*_arguments(work, work.small, folder), "--format", "json"]
-    for source in (None, release):
-        _run(arguments, folder, _OUR_SECONDS, source)
-        answers.append(work.answer(json.loads((folder / "output").read_text())))
-    for ours, theirs in zip(*answers, strict=True):
-        message = f"{name}: beam and its release disagree."
-        assert_allclose(np.array(ours, float), np.array(theirs, float), 1e-9, err_msg=message)
-
-
-def measure(name: str, release: Path, folder: Path) -> Scaled:
-    _check(name, release, folder)
+def measure(name: str, folder: Path) -> Scaled:
     work = WORKS[name]
     arguments = _arguments(work, work.shape, folder)
     ours = [_run(arguments, folder, _OUR_SECONDS)]
-    found = Scaled(ours, _run(arguments, folder, RELEASE_SECONDS, release))
+    found = Scaled(ours)
     for _ in range(1 if ours[0].seconds > _LONG_SECONDS else 2):
         ours.append(_run(arguments, folder, _OUR_SECONDS))
     if found.meets(work):

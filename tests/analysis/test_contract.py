@@ -16,7 +16,7 @@ from beam._core.options import declared
 from beam.analysis import _registry
 from beam.analysis._present import figures_of
 from beam.cli import main
-from beam.publish._figures import to_bytes
+from beam.plot._saving import to_bytes
 
 TOY = _registry.Analysis("firsts", "tests.support.toy", ("Firsts",))
 

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import beam
-from beam._core import parallel
 from beam._core.notes import find_note
 from tests.support.runs import loaded, random_runs, typed
 
@@ -127,11 +126,11 @@ def test_the_bootstrap_of_runs_agrees_with_a_plain_one(summary):
 
 @pytest.mark.parametrize("over", ["datasets", "runs"])
 @pytest.mark.parametrize("summary", ["iqm", "median", "elo"])
-def test_a_seed_gives_one_result_whatever_the_order_threads_and_batches(summary, over, monkeypatch):
+def test_a_seed_gives_one_result_whatever_the_order_and_threads(summary, over, monkeypatch):
     frame = random_runs(2, n=8)
     options = {"summary": summary, "over": over, "missing": "available", "n_resamples": 100}
     first = beam.leaderboard(loaded(frame), **options)
-    monkeypatch.setattr(parallel, "BATCH_CELLS", 7)
+
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     monkeypatch.setenv("BEAM_PORTABLE", "1")
     again = beam.leaderboard(loaded(frame.sample(frac=1, random_state=0)), **options)

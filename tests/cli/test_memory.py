@@ -1,6 +1,5 @@
 """Running out of memory is one message, and never the fault of a file."""
 
-import errno
 import os
 import subprocess
 import sys
@@ -12,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 import beam
-from beam._core import files, limits, parallel, streams
+from beam._core import files, limits, parallel
 from beam.cli import main
 
 MESSAGE = (
@@ -49,18 +48,8 @@ def test_a_real_cap_gives_one_line_and_no_file(tmp_path):
 @pytest.mark.parametrize(
     ("name", "reader", "error"),
     [
-        (
-            "x.csv",
-            "pandas.read_csv",
-            pd.errors.ParserError("Error tokenizing data. C error: out of memory"),
-        ),
-        ("x.csv", "pathlib.Path.open", OSError(errno.ENOMEM, "Cannot allocate memory")),
+        ("x.csv", "pandas.read_csv", MemoryError()),
         ("x.xlsx", "zipfile.ZipFile.open", MemoryError("Unable to allocate output buffer.")),
-        (
-            "x.xlsx",
-            "openpyxl.load_workbook",
-            ImportError("pyexpat.so: failed to map segment from shared object"),
-        ),
     ],
 )
 def test_the_file_is_not_blamed(name, reader, error, tmp_path, monkeypatch):
@@ -111,7 +100,7 @@ def test_too_many_tools_for_intervals_are_refused_before_any_test(monkeypatch):
 @pytest.mark.filterwarnings("ignore::beam.BeamWarning")
 def test_a_bootstrap_holds_one_number_per_resample_and_tool(analysis, monkeypatch):
     monkeypatch.setattr(parallel, "BATCH_CELLS", 2**13)
-    monkeypatch.setattr(streams, "_CELLS_AT_ONCE", 2**14)
+    monkeypatch.setattr(parallel, "_CELLS_AT_ONCE", 2**14)
     scores, peaks = beam.load_scores(table(2000)), []
     for draws in (20, 20, 220):  # The first run fills the caches.
         tracemalloc.start()

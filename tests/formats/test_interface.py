@@ -1,17 +1,21 @@
-"""No released name, argument or flag goes away. Run this module to record new ones."""
+"""Nothing that the manual shows goes away. Run this module to record new ones."""
 
-import dataclasses
 import importlib
 import inspect
 import json
+import re
 from pathlib import Path
 
 import click
 
+from beam._beamstats.values import documented_attributes
 from beam.cli import main
 
 RECORD = Path(__file__).with_name("interface.json")
 PACKAGES = ["", ".analysis", ".cards", ".io", ".mcda", ".plot", ".publish", ".r", ".stats"]
+
+
+MANUAL = " ".join(x.read_text("utf-8") for x in (RECORD.parents[2] / "docs").glob("*.md"))
 
 
 def arguments(function):
@@ -22,14 +26,16 @@ def arguments(function):
 
 
 def members(cls):
-    fields = (
-        [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
-    )
+    """The attributes that the docstring lists, and the members that an example or a page uses."""
     ours = [base for base in cls.__mro__ if base.__module__.startswith("beam")]
+    has = {name for base in ours for name in (*vars(base), *inspect.get_annotations(base))}
+    listed = {name for base in ours for name in documented_attributes(base)}
     return sorted(
         name
-        for name in {*fields, *(name for base in ours for name in vars(base))}
-        if name[0] != "_"
+        for name in has
+        if name in listed
+        or (name[0] != "_" and ">>>" in str(getattr(getattr(cls, name, None), "__doc__", "")))
+        or re.search(rf"[.`]{name}\(", MANUAL)
     )
 
 

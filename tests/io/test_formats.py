@@ -153,7 +153,7 @@ def test_a_table_from_a_paper():
     assert (scores.tool_names, scores.dataset_names, scores.metric_ids) == (
         ("Müller", "ours"),
         ("CIFAR-10", "Tiny_IN"),
-        ("acc", "time"),
+        ("Acc", "Time"),
     )
     np.testing.assert_array_equal(
         scores.values.ravel(), [70.5, 1200.5, 60.1, NAN, 71.5, 9, NAN, NAN]

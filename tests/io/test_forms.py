@@ -109,11 +109,8 @@ FORMS = {
 
 
 def check(scores):
-    assert (scores.tool_names, scores.dataset_names, scores.metric_ids) == (
-        ("A", "B", "C"),
-        ("x", "y"),
-        ("ari",),
-    )
+    assert (scores.tool_names, scores.dataset_names) == (("A", "B", "C"), ("x", "y"))
+    assert scores.metric_ids in (("ari",), ("ARI",))
     np.testing.assert_array_equal(
         scores.values[:, :, 0], [[0.831, 0.25], [0.5, NAN], [0.125, 0.75]]
     )

@@ -15,9 +15,11 @@ def load(text, **options):
     return beam.load_scores(io.StringIO(text), **options)
 
 
-def test_a_new_card_does_not_respell_a_metric():
+def test_metrics_are_named_as_typed_and_found_in_any_spelling():
     scores = load("tool,Run Time,Dice,NMI_cluster/label\nA,1,1,1\n")
-    assert scores.metric_ids == ("run_time", "Dice", "NMI_cluster/label")
+    assert scores.metric_ids == ("Run Time", "Dice", "NMI_cluster/label")
+    assert scores.select(metrics="run_time").metric_ids == ("Run Time",)
+    assert scores.table("run_time").shape == (1, 1)
 
 
 def test_labels_are_kept_as_typed():

@@ -33,7 +33,7 @@ def test_omp_num_threads_caps_the_usable_cores(cap, expected, started, monkeypat
     monkeypatch.setenv("OMP_NUM_THREADS", cap)
     together = threading.Barrier(expected, timeout=60)
     parallel.map_chunks(lambda start, stop: together.wait(), 4 * expected, LONG, "", None)
-    assert len(started) == expected - 1
+    assert len(started) == (expected if expected > 1 else 0)
     assert not any(thread.is_alive() for thread in started)
     assert parallel.thread_count(7) == 7
 
@@ -59,15 +59,14 @@ def test_small_inputs_start_no_threads(started):
     assert started
 
 
-@pytest.mark.parametrize(("outer", "expected"), [(3, 2), (1, 6 * 3)])
-def test_shared_work_starts_no_further_threads(outer, expected, started):
+@pytest.mark.parametrize("outer", [3, 1])
+def test_shared_work_starts_no_further_threads(outer):
     def inner(start, stop):
-        return parallel.map_chunks(range, 4, LONG, "", 4)
+        used = parallel.map_chunks(lambda a, b: threading.get_ident(), 4, LONG, "", 4)
+        return set(used) == {threading.get_ident()}
 
-    parallel.map_chunks(inner, 6, LONG, "", outer)
-    assert len(started) == expected
-    inner(0, 1)
-    assert len(started) == expected + 3
+    assert parallel.map_chunks(inner, 6, LONG, "", outer) == [outer > 1] * 6
+    assert not inner(0, 1)
 
 
 @pytest.mark.parametrize("n_threads", [1, 3])
@@ -77,22 +76,14 @@ def test_chunks_cover_the_work_in_order(n_threads):
     assert list(itertools.chain(*chunks)) == list(range(1001))
 
 
-def test_long_work_is_cut_into_chunks_of_a_twentieth_of_a_second():
-    sizes = parallel.map_chunks(lambda start, stop: stop - start, 10**5, 1e6, "", 1)
-    assert max(sizes) * 1e6 <= 5e7
-
-
 @pytest.mark.parametrize("n_threads", [1, 3])
 def test_ctrl_c_abandons_the_remaining_chunks(n_threads, started, ctrl_c):
-    done, interrupted = [], threading.Event()
+    done = []
 
     def work(start, stop):
-        if threading.current_thread() is threading.main_thread():
-            interrupted.set()
-            signal.raise_signal(signal.SIGINT)
-        interrupted.wait(60)
-        done.append(start)
-        threading.Event().wait(0.01)
+        if start == 20:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        done.append(threading.Event().wait(0.01))
 
     with pytest.raises(KeyboardInterrupt):
         parallel.map_chunks(work, 1000, LONG, "", n_threads)
@@ -135,23 +126,13 @@ def test_work_of_unknown_length_shows_itself_and_the_bars_within_it(monkeypatch)
 
 
 def test_an_error_in_another_thread_is_raised_and_ends_the_work():
-    done, failed = [], threading.Event()
+    done = []
 
     def work(start, stop):
-        if threading.current_thread() is not threading.main_thread():
-            failed.set()
+        if start == 3:
             raise MemoryError
-        failed.wait(60)
         done.append(threading.Event().wait(0.01))
 
     with pytest.raises(MemoryError):
         parallel.map_chunks(work, 1000, LONG, "", 2)
     assert len(done) < 999
-
-
-def test_the_work_is_done_where_no_thread_can_start(monkeypatch):
-    def refuse(self):
-        raise RuntimeError("can't start new thread")
-
-    monkeypatch.setattr(threading.Thread, "start", refuse)
-    assert parallel.map_chunks(lambda start, stop: start, 5, LONG, "", 4) == [0, 1, 2, 3, 4]

@@ -3,8 +3,8 @@ import re
 import pytest
 
 import beam
+from beam._core.text import p_in_prose
 from beam.analysis import _citations
-from beam.analysis._stats.sentences import p_value
 from beam.publish import _references
 from tests.support.examples import GAPPED, T
 from tests.support.tables import KINDS, one_metric, result
@@ -90,7 +90,7 @@ def test_the_text_of_a_ranking(tmp_path):
     [(0.5, "p = 0.5"), (0.00123, "p = 0.0012"), (6.123e-5, "p = 6.1 × 10⁻⁵"), (0, "p < 10⁻³⁰⁰")],
 )
 def test_p_values(p, text):
-    assert p_value(p) == text
+    assert p_in_prose(p) == text
 
 
 def test_every_reference_is_whole():

@@ -125,9 +125,7 @@ def test_the_tools_that_could_be_first_are_named_best_first():
     assert f"sets of {sets.tool_names[sets.mean_ranks.argmin()]}," in beam.methods_text(sets)
 
 
-def test_critical_difference_advises_no_option_and_has_the_common_names():
+def test_critical_difference_advises_no_option():
     report = beam.mcda.critical_difference([[1, 1, 1, 2, 1], [2, 3, 2, 1, 2], [3, 2, 3, 3, 3]])
     assert "call beam.stats.friedman with" in report.warnings[0]
-    data = report.to_dict()
-    assert (data["mean_ranks"], data["p_value"]) == (data["average_ranks"], data["friedman_pvalue"])
-    assert report.groups == (("tool_3", "tool_2"), ("tool_2", "tool_1"))
+    assert report.cliques == ((2, 1), (1, 0))

@@ -4,7 +4,7 @@ import decimal
 import numbers
 import reprlib
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +12,11 @@ from numpy.typing import NDArray
 from beam._core import foreign, limits
 from beam._core.errors import BeamError
 from beam._core.parallel import map_chunks
+from beam._core.types import Floats, Ints, Mask, Names
 from beam._ext.cells import copy_quiet
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Mask: TypeAlias = NDArray[np.bool_]
-Names: TypeAlias = tuple[str, ...]
 
 
 class Matrix(NamedTuple):
@@ -60,7 +56,7 @@ def as_matrix(
     gaps = map_chunks(
         lambda start, stop: copy_quiet(origin[start:stop], target[start:stop]),
         len(origin),
-        (1.5 if by_rows else 4) * origin.shape[1],
+        origin.shape[1],
         "Reading",
         n_threads,
     )

@@ -1,6 +1,5 @@
 """Errors and warnings, and how they spell options."""
 
-import errno
 import json
 import re
 import shlex
@@ -46,12 +45,6 @@ class _HasWarnings(Protocol):
 _R = TypeVar("_R", bound=_HasWarnings)
 _collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
 _spelling: ContextVar[str] = ContextVar("spelling", default="python")
-# How pandas' parser, the loader of compiled modules and pyarrow report a lack of memory.
-_NO_MEMORY = (
-    "C error: out of memory",
-    "failed to map segment from shared object",
-    "Failed to launch worker thread: Resource temporarily unavailable",
-)
 # Options that the three interfaces do not merely punctuate differently.
 _SPELLED = {
     "direction": {
@@ -105,22 +98,6 @@ def collecting(messages: list[str] | None = None) -> Iterator[list[str]]:
         yield messages
     finally:
         _collector.reset(token)
-
-
-@contextmanager
-def memory_errors() -> Iterator[None]:
-    """Raise MemoryError for any error that a lack of memory caused, so that no file is blamed."""
-    try:
-        yield
-    except Exception as error:
-        cause: BaseException | None = error
-        while isinstance(cause, BeamError):
-            cause = cause.__cause__
-        # A noexec mount gives the loader's message too, but NumPy would not have loaded from it.
-        reported = str(cause).endswith(_NO_MEMORY) and "numpy" in sys.modules
-        if reported or isinstance(cause, MemoryError) or getattr(cause, "errno", 0) == errno.ENOMEM:
-            raise MemoryError(str(cause)) from cause
-        raise
 
 
 @contextmanager

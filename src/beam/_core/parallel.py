@@ -1,28 +1,29 @@
-"""Running a kernel over chunks, in threads.
+"""Running work in chunks and threads, and drawing random numbers there.
 
-Results come back in order, and none may depend on where the chunks end or on the number of
-threads; random draws therefore go through `streams`. Chunks are short, so Python sees Ctrl-C.
+Where the chunks end depends only on the size of the work, so no result depends on the number of
+threads. Chunks are short, so Python sees Ctrl-C.
 """
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
-from threading import Thread
+from functools import partial
 from typing import TypeVar
+
+import numpy as np
 
 from beam._core import checks
 from beam._core.progress import progress
+from beam._core.types import Ints
 from beam._ext.cells import vector_supported
 
 _T = TypeVar("_T")
 
-# Work is estimated in nanoseconds.
-_SHORTEST_CHUNK = 3e5
-_LONGEST_CHUNK = 4e7
-_WORTH_A_THREAD = 1.5e6  # Starting and joining one takes about half a millisecond.
-# About how many numbers a batch of resamples holds. Larger arrays are paged in afresh each time.
+# About how many numbers one chunk of work touches. Larger arrays are paged in afresh each time.
 BATCH_CELLS = 2**19
+_MOST_CHUNKS = 2000
+_CELLS_AT_ONCE = 2**22  # the most counts of resamples that are held at one time
 
 _threads_busy: ContextVar[bool] = ContextVar("threads_busy", default=False)
 
@@ -42,53 +43,39 @@ def thread_count(n_threads: int | None) -> int:
 
 
 def map_chunks(
-    work: Callable[[int, int], _T], count: int, cost: float, label: str, n_threads: int | None
+    work: Callable[[int, int], _T], count: int, cells: float, label: str, n_threads: int | None
 ) -> list[_T]:
-    """Call work(start, stop) over range(count), where one item costs about `cost` nanoseconds.
+    """Call work(start, stop) over range(count), where one item touches about `cells` numbers.
 
     Work that is already shared among threads starts no further ones.
     """
     if n_threads is not None:
         thread_count(n_threads)  # A bad value is refused whatever the size of the work.
-    total = count * cost
-    if total < 3 * _SHORTEST_CHUNK:
+    if count * cells <= 2 * BATCH_CELLS:
         return [work(0, count)]
-    size = max(1, int(min(max(total / 12, _SHORTEST_CHUNK), _LONGEST_CHUNK) / cost))
+    size = max(1, int(BATCH_CELLS / cells), count // _MOST_CHUNKS)
     starts = range(0, count, size)
-    alone = total < _WORTH_A_THREAD or _threads_busy.get()
-    threads = 1 if alone else min(thread_count(n_threads), len(starts))
-    results: dict[int, _T] = {}
-    pending = iter(starts)
-    failures: list[BaseException] = []
+    threads = 1 if _threads_busy.get() else min(thread_count(n_threads), len(starts))
 
-    def drain(report: Callable[[int], None]) -> None:
-        try:
-            _threads_busy.set(threads > 1 or _threads_busy.get())
-            for start in pending:
-                if failures:
-                    return
-                results[start] = work(start, min(start + size, count))
-                report(len(results))
-        except BaseException as error:
-            failures.append(error)
+    def chunk(start: int) -> _T:
+        return work(start, min(start + size, count))
 
+    def shared_chunk(start: int) -> _T:
+        _threads_busy.set(True)
+        return chunk(start)
+
+    results = []
     # Threads that end with the call keep forking safe.
-    helpers = []
-    with progress(label, len(starts)) as report:
+    with progress(label, len(starts)) as report, ThreadPoolExecutor(threads) as pool:
+        context = copy_context()
+        shared = partial(pool.map, lambda start: context.copy().run(shared_chunk, start))
         try:
-            with suppress(RuntimeError):  # There is no room for a thread, so fewer do the work.
-                for _ in range(threads - 1):
-                    helper = Thread(target=copy_context().run, args=[drain, lambda done: None])
-                    helper.start()
-                    helpers.append(helper)
-            copy_context().run(drain, report)
-        except BaseException as error:
-            failures.append(error)
-        for helper in helpers:
-            helper.join()
-    if failures:
-        raise failures[0]
-    return [results[start] for start in starts]
+            for result in shared(starts) if threads > 1 else map(chunk, starts):
+                results.append(result)
+                report(len(results))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return results
 
 
 def batches(count: int, size: int, label: str) -> Iterator[slice]:
@@ -101,3 +88,41 @@ def batches(count: int, size: int, label: str) -> Iterator[slice]:
         for start in range(0, count, size):
             yield slice(start, min(start + size, count))
             report(start + size)
+
+
+def map_streams(
+    work: Callable[[int, "np.random.BitGenerator"], _T],
+    draws: int,
+    cells: float,
+    seed: int,
+    label: str,
+    n_threads: int | None,
+) -> list[_T]:
+    """Call work(number of draws, generator) for each chunk of draws, each with its own stream."""
+    return map_chunks(
+        lambda start, stop: work(stop - start, np.random.SFC64([start, seed])),
+        draws,
+        cells,
+        label,
+        n_threads,
+    )
+
+
+def map_resamples(
+    work: Callable[[Ints], _T], n: int, draws: int, seed: int, cells: int, n_threads: int | None
+) -> Iterator[_T]:
+    """Call work(counts) for each chunk of bootstrap resamples, and yield the results in order.
+
+    A row of `counts` says how often one resample draws each of n items. `cells` is how many numbers
+    the work holds for each resample, which does not affect the draws.
+    """
+    generator, cells = np.random.default_rng(seed), max(n, cells)
+
+    def of_part(size: int) -> list[_T]:
+        picks = generator.integers(n, size=(size, n))
+        picks += n * np.arange(size)[:, None]
+        counts = np.bincount(picks.ravel(), minlength=size * n).astype(np.int32).reshape(size, n)
+        return map_chunks(lambda a, b: work(counts[a:b]), size, 4 * cells, "Resampling", n_threads)
+
+    for part in batches(draws, _CELLS_AT_ONCE // cells, "Resampling"):
+        yield from of_part(part.stop - part.start)

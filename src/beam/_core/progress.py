@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
@@ -98,16 +98,11 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
 def working(label: str) -> Iterator[None]:
     """Show the time that work of unknown length has taken. Nothing may be printed inside."""
 
-    def show() -> None:
-        with suppress(MemoryError, RuntimeError, ImportError):  # The work itself reports these.
-            display.add(label, None)
-
     with ExitStack() as stack:
         if _visible() and _display.get() is None:
             display = _shared_display(stack)
-            timer = threading.Timer(_SECONDS_BEFORE_BAR, show)
-            with suppress(RuntimeError):  # There is no room for a thread.
-                timer.start()
-                stack.callback(timer.join)
-                stack.callback(timer.cancel)
+            timer = threading.Timer(_SECONDS_BEFORE_BAR, display.add, [label, None])
+            timer.start()
+            stack.callback(timer.join)
+            stack.callback(timer.cancel)
         yield

@@ -1,12 +1,28 @@
-"""The types of the arguments of public functions."""
+"""The types of arrays, and of the arguments of public functions."""
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import IO, Protocol, TypeAlias, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+if TYPE_CHECKING:
+    pass
 
 _T = TypeVar("_T")
+
+
+Floats: TypeAlias = NDArray[np.float64]
+
+
+Ints: TypeAlias = NDArray[np.integer[Any]]
+
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+Names: TypeAlias = tuple[str, ...]
 
 
 class Frame(Protocol):

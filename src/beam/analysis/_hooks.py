@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from beam._core.arrays import Floats, Names
+from beam._core.types import Floats, Names
 from beam.analysis._present import Presentation
+from beam.data._labels import NO_DATASET
 from beam.data._prepared import Prepared
-from beam.data._scores import NO_DATASET
 
 
 @dataclass(frozen=True)

@@ -10,20 +10,17 @@ import msgspec
 import numpy as np
 
 from beam._core import checks, foreign
-from beam._core.arrays import Floats, as_floats, refuse_cells
+from beam._core.arrays import as_floats, refuse_cells
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
 from beam._core.text import listed
+from beam._core.types import Floats
 from beam.analysis._options import Common
 from beam.cards import Card, Registry
-from beam.data._metrics import (
-    by_metric,
-    find_metric,
-    metric_positions,
-    resolve_wide_axis,
-    with_polarity,
-)
-from beam.data._scores import NO_DATASET, NO_METRIC, Scores
+from beam.cards._registry import by_metric, find_metric, metric_positions
+from beam.data._labels import NO_DATASET, NO_METRIC
+from beam.data._metrics import resolve_wide_axis, with_polarity
+from beam.data._scores import Scores
 from beam.io._names import usual_role
 from beam.io._options import ReadOptions
 

@@ -11,9 +11,10 @@ from beam.analysis import _inputs
 from beam.analysis._hooks import Survey
 from beam.analysis._options import ManyMetrics
 from beam.cards import Registry
-from beam.data._metrics import metric_positions
+from beam.cards._registry import metric_positions
+from beam.data._labels import NO_DATASET
 from beam.data._prepared import Prepared, prepare
-from beam.data._scores import NO_DATASET, Scores
+from beam.data._scores import Scores
 from beam.stats._blocks import describe_gaps
 
 MOST_PRIMARY = 4

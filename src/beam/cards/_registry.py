@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from beam._core import checks
+from beam._core import checks, foreign
 from beam._core.documents import convert, read_bundled, read_yaml
 from beam._core.errors import BeamError, option
 from beam._core.files import as_path
 from beam._core.text import listed, suggestion
-from beam.cards._card import Card, name_key
+from beam._core.types import Names
+from beam.cards._card import Card, bare_name, name_key
 
 _Source: TypeAlias = str | os.PathLike[str] | Card | Mapping[str, object]
 
@@ -161,3 +162,36 @@ def get(name: str) -> Card:
     ('runtime', 'higher_is_better')
     """
     return Registry().get(name)
+
+
+def find_metric(name: object, names: Sequence[str], registry: Registry) -> int | None:
+    """Where a metric is: by name, ignoring case and spacing, by an alias, or without its unit."""
+    card, key, keys = registry.find(str(name)), name_key(str(name)), list(map(name_key, names))
+    for found in (
+        [j for j, other in enumerate(names) if other == name],
+        [j for j, other in enumerate(keys) if other == key],
+        [j for j, other in enumerate(names) if card and registry.find(other) is card],
+        [j for j, other in enumerate(keys) if other.startswith(key) and bare_name(names[j]) == key],
+    ):
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def metric_positions(
+    wanted: Sequence[object], names: Sequence[str], registry: Registry
+) -> list[int]:
+    found = (find_metric(x, names, registry) if isinstance(x, str) else None for x in wanted)
+    labels = [name if j is None else names[j] for name, j in zip(wanted, found, strict=True)]
+    positions = checks.positions(labels, names, "metric")
+    return list(dict.fromkeys(map(checks.Position, positions)))
+
+
+def by_metric(value: Any, names: Names, registry: Registry) -> Any:
+    """A per-metric argument, with the keys of a mapping spelled as the table spells them."""
+    if not isinstance(value := foreign.as_argument(value), Mapping):
+        return value
+    keys = metric_positions(list(value), names, registry)
+    if len(keys) < len(value):
+        raise BeamError(f"{listed(value)} name the same metric twice.")
+    return {names[j]: entry for j, entry in zip(keys, value.values(), strict=True)}

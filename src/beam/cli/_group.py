@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from beam._core.errors import BeamError, memory_errors, spelling
+from beam._core.errors import BeamError, spelling
 from beam._core.version import VERSION
 from beam.analysis._registry import ANALYSES
 
@@ -59,7 +59,7 @@ class _Group(click.Group):
         if hasattr(sys.stdout, "reconfigure"):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         try:
-            with spelling("flags"), memory_errors():
+            with spelling("flags"):
                 return super().invoke(ctx)
         except BeamError as error:
             raise _BadInput(str(error)) from error

@@ -9,7 +9,7 @@ from beam._core.errors import option
 from beam._core.notes import Note
 from beam._core.text import listed, plural
 from beam.data._failures import badness, name_cells
-from beam.data._scores import NO_DATASET
+from beam.data._labels import NO_DATASET
 from beam.data._steps import Steps
 
 if TYPE_CHECKING:

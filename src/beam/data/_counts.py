@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from beam._core.arrays import Ints
+from beam._core.types import Ints
 from beam.data._run_table import RunTable
 from beam.data._runs import CRASH, MEMORY, NOT_APPLICABLE, NOT_RUN, OK, TIMEOUT, UNKNOWN
 

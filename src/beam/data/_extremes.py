@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask
+from beam._core.types import Floats, Ints, Mask
 from beam.cards import Card
 from beam.data._run_table import RunTable
 from beam.data._runs import TIMEOUT

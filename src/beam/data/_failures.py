@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Mask
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Mask
 from beam.cards import Card, Registry
-from beam.data._metrics import find_metric
+from beam.cards._registry import find_metric
+from beam.data._labels import NO_DATASET
 from beam.data._preparation import Preparation
 from beam.data._run_table import RunTable
 from beam.data._runs import NOT_APPLICABLE, TIMEOUT
-from beam.data._scores import NO_DATASET, Scores
+from beam.data._scores import Scores
 
 PENALTIES = {"par2": 2, "par10": 10}
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from beam._core.arrays import Ints, Names
+from beam._core.types import Ints, Names
 from beam.data._runs import STATUSES, UNKNOWN, Runs
 
 if TYPE_CHECKING:

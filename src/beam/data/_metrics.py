@@ -1,63 +1,19 @@
 """Matching the names of metrics, and what a wide table's columns are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from beam._core import checks, foreign
-from beam._core.arrays import Names
-from beam._core.errors import BeamError
-from beam._core.text import listed
+from beam._core import foreign
 from beam.cards import Registry
-from beam.cards._card import bare_name, name_key
-from beam.cards._respelled import RESPELLED
-from beam.data._scores import NO_DATASET, NO_METRIC, Scores, read_polarity
-
-
-def metric_ids(names: Sequence[str]) -> list[str]:
-    """The names, with the commonest in one spelling: 'Run Time' becomes run_time."""
-    ids = [key if (key := name_key(name)) in RESPELLED else name for name in names]
-    return ids if len(set(ids)) == len(ids) else list(names)
-
-
-def find_metric(name: object, names: Sequence[str], registry: Registry) -> int | None:
-    """Where a metric is: by name, ignoring case and spacing, by an alias, or without its unit."""
-    card, key, keys = registry.find(str(name)), name_key(str(name)), list(map(name_key, names))
-    for found in (
-        [j for j, other in enumerate(names) if other == name],
-        [j for j, other in enumerate(keys) if other == key],
-        [j for j, other in enumerate(names) if card and registry.find(other) is card],
-        [j for j, other in enumerate(keys) if other.startswith(key) and bare_name(names[j]) == key],
-    ):
-        if len(found) == 1:
-            return found[0]
-    return None
-
-
-def metric_positions(
-    wanted: Sequence[object], names: Sequence[str], registry: Registry
-) -> list[int]:
-    found = (find_metric(name, names, registry) for name in wanted)
-    positions = (
-        checks.position(name, names, "metric") if j is None else j
-        for name, j in zip(wanted, found, strict=True)
-    )
-    return list(dict.fromkeys(map(checks.Position, positions)))
-
-
-def by_metric(value: Any, names: Names, registry: Registry) -> Any:
-    """A per-metric argument, with the keys of a mapping spelled as the table spells them."""
-    if not isinstance(value := foreign.as_argument(value), Mapping):
-        return value
-    keys = metric_positions(list(value), names, registry)
-    if len(keys) < len(value):
-        raise BeamError(f"{listed(value)} name the same metric twice.")
-    return {names[j]: entry for j, entry in zip(keys, value.values(), strict=True)}
+from beam.cards._registry import by_metric, find_metric
+from beam.data._labels import NO_DATASET, NO_METRIC
+from beam.data._scores import Scores, read_polarity
 
 
 def _named(scores: Scores, metric: str) -> Scores:
     """A table of one metric that had no name, with this name."""
-    ids = tuple(metric_ids([metric]))
+    ids = (metric,)
     polarity = dict(zip(ids, scores.polarity.values(), strict=False))
     origin = replace(scores._origin, undecided=False)
     return replace(scores, metric_ids=ids, polarity=polarity, _origin=origin)
@@ -94,7 +50,7 @@ def resolve_wide_axis(scores: Scores, wide: str, metric: str | None, registry: R
             scores,
             values=scores.values.transpose(0, 2, 1),
             dataset_names=(NO_DATASET,) if by_dataset else scores.metric_ids,
-            metric_ids=tuple(metric_ids(scores.dataset_names)) if by_dataset else (NO_METRIC,),
+            metric_ids=scores.dataset_names if by_dataset else (NO_METRIC,),
             polarity=ways.pop() if len(ways) == 1 else {},  # type: ignore[arg-type]
             _origin=replace(scores._origin, suspects=suspects),
         )._with_fresh_remarks()

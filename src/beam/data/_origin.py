@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from beam._core.arrays import Names
 from beam._core.text import plural
+from beam._core.types import Names
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beam._core.arrays import Floats, Ints, Mask, round_significant
+from beam._core.arrays import round_significant
+from beam._core.types import Floats, Ints, Mask
 from beam.cards import Card
 from beam.data._extremes import Extremes, compared
 from beam.data._run_table import RunTable

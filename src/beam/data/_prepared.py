@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask, Names
 from beam._core.errors import BeamError, option, warn
+from beam._core.types import Floats, Ints, Mask, Names
 from beam.cards import Card
 from beam.data._caveats import preparation_notes
 from beam.data._counts import RunCounts, count_by_metric, count_lacking, count_once

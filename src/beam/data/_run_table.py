@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from beam._core.arrays import Floats, Ints, Mask, Names, round_significant
+from beam._core.arrays import round_significant
 from beam._core.parallel import batches
+from beam._core.types import Floats, Ints, Mask, Names
 from beam.data._runs import NOT_APPLICABLE, NOT_RUN, OK, UNKNOWN, Runs, is_failure
 from beam.data._scores import Scores
 

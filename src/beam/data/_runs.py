@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from beam._core.arrays import Floats, Ints, Mask, Names, round_significant
+from beam._core.arrays import round_significant
+from beam._core.types import Floats, Ints, Mask, Names
 from beam._ext.cells import sum_by_cell
 
 STATUSES = ("ok", "timeout", "memory", "crash", "not_run", "not_applicable", "unknown")

@@ -7,13 +7,15 @@ import msgspec
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Mask, refuse_cells, round_significant
+from beam._core.arrays import refuse_cells, round_significant
 from beam._core.errors import BeamError, option
+from beam._core.types import Floats, Mask
 from beam.cards import Card
 from beam.data._failures import name_cells
+from beam.data._labels import NO_DATASET
 from beam.data._preparation import Preparation
 from beam.data._run_table import RunTable
-from beam.data._scores import NO_DATASET, Scores
+from beam.data._scores import Scores
 
 UNIT_SCALES = ("min_max", "between")  # 1 is good, 0 is bad, and a failure is 0
 _REFERENCES = {"ratio": ("one tool", "BASELINE"), "between": ("two tools", ("LOW", "HIGH"))}

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from beam._core import checks, limits
-from beam._core.arrays import Floats, Names, as_floats
+from beam._core.arrays import as_floats
 from beam._core.errors import BeamError
 from beam._core.notes import as_note
 from beam._core.result import Result, record
 from beam._core.table import Table
 from beam._core.text import listed
-from beam._core.types import Labels
+from beam._core.types import Floats, Labels, Names
 from beam._core.vocabulary import POLARITIES
+from beam.cards._registry import Registry, metric_positions
 from beam.data._frames import Annotations, info_frame, runs_frame
 from beam.data._labels import DOUBTS, NO_DATASET, NO_METRIC, doubts
 from beam.data._origin import Origin
@@ -140,6 +141,8 @@ class Scores(Result):
     def _positions(self, noun: str, labels: Any) -> list[int]:
         single = isinstance(labels, int | float | np.integer)
         entries = [labels] if single else checks.items(labels, f"{noun}s")
+        if noun == "metric":
+            return metric_positions(entries, self.metric_ids, Registry())
         return list(dict.fromkeys(checks.positions(entries, self._axes[noun], noun)))
 
     def _take(self, index: Sequence[Sequence[int]]) -> "Scores":
@@ -249,7 +252,7 @@ class Scores(Result):
 
         if metric is None and len(self.metric_ids) > 1:
             raise BeamError(f"Name the metric: {listed(self.metric_ids, 15, 'or')}.")
-        j = 0 if metric is None else checks.position(metric, self.metric_ids, "metric")
+        j = 0 if metric is None else self._positions("metric", [metric])[0]
         tools = pd.Index(self.tool_names, name="tool")
         return pd.DataFrame(self.values[:, :, j].copy(), tools, pd.Index(self.dataset_names))
 

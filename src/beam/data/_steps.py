@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from beam._core.arrays import Floats, Mask
+from beam._core.types import Floats, Mask
 from beam.cards import Card
 from beam.data._failures import (
     Rule,

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from beam._core.arrays import Ints
 from beam._core.codec import decode_record, jsonable, public_fields
 from beam._core.errors import BeamError
+from beam._core.types import Ints
 from beam.data._origin import Origin
 from beam.data._runs import OK, STATUSES, Runs
 from beam.data._scores import Scores

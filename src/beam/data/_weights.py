@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import BeamError, option
 from beam._core.text import listed, suggestion
+from beam._core.types import Floats, Ints, Names
 from beam.data._scores import Scores
 
 

@@ -5,8 +5,6 @@ import itertools
 import math
 import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,16 +13,16 @@ import msgspec
 import numpy as np
 
 from beam._core import limits
-from beam._core.arrays import Names
-from beam._core.errors import BeamError, collecting, memory_errors, option
-from beam._core.parallel import thread_count
+from beam._core.errors import BeamError, collecting, option
 from beam._core.text import suggestion
+from beam._core.types import Names
 from beam.cards import Registry
-from beam.data._labels import EMPTY
-from beam.data._metrics import metric_ids, metric_positions, with_polarity
+from beam.cards._registry import metric_positions
+from beam.data._labels import EMPTY, NO_METRIC
+from beam.data._metrics import with_polarity
 from beam.data._origin import Origin
 from beam.data._runs import OK, UNKNOWN, Runs
-from beam.data._scores import NO_METRIC, Scores
+from beam.data._scores import Scores
 from beam.io import _annotations, _outcomes, _rows
 from beam.io._cells import Cells, Notation, check_percentages, read_cells
 from beam.io._choice import choose_scores
@@ -38,7 +36,6 @@ from beam.io._summaries import find_summaries
 
 # A tensor this large and this empty comes from a mistaken label column, not from a benchmark.
 _SPARSE_CELLS, _SPARSE_SHARE = 5_000_000, 1e-3
-_HASHED_ASIDE = 2**22  # bytes
 
 
 class Account(NamedTuple):
@@ -145,8 +142,9 @@ def _recorded(options: ReadOptions) -> dict[str, Any]:
     return dict(msgspec.to_builtins(msgspec.structs.replace(options, **info)))
 
 
-def _origin(reading: Reading, files: list[File], digests: list[str], n_tables: int) -> Origin:
+def _origin(reading: Reading, files: list[File], n_tables: int) -> Origin:
     """The first `n_tables` files hold the scores, and the others annotations."""
+    digests = [hashlib.sha256(file.content).hexdigest() for file in files]
     layout, several = reading.layout, hashlib.sha256("".join(digests[:n_tables]).encode())
     is_wide = "wide" in (*layout.across, *layout.keys) and reading.options.dataset_info is None
     # Known metrics in the header leave no doubt about which way the table lies.
@@ -173,26 +171,16 @@ def _check_renamed(options: ReadOptions, known: set[str]) -> None:
         )
 
 
-def _hashes(files: Sequence[File]) -> list[str]:
-    return [hashlib.sha256(file.content).hexdigest() for file in files]
-
-
-def _read(source: Any, request: Request, pool: ThreadPoolExecutor) -> Account:
+def _read(source: Any, request: Request) -> Account:
     options, opener = request.options, Opener()
     sheet = opener.open(source, request)
-    columns, tables, files = {}, {}, list(opener.files)
+    columns, tables, n_tables = {}, {}, len(opener.files)
     for noun in _annotations.NOUNS:
         given = getattr(options, f"{noun}_info")
         columns[noun], tables[noun] = _annotations.sort_sources(sheet, given, noun)
     layout = find_layout(sheet, request, columns)
     notation = Notation.of(sheet, layout.values, options.decimal)
     body = sheet.read(_outcomes.text_columns(sheet, layout), notation.for_parser)
-    # From here on one core would do all the work, so another hashes large files meanwhile.
-    large = sum(len(file.content) for file in files) > _HASHED_ASIDE and thread_count(None) > 1
-    pending = None
-    with suppress(RuntimeError):  # There is no room for a thread.
-        pending = pool.submit(_hashes, files) if large else None
-
     reading = Reading(sheet, layout, request, body)
     labels = (name for each in reading.keys.values() for name in each.names)
     _check_renamed(
@@ -203,20 +191,17 @@ def _read(source: Any, request: Request, pool: ThreadPoolExecutor) -> Account:
     runs = _runs(cells, axes, reading.replicate_labels(), sheet.typed)
     info = _annotations.annotations(reading, axes, tables, opener)
     tools, datasets, metrics = (tuple(labels.names) for labels in axes.values())
-    scores = _averaged(runs, tools, datasets, tuple(metric_ids(metrics)))
+    scores = _averaged(runs, tools, datasets, metrics)
     suspects = _suspects(reading, cells, scores)
-    digests = (pending.result() if pending else _hashes(files)) + _hashes(
-        opener.files[len(files) :]
-    )
-    origin = _origin(reading, opener.files, digests, len(files))
+    origin = _origin(reading, opener.files, n_tables)
     origin = replace(origin, replicates=scores._origin.replicates, suspects=suspects)
     scores = replace(scores, _origin=origin, _tool_info=info["tool"], _dataset_info=info["dataset"])
     return Account(scores, reading, notation, opener.files)
 
 
 def account_of(source: Any, request: Request) -> Account:
-    with memory_errors(), collecting() as notes, ThreadPoolExecutor(1) as pool:
-        account = _read(source, request, pool)
+    with collecting() as notes:
+        account = _read(source, request)
     scores, registry = account.scores, request.registry
     scores = replace(scores, warnings=(*notes, *scores._remarks))
     if request.wanted and len(scores.metric_ids) > 1:

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from beam._core.arrays import Floats, Ints, Mask, cell_number
+from beam._core.arrays import cell_number
 from beam._core.errors import BeamError, warn
 from beam._core.notes import Note
 from beam._core.text import plural
+from beam._core.types import Floats, Ints, Mask
 from beam._ext.cells import plain_numbers
 from beam.data._runs import OK, UNKNOWN
 from beam.io._numbers import Cell, decimal_marks, is_number, read_cell

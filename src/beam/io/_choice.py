@@ -6,8 +6,8 @@ from beam._core import checks, limits
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
 from beam._core.text import listed
-from beam.data._metrics import find_metric, metric_positions
-from beam.data._scores import NO_METRIC
+from beam.cards._registry import find_metric, metric_positions
+from beam.data._labels import NO_METRIC
 from beam.io._columns import Labels
 from beam.io._levels import is_search
 from beam.io._names import IDENTIFIER, SIZE, header_key, usual_role

@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from beam._core.arrays import Ints, Mask
 from beam._core.errors import BeamError, warn
 from beam._core.notes import Note
 from beam._core.text import listed
-from beam._ext.labels import renumber
+from beam._core.types import Ints, Mask
 from beam.io._sheet import cell_text
 
 # Spreadsheets keep a name such as -v2 from being a formula by an apostrophe before it.
@@ -53,14 +52,13 @@ def read_labels(column: pd.Series, noun: str) -> Labels:
             if noun in ("tool", "dataset", "metric", "replicate") and not _are_settings(column):
                 raise BeamError(f"The {noun} column must hold names, not lists.") from error
             codes, distinct = pd.factorize(column.astype(object).map(cell_text))
-    labels, codes = [*distinct.tolist(), None], np.ascontiguousarray(codes)  # -1 is a missing label
-    order, numbered = np.empty(len(labels), np.int64), np.empty_like(codes)
-    count = renumber(codes, np.full(len(labels), -1, codes.dtype), order, numbered)
-    typed = [cell_text(labels[code]) for code in order[:count]]
+    labels = [*distinct.tolist(), None]  # The code -1 is a missing label.
+    numbered, order = pd.factorize(codes)
+    typed = [cell_text(labels[code]) for code in order]
     if noun == "replicate":  # pandas saves the folds as 1.0 and 2.0 if one is missing.
         typed = [text.strip().removesuffix(".0") for text in typed]
     found = merged([text.strip() for text in typed], numbered)
-    if len(found.names) < count and noun in ("tool", "dataset", "metric", "row"):
+    if len(found.names) < len(order) and noun in ("tool", "dataset", "metric", "row"):
         twice = pd.Index([text.strip() for text in typed]).duplicated(keep=False)
         if padded := [
             x for x, n in zip(typed, twice, strict=True) if n and x.strip() not in ("", x)

@@ -1,4 +1,4 @@
-"""Delimited text. pandas parses it, a large file in pieces that threads share."""
+"""Delimited text. pandas parses it."""
 
 import codecs
 import csv
@@ -14,25 +14,20 @@ import pandas as pd
 
 from beam._core import limits
 from beam._core.errors import BeamError, option
-from beam._core.parallel import map_chunks
 from beam.io._grid import Grid, from_grid
 from beam.io._header import Rows, count_keys, find_head, has_names, holds_scores
 from beam.io._numbers import GAPS, is_fraction
 from beam.io._options import ReadOptions
 from beam.io._sheet import SAMPLED_ROWS, Sheet
-from beam.io._stack import concatenated
 
 _SAMPLED_CHARACTERS = 2**18
-_PIECE_BYTES, _BLOCK_BYTES = 2**23, 2**18
 # pandas spends some 15 kB on each column, which only long columns repay.
 _WIDE, _SHORT = 1000, 400
-# Before pandas 3.1, the default parser can be off in the last digits.
-_IS_EXACT = tuple(map(int, re.findall(r"\d+", pd.__version__)[:2])) >= (3, 1)
 
 
 @contextmanager
-def text_errors(name: str, options: ReadOptions, above: Callable[[], int] = int) -> Iterator[None]:
-    """`above` gives the number to add to the parser's own line numbers."""
+def text_errors(name: str, options: ReadOptions, above: int = 0) -> Iterator[None]:
+    """`above` is the number to add to the parser's own line numbers."""
     try:
         yield
     except UnicodeError as error:
@@ -43,10 +38,11 @@ def text_errors(name: str, options: ReadOptions, above: Callable[[], int] = int)
     except (csv.Error, pd.errors.ParserError) as error:
         if long := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
             raise BeamError(
-                f"Row {int(long[2]) + above()} of {name} has {long[3]} cells, where the rows above "
+                f"Row {int(long[2]) + above} of {name} has {long[3]} cells, where the rows above "
                 f"have {long[1]}. Put quotes around any cell that holds the separator."
             ) from error
-        raise BeamError(f"{name} cannot be read as a table; look for an unclosed quote.") from error
+        quote = " Look for an unclosed quote." if re.search("EOF|field limit", str(error)) else ""
+        raise BeamError(f"{name} cannot be read as a table ({error}).{quote}") from error
 
 
 def _split(lines: Iterable[str], sep: str) -> Any:
@@ -109,54 +105,6 @@ def _check_aligned(rows: Rows, first: int, width: int, name: str) -> None:
             )
 
 
-def _pieces(raw: bytes, start: int) -> list[tuple[int, int]]:
-    """Stretches of whole rows. A line break between quotes ends no row."""
-    cuts, at, quotes = [start], start, 0
-    while end := raw.find(b"\n", at + _PIECE_BYTES) + 1:
-        if raw.find(b'"', at, end) >= 0:
-            quotes += raw.count(b'"', at, end)
-        cuts += [] if quotes % 2 else [end]
-        at = end
-    return list(itertools.pairwise([*cuts, len(raw)]))
-
-
-class _Blocks:
-    """Bytes for pandas to read. It would decode a BytesIO only to encode it again."""
-
-    def __init__(self, first: bytes, rest: memoryview) -> None:
-        blocks = (bytes(rest[i : i + _BLOCK_BYTES]) for i in range(0, len(rest), _BLOCK_BYTES))
-        self._blocks = itertools.chain([first], blocks)
-
-    def __iter__(self) -> Iterator[bytes]:
-        return self._blocks
-
-    def read(self, size: int = -1) -> bytes:
-        return next(self._blocks, b"")
-
-
-def _parse(
-    rows: memoryview, width: int, labels: Collection[int], gaps: list[str], **dialect: Any
-) -> pd.DataFrame:
-    # A first row of words keeps pandas from taking labels such as 007 for numbers.
-    words = dialect["sep"].join('"label"' if j in labels else '""' for j in range(width))
-    exact: Any = {} if _IS_EXACT else {"float_precision": "round_trip"}
-    missing: Any = {j: [] if j in labels else gaps for j in range(width)}
-    source: Any = _Blocks(f"{words}\n".encode(), rows)
-    frame = pd.read_csv(
-        source,
-        names=list(range(width)),
-        index_col=False,
-        dtype=dict.fromkeys(labels, "category"),
-        na_values=missing,
-        keep_default_na=False,
-        skip_blank_lines=False,
-        low_memory=False,
-        **dialect,
-        **exact,
-    )
-    return frame.iloc[1:]
-
-
 def _lines(raw: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(raw), "utf-8-sig", newline="")
 
@@ -164,23 +112,27 @@ def _lines(raw: bytes) -> io.TextIOWrapper:
 def _body_reader(
     raw: bytes, start: int, first_row: int, width: int, name: str, options: ReadOptions, sep: str
 ) -> Callable[[Collection[int], str], pd.DataFrame]:
-    pieces = _pieces(raw, start)
     gaps = [word for word in GAPS if word.casefold() not in options.declared_words]
-    # Skipping spaces halves the parser's speed, and matters only before a quote or another space.
-    skip = sep == " " or b' "' in raw[: start + _SAMPLED_CHARACTERS]
 
     def read(labels: Collection[int], decimal: str) -> pd.DataFrame:
-        dialect = {"sep": sep, "skipinitialspace": skip, "decimal": decimal}
-
-        def parse(begin: int, end: int) -> pd.DataFrame:
-            with text_errors(name, options, lambda: first_row - 2 + raw.count(b"\n", start, begin)):
-                return _parse(memoryview(raw)[begin:end], width, labels, gaps, **dialect)
-
-        cost = 4 * min(len(raw), _PIECE_BYTES) if len(pieces) > 1 else 0
-        parts = map_chunks(
-            lambda a, b: [parse(*x) for x in pieces[a:b]], len(pieces), cost, "Reading", None
-        )
-        return concatenated(list(itertools.chain(*parts)))
+        # A first row of words keeps pandas from taking labels such as 007 for numbers.
+        words = sep.join('"label"' if j in labels else '""' for j in range(width))
+        missing: Any = {j: [] if j in labels else gaps for j in range(width)}
+        with text_errors(name, options, first_row - 2):
+            frame = pd.read_csv(
+                io.BytesIO(b"".join([f"{words}\n".encode(), memoryview(raw)[start:]])),
+                sep=sep,
+                decimal=decimal,
+                names=list(range(width)),
+                index_col=False,
+                dtype=dict.fromkeys(labels, "category"),
+                na_values=missing,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+            )
+        return frame.iloc[1:]
 
     return read
 

@@ -7,8 +7,7 @@ from dataclasses import replace
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
 from beam._core.text import listed
-from beam.data._labels import REPLICATE, is_replicate
-from beam.data._scores import NO_METRIC
+from beam.data._labels import NO_METRIC, REPLICATE, is_replicate
 from beam.io._header import Levels
 from beam.io._names import KEY_ROLES, header_key, usual_role
 from beam.io._request import Request

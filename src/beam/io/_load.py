@@ -123,7 +123,7 @@ def load_scores(
     >>> import io
     >>> scores = load_scores(io.StringIO("Method;Task;ARI\\nA;x;0,5\\nB;x;NA\\nB;y;75%"))
     >>> scores.metric_ids, scores.values[:, :, 0].tolist()
-    (('ari',), [[0.5, nan], [nan, 0.75]])
+    (('ARI',), [[0.5, nan], [nan, 0.75]])
     """
     given = locals().copy()
     # These import pandas, which building a Scores from an array does not need.

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beam._core import limits
-from beam._core.arrays import Floats, Mask
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
+from beam._core.types import Floats, Mask
+from beam.data._labels import NO_METRIC
 from beam.data._runs import CRASH, MEMORY, OK, TIMEOUT, UNKNOWN, is_failure
-from beam.data._scores import NO_METRIC
 from beam.io._cells import Cells, Notation, read_cells
 from beam.io._columns import read_labels
 from beam.io._layout import Layout, is_text

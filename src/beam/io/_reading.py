@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from beam._core import checks
-from beam._core.arrays import Ints, Mask
 from beam._core.errors import warn
 from beam._core.notes import Note
-from beam.data._scores import NO_DATASET, NO_METRIC
+from beam._core.types import Ints, Mask
+from beam.data._labels import NO_DATASET, NO_METRIC
 from beam.io._columns import Labels, combined, merged, read_labels
 from beam.io._layout import AXES, Layout
 from beam.io._replicates import pairing_columns

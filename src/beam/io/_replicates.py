@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from beam._core.arrays import Ints
+from beam._core.types import Ints
 from beam.io._columns import Labels
 from beam.io._names import header_key
 

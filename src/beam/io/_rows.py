@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from beam._core.arrays import Mask
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
 from beam._core.text import listed
+from beam._core.types import Mask
 from beam.data._labels import is_replicate, is_summary
 from beam.io._columns import read_labels
 from beam.io._names import header_key, usual_role

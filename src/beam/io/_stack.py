@@ -2,13 +2,11 @@
 
 import bisect
 import itertools
-import warnings
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from beam._core import limits
@@ -25,33 +23,6 @@ class Part(NamedTuple):
     name: str
     sheet: Sheet
     keys: Mapping[str, str]  # what the wildcards of its path stand for
-
-
-def _categories(columns: Sequence[pd.Series]) -> Any:
-    """Like pandas' union_categoricals, which takes several times as long."""
-    parts: list[Any] = [column.array for column in columns]
-    index: dict[Any, int] = {}
-    moves = [[index.setdefault(x, len(index)) for x in part.categories.tolist()] for part in parts]
-    kind = np.min_scalar_type(-len(index) - 2)
-    codes = [np.array([*new, -1], kind).take(x.codes) for new, x in zip(moves, parts, strict=True)]
-    return pd.Categorical.from_codes(np.concatenate(codes), pd.Index(list(index)), validate=False)
-
-
-def concatenated(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """The frames one below the other. A column of categories in all of them stays one."""
-    if len(frames) == 1:
-        return frames[0]
-    coded: set[Any] = set.intersection(
-        *({j for j, kind in frame.dtypes.items() if kind == "category"} for frame in frames)
-    )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", FutureWarning)  # pandas 2, on parts that are all gaps
-        body = pd.concat([frame.drop(columns=list(coded)) for frame in frames], ignore_index=True)
-    if not body.columns.is_monotonic_increasing:
-        body = body.sort_index(axis=1)
-    for j in sorted(coded):
-        body.insert(j, j, _categories([frame[j] for frame in frames]))
-    return body
 
 
 def _places(headers: Sequence[Sequence[str]]) -> tuple[list[str], list[list[int]]]:
@@ -110,7 +81,7 @@ def stacked(parts: Sequence[Part]) -> Sheet:
             limits.within((n_rows := n_rows + len(body)) * len(header), 4 * limits.CELLS, "cells")
             frames.append(body)
         starts[:] = itertools.accumulate(map(len, frames), initial=0)
-        return concatenated(frames)
+        return pd.concat(frames, ignore_index=True).sort_index(axis=1)
 
     def row_name(i: int) -> str:
         n = bisect.bisect_right(starts, i) - 1

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from beam._core.arrays import Floats, Ints, mean_present
+from beam._core.arrays import mean_present
+from beam._core.types import Floats, Ints
 
 _SAMPLED_CELLS = 10_000
 _LAST = 4  # how many of the last rows may be summaries

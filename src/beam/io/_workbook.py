@@ -40,7 +40,7 @@ def _binary_errors(name: str, module: str, extra: str) -> Iterator[None]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which hold no scores
             yield
-    except BeamError:
+    except (BeamError, MemoryError):
         raise
     except Exception as error:  # a damaged file can make these readers raise anything
         raise BeamError(f"{name} is not a readable {extra} file: {error}") from error
@@ -74,17 +74,19 @@ def _grid(page: Any, xml: bytes) -> Grid:
 
 def from_excel(raw: bytes, name: str, options: ReadOptions) -> Sheet:
     with _binary_errors(name, "openpyxl", "excel"):
-        import openpyxl
+        from openpyxl.reader.excel import ExcelReader
 
         archive = zipfile.ZipFile(io.BytesIO(raw))
         size = sum(member.file_size for member in archive.infolist())
         limits.within(size, limits.FILE_BYTES, f"unpacked bytes in {name}")
-        book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
-        pages, xml = {page.title: page for page in book.worksheets}, b""
+        reader = ExcelReader(io.BytesIO(raw), read_only=True, data_only=True)
+        reader.read()
+        members = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+        pages, xml = {page.title: page for page in reader.wb.worksheets}, b""
 
         def load(title: str) -> Grid:
             nonlocal xml
-            xml = archive.read(pages[title]._worksheet_path)
+            xml = archive.read(members[title])
             return _grid(pages[title], xml)
 
         grid, pins = choose_grid(list(pages), load, options)

@@ -9,8 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Names
-from beam._core.types import Numbers
+from beam._core.types import Floats, Ints, Names, Numbers
 from beam.mcda._normalize import read_normalized
 from beam.mcda._ties import TIE
 from beam.mcda._weights import Weights, read_weights

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from beam._core import limits
-from beam._core.arrays import Floats, as_floats, refuse_cells
+from beam._core.arrays import as_floats, refuse_cells
 from beam._core.errors import BeamError, warn
 from beam._core.notes import Note
-from beam._core.types import Numbers
+from beam._core.types import Floats, Numbers
 
 # Saaty's (1980) mean consistency index of random matrices of order 3, 4, ...
 _RANDOM_INDEX = (0.58, 0.90, 1.12, 1.24, 1.32, 1.41, 1.45, 1.49, 1.51, 1.48, 1.56, 1.57, 1.59)

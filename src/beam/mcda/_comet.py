@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Names
 from beam._core.errors import BeamError, option
 from beam._core.parallel import batches
-from beam._core.types import Numbers
+from beam._core.types import Floats, Names, Numbers
 from beam.mcda._aggregate import Scorer, score_once
 from beam.mcda._ties import TIE
 from beam.mcda._topsis import closeness

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from beam._core import checks, foreign
-from beam._core.arrays import Floats, Ints, Names, cell_number, mean_present
+from beam._core.arrays import cell_number, mean_present
 from beam._core.errors import BeamError, announce, collecting
 from beam._core.notes import Note
 from beam._core.result import Fact, Result, record, source
 from beam._core.table import Table
 from beam._core.text import listed, number
-from beam._core.types import Labels, Numbers, PerLabel
+from beam._core.types import Floats, Ints, Labels, Names, Numbers, PerLabel
 from beam.mcda._pooling import Pooled, largest, pool
 from beam.mcda._ties import merge_noise
 from beam.stats import spearman_matrix

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from beam._core.arrays import Floats
-from beam._core.types import Numbers
+from beam._core.types import Floats, Numbers
 from beam.mcda._normalize import read_normalized
 from beam.mcda._standard_deviation import standard_deviations
 from beam.mcda._ties import TIE

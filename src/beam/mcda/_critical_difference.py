@@ -1,14 +1,11 @@
 """Demšar's procedure: Friedman's test, then Nemenyi's critical difference."""
 
-from typing import Any
-
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import announce, collecting
 from beam._core.notes import Note, as_note
 from beam._core.result import Result, record, source
 from beam._core.table import Table
 from beam._core.text import listed
-from beam._core.types import Labels, Numbers
+from beam._core.types import Floats, Ints, Labels, Names, Numbers
 from beam.stats import FriedmanResult, PairwiseResult, friedman, nemenyi
 from beam.stats._blocks import read_blocks
 from beam.stats._caveats import rough_approximation
@@ -20,21 +17,18 @@ from beam.stats._groups import maximal_groups
 class CriticalDifferenceReport(Result):
     """The result of `critical_difference`.
 
-    `mean_ranks`, `statistic`, `p_value` and `groups` have the meaning that they have in the other
-    results of beam.
-
     Attributes
     ----------
     average_ranks : ndarray of shape (n_tools,)
-        Another name for `mean_ranks`.
+        The mean rank of each tool; 1 is best.
     order : ndarray of shape (n_tools,)
         The indices of the tools, best first.
     friedman_statistic, friedman_pvalue : float
-        Other names for `statistic` and `p_value`.
+        Friedman's chi-square, corrected for ties, and its p-value.
     critical_difference : float
         The least difference of mean ranks that is significant.
     cliques : tuple of tuple of int
-        The `groups` that have two tools or more, as indices.
+        The indices in each maximal set of two or more tools that do not differ, best first.
     alpha : float
         The family-wise level.
     n_datasets : int
@@ -63,36 +57,9 @@ class CriticalDifferenceReport(Result):
     kind = "critical_difference"
 
     @property
-    def mean_ranks(self) -> Floats:
-        """The mean rank of each tool; 1 is best."""
-        return self.average_ranks
-
-    @property
-    def statistic(self) -> float:
-        """Friedman's chi-square, corrected for ties."""
-        return self.friedman_statistic
-
-    @property
-    def p_value(self) -> float:
-        """The p-value of Friedman's test."""
-        return self.friedman_pvalue
-
-    @property
-    def groups(self) -> tuple[Names, ...]:
-        """The names in each maximal set of tools within the critical difference, best first."""
-        place = {int(tool): at for at, tool in enumerate(self.order)}
-        alone = [(tool,) for tool in set(place).difference(*self.cliques)]
-        groups = sorted([*self.cliques, *alone], key=lambda group: place[group[0]])
-        return tuple(tuple(self.tool_names[i] for i in group) for group in groups)
-
-    @property
     def main_test(self) -> FriedmanResult:
         """The test that stands for the whole result."""
         return self.omnibus
-
-    def _exported(self) -> dict[str, Any]:
-        names = ("mean_ranks", "statistic", "p_value", "groups")
-        return super()._exported() | {name: getattr(self, name) for name in names}
 
     def title(self) -> str:
         return "Friedman test and Nemenyi's critical difference"
@@ -165,8 +132,8 @@ def critical_difference(
     Examples
     --------
     >>> report = critical_difference([[1, 1, 1, 2, 1], [2, 3, 2, 1, 2], [3, 2, 3, 3, 3]], False)
-    >>> report.mean_ranks.tolist(), report.groups
-    ([1.2, 2.0, 2.8], (('tool_1', 'tool_2'), ('tool_2', 'tool_3')))
+    >>> report.average_ranks.tolist(), report.cliques
+    ([1.2, 2.0, 2.8], ((0, 1), (1, 2)))
     """
     blocks = read_blocks(
         scores, higher_is_better, tool_names, tools_in, columns=(tool, dataset, score)

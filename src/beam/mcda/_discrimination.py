@@ -3,14 +3,14 @@
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints, Mask, Names, mean_present
+from beam._core.arrays import mean_present
 from beam._core.errors import announce, collecting
 from beam._core.notes import Note
 from beam._core.parallel import batches
 from beam._core.result import Fact, Result, record, source
 from beam._core.table import Table
 from beam._core.text import listed, number
-from beam._core.types import Labels, Numbers, PerLabel
+from beam._core.types import Floats, Ints, Labels, Mask, Names, Numbers, PerLabel
 from beam.mcda._pooling import Pooled, largest, pool
 from beam.mcda._ties import merge_noise
 from beam.stats import friedman

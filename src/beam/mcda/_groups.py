@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask, Names
+from beam._core.types import Floats, Ints, Mask, Names
 
 
 @dataclass(frozen=True, eq=False)

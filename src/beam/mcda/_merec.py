@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from beam._core.arrays import Floats, refuse_cells
-from beam._core.types import Numbers
+from beam._core.arrays import refuse_cells
+from beam._core.types import Floats, Numbers
 from beam.mcda._normalize import read_normalized
 from beam.mcda._weights import objective_weights
 

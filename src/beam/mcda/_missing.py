@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from beam._core.arrays import Floats, Mask, Names, mean_present
+from beam._core.arrays import mean_present
 from beam._core.errors import IncompleteMatrixError, option
 from beam._core.notes import Note
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Mask, Names
 from beam.mcda._ties import TIE
 
 POLICIES = ("error", "available", "worst", "impute")

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks, limits
-from beam._core.arrays import Floats, Names, as_matrix, refuse_cells
+from beam._core.arrays import as_matrix, refuse_cells
 from beam._core.errors import BeamError, option
-from beam._core.types import Numbers, PerLabel
+from beam._core.types import Floats, Names, Numbers, PerLabel
 from beam._core.vocabulary import NORMALIZATIONS, POLARITIES
 from beam._ext.spacing import has_near_ties
 from beam.mcda._missing import refuse_gaps
@@ -70,8 +70,7 @@ def min_max(x: Floats, low: float | None = None, high: float | None = None) -> F
     low, high = float(x.min() if low is None else low), float(x.max() if high is None else high)
     if math.isinf(high - low):
         return (x / 2 - low / 2) / (high / 2 - low / 2)
-    with np.errstate(over="ignore"):  # NumPy 1.26 reports one, wrongly, for a subnormal range.
-        return (x - low) / (high - low) if high > low else np.full_like(x, 0.5)
+    return (x - low) / (high - low) if high > low else np.full_like(x, 0.5)
 
 
 def _oriented(scaled: Floats, criterion: Criterion) -> Floats:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from beam._core.arrays import Floats, Mask
 from beam._core.parallel import batches
+from beam._core.types import Floats, Mask
 
 _ROWS_AT_ONCE = 128
 

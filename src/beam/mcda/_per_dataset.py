@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Names, mean_present
+from beam._core.arrays import mean_present
 from beam._core.errors import BeamError, collecting
 from beam._core.notes import as_note
 from beam._core.parallel import batches
 from beam._core.result import record
+from beam._core.types import Floats, Ints, Names
 from beam.mcda._aggregate import Scorer, competition_ranks
 from beam.mcda._missing import refuse_unscored
 from beam.mcda._pipeline import levelled

@@ -7,8 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Names, mean_present
+from beam._core.arrays import mean_present
 from beam._core.errors import BeamError
+from beam._core.types import Floats, Ints, Names
 from beam.mcda._aggregate import Scorer
 from beam.mcda._comet import count_objects
 from beam.mcda._plan import Plan

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beam._core import checks, foreign
-from beam._core.arrays import Floats, Ints, Mask, Names
 from beam._core.errors import BeamError, option, warn
 from beam._core.text import listed
+from beam._core.types import Floats, Ints, Mask, Names
 from beam.mcda._aggregate import Scorer, fewer_failures_first
 from beam.mcda._ahp import AhpWeights, ahp_weights, consistency_notes
 from beam.mcda._comet import comet_options, comet_scorer

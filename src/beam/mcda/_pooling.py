@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Names, mean_present, refuse_cells
+from beam._core.arrays import mean_present, refuse_cells
 from beam._core.errors import BeamError, option
 from beam._core.notes import Note
 from beam._core.text import listed, plural
-from beam._core.types import Labels, Numbers, PerLabel
+from beam._core.types import Floats, Labels, Names, Numbers, PerLabel
 from beam._core.vocabulary import POLARITIES
 from beam.mcda._normalize import min_max
 from beam.mcda._reduce import read_tensor

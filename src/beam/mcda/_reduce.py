@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from beam._core import checks, foreign
-from beam._core.arrays import Floats, Names, as_floats, refuse_cells
+from beam._core.arrays import as_floats, refuse_cells
 from beam._core.errors import BeamError, IncompleteMatrixError, option
-from beam._core.types import Labels, Numbers, PerLabel
+from beam._core.types import Floats, Labels, Names, Numbers, PerLabel
 from beam.mcda._normalize import axis_labels
 from beam.stats._blocks import describe_gaps
 from beam.stats._weighted import weighted_means, weighted_medians

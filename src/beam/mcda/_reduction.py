@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask, Names
+from beam._core.types import Floats, Ints, Mask, Names
 from beam.mcda._plan import Plan
 from beam.mcda._reduce import check_summable, summarise, summarise_weighted
 from beam.mcda._ties import target_distance

@@ -7,12 +7,12 @@ from typing import TypeAlias
 import numpy as np
 
 from beam._core import result
-from beam._core.arrays import Floats, Ints, Names, best_first
+from beam._core.arrays import best_first
 from beam._core.errors import announce, collecting
 from beam._core.result import Fact, record, source
 from beam._core.table import Table
 from beam._core.text import listed, number, plural
-from beam._core.types import Labels, Numbers, PerLabel
+from beam._core.types import Floats, Ints, Labels, Names, Numbers, PerLabel
 from beam.mcda._missing import refuse_unscored
 from beam.mcda._normalize import Ends, read_matrix
 from beam.mcda._plan import AGGREGATIONS, Plan, plan_for

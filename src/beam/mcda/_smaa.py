@@ -3,14 +3,13 @@
 import numpy as np
 
 from beam._core import checks, limits
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import announce
 from beam._core.notes import as_note
 from beam._core.parallel import batches
 from beam._core.result import Result, record, source
 from beam._core.table import Table
 from beam._core.text import listed, percent
-from beam._core.types import Labels, Numbers, PerLabel
+from beam._core.types import Floats, Ints, Labels, Names, Numbers, PerLabel
 from beam._ext.ranks import tally_positions
 from beam.mcda._normalize import Ends, read_matrix
 from beam.mcda._pipeline import Pipeline, Summarised, cells_per_draw

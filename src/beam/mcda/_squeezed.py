@@ -5,7 +5,7 @@ Beside a score of 1e12, the scores 1 and 2 have composites that tie, although th
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints
+from beam._core.types import Floats, Ints
 from beam.mcda._aggregate import competition_ranks
 from beam.mcda._normalize import Criterion
 from beam.mcda._ties import NOISE, TIE, merge_noise

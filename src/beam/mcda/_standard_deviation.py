@@ -2,8 +2,7 @@
 
 import math
 
-from beam._core.arrays import Floats
-from beam._core.types import Numbers
+from beam._core.types import Floats, Numbers
 from beam.mcda._normalize import read_normalized
 from beam.mcda._weights import objective_weights
 

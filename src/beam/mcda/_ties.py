@@ -5,7 +5,7 @@ Scaling stretches any difference over [0, 1], so one that comes from rounding al
 
 import numpy as np
 
-from beam._core.arrays import Floats
+from beam._core.types import Floats
 
 # Normalized scores and composites this close tie.
 TIE = 1e-12

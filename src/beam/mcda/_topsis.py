@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from beam._core.arrays import Floats
-from beam._core.types import Numbers
+from beam._core.types import Floats, Numbers
 from beam.mcda._aggregate import Scorer, score_once
 from beam.mcda._weights import Weights
 

@@ -8,14 +8,13 @@ from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
-from beam._core.arrays import Ints, Names
 from beam._core.errors import BeamError, announce, collecting
 from beam._core.notes import Note
-from beam._core.parallel import progress
+from beam._core.progress import progress
 from beam._core.result import Result, record, source
 from beam._core.table import Table
 from beam._core.text import listed, plural
-from beam._core.types import Labels, Numbers, PerLabel
+from beam._core.types import Ints, Labels, Names, Numbers, PerLabel
 from beam.mcda import _run
 from beam.mcda._normalize import Ends
 from beam.mcda._pipeline import Pipeline, Summarised

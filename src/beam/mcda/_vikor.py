@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints, Names
-from beam._core.types import Numbers
+from beam._core.types import Floats, Ints, Names, Numbers
 from beam.mcda._aggregate import Scorer, score_once
 from beam.mcda._ties import TIE
 from beam.mcda._weights import Weights

@@ -7,10 +7,9 @@ from typing import TypeAlias
 import numpy as np
 
 from beam._core import checks, limits
-from beam._core.arrays import Floats, Names
 from beam._core.errors import BeamError, warn
 from beam._core.notes import Note
-from beam._core.types import Numbers
+from beam._core.types import Floats, Names, Numbers
 from beam.mcda._ties import NOISE
 
 Weights: TypeAlias = Numbers | Mapping[str, float]

@@ -184,7 +184,7 @@ def render(
     if format == "json":
         return to_json(result, outputs.store_scores)
     if view is not None:
-        result = _tables.part_of(_one(result, "A part"), view)
+        result = _tables.view_of(_one(result, "A part"), view)
     if format != "text":
         reword = rewording(result, outputs.tool_noun, outputs.dataset_noun)
         return _tables.write_table(_one(result, "The main table"), format, reword)
@@ -205,7 +205,7 @@ def _report(job: Job, others: Sequence[Job]) -> str:
 
 
 def _figure(job: Job, others: Sequence[Job]) -> bytes:
-    from beam.publish._figures import to_bytes
+    from beam.plot._saving import to_bytes
 
     return to_bytes(job.figure, job.suffix[1:])
 

@@ -135,7 +135,7 @@ def table(result: Result, format: str = "markdown") -> str | bytes:
     return write_table(as_result(result), checks.choice(format, FORMATS, "format"))
 
 
-def part_of(result: Result, name: str) -> Result:
+def view_of(result: Result, name: str) -> Result:
     """The part of a result that a flag such as --pairwise asks for."""
     if not isinstance(part := getattr(result, name, None), Result):
         raise BeamError(f"This result has no part {name} to show.")

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from beam._core import checks, limits
-from beam._core.arrays import Floats, as_floats, refuse_cells
+from beam._core.arrays import as_floats, refuse_cells
 from beam._core.parallel import batches
-from beam._core.types import Numbers
+from beam._core.types import Floats, Numbers
 
 # Each rule takes the m p-values in ascending order.
 

@@ -1,8 +1,7 @@
 """Mean ranks adjusted for gaps, from a Bradley-Terry model of the within-dataset wins."""
 
-from beam._core.arrays import Floats
 from beam._core.errors import warn
-from beam._core.types import Labels, Numbers
+from beam._core.types import Floats, Labels, Numbers
 from beam.stats._blocks import read_blocks
 from beam.stats._bradley_terry import fit_blocks
 from beam.stats._parameters import shared_parameters

@@ -7,7 +7,7 @@ whose parameters are the three counts, with the prior added to the middle one.
 import numpy as np
 from scipy import special
 
-from beam._core.arrays import Floats
+from beam._core.types import Floats
 from beam.stats._bayesian_signed_rank import ROUNDING
 
 _NODES = 201

@@ -7,9 +7,8 @@ w ~ Dirichlet(1, ..., 1, prior). The mass of a region is the sum of w_i w_j over
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints
-from beam._core.parallel import use_vector
-from beam._core.streams import map_streams
+from beam._core.parallel import map_streams, use_vector
+from beam._core.types import Floats, Ints
 from beam._ext.dirichlet import DRAWS_PER_GROUP, signed_rank_draws
 
 ROUNDING = 1e-10  # A difference this close to a bound, relatively, lies on it.

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from beam._core import checks, foreign, limits
-from beam._core.arrays import Floats, Ints, Mask, Names, as_matrix, best_first
+from beam._core.arrays import as_matrix, best_first
 from beam._core.errors import BeamError, IncompleteMatrixError, option
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Ints, Mask, Names
 from beam._ext import design, ranks
 from beam.stats._long import Columns, widen
 from beam.stats._points import narrow_ranks, rank_points
@@ -28,7 +29,7 @@ def rank_columns(values: Floats, out: Ints | None, n_threads: int | None) -> tup
     parts = map_chunks(
         lambda start, stop: ranks.rank_blocks(values, 8 * start, min(8 * stop, n), out, vector),
         -(-n // 8),
-        8 * k * (min(1 + k / 18, 4) if vector and k <= 1024 else 12),
+        16 * k,
         "Ranking",
         n_threads,
     )
@@ -56,7 +57,7 @@ def shared_counts(present: Mask, n_threads: int | None = None) -> Ints:
     map_chunks(
         lambda start, stop: design.shared_counts(bits, start, stop, out, vector),
         k,
-        k * (2 + bits.shape[1] / 6),
+        bits.size,
         "Counting shared datasets",
         n_threads,
     )

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special
 
 from beam._core import parallel
-from beam._core.arrays import Floats, Ints, Mask, Names
-from beam._core.streams import map_resamples
+from beam._core.parallel import map_resamples
+from beam._core.types import Floats, Ints, Mask, Names
 
 
 @dataclass(frozen=True, eq=False)

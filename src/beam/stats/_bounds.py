@@ -5,12 +5,11 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask, Names
 from beam._core.parallel import map_chunks
 from beam._core.result import Fact, Result, record, source
 from beam._core.table import Table
 from beam._core.text import plural
-from beam._core.types import Labels, Numbers
+from beam._core.types import Floats, Ints, Labels, Mask, Names, Numbers
 from beam._ext import design
 from beam.stats._blocks import Blocks, read_blocks
 

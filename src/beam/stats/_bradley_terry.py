@@ -6,17 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints, Mask, Names
 from beam._core.errors import BeamError, announce
 from beam._core.notes import Note
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.result import Fact, Result, record, source
 from beam._core.table import Table
 from beam._core.text import listed, plural
-from beam._core.types import Label, Labels, Numbers
+from beam._core.types import Floats, Ints, Label, Labels, Mask, Names, Numbers
 from beam._ext import strengths
 from beam.stats._blocks import Blocks, read_blocks
-from beam.stats._linear import inner, solve_positive
 from beam.stats._parameters import shared_parameters
 
 
@@ -102,7 +100,7 @@ def fit_blocks(blocks: Blocks, purpose: str = "Adjusted ranks") -> tuple[Fit, li
 
 def excess_wins(blocks: Blocks, fit: Fit) -> Floats:
     """Tool by dataset: the wins less the expected wins. Pairs in different groups have none."""
-    expected = inner(fit.beats[0] - 0.5, blocks.present.T, blocks.n_threads)
+    expected = (fit.beats[0] - 0.5) @ blocks.present
     return (-blocks.centred / 2 - expected) * blocks.present
 
 
@@ -190,15 +188,14 @@ class BradleyTerryResult(Result):
 
 def _covariance(blocks: Blocks, fit: Fit, robust: bool, origin: Floats) -> Floats:
     """The covariance of the strengths, less their mean with the weights `origin`."""
-    threads = blocks.n_threads
     if robust:
         excess, n = excess_wins(blocks, fit).T, int((blocks.sizes > 1).sum())
-        shifts = solve_positive(information(blocks, fit), excess, threads, overwrite=True)
-        shifts = (shifts - inner(shifts, origin[None])).T
-        return inner(shifts, shifts, threads) * (n / (n - 1) if n > 1 else np.nan)
+        shifts = np.linalg.solve(information(blocks, fit), excess.T)
+        shifts = shifts - origin @ shifts
+        return shifts @ shifts.T * (n / (n - 1) if n > 1 else np.nan)
     contrasts = np.eye(blocks.k) - origin
-    solved = solve_positive(information(blocks, fit), contrasts, threads, overwrite=True)
-    covariance = solved - inner(solved, origin[None])
+    solved = np.linalg.solve(information(blocks, fit), contrasts.T).T
+    covariance = solved - (solved @ origin)[:, None]
     return (covariance + covariance.T) / 2
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask
+from beam._core.types import Floats, Ints, Mask
 
 
 @dataclass(frozen=True, eq=False, repr=False)

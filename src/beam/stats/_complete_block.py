@@ -6,14 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Ints, Mask, Names
 from beam._core.errors import IncompleteMatrixError, announce, collecting
 from beam._core.notes import Note
 from beam._core.parallel import use_vector
 from beam._core.result import Fact, Result, record, source
 from beam._core.table import Table
 from beam._core.text import listed, plural
-from beam._core.types import Labels, Numbers
+from beam._core.types import Ints, Labels, Mask, Names, Numbers
 from beam._ext.biclique import BlockSearch
 from beam.stats._blocks import Blocks, bit_rows, read_blocks
 from beam.stats._parameters import shared_parameters

@@ -7,7 +7,8 @@ posterior on n - 1 degrees of freedom, with the squared scale (1 / n + f / (1 - 
 import numpy as np
 from scipy import special
 
-from beam._core.arrays import Floats, mean_present
+from beam._core.arrays import mean_present
+from beam._core.types import Floats
 from beam.stats._bayesian_signed_rank import ROUNDING
 
 

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from beam._core import checks, foreign, limits
-from beam._core.arrays import Floats, Ints, Names, as_floats, as_matrix
+from beam._core.arrays import as_floats, as_matrix
 from beam._core.errors import BeamError
 from beam._core.notes import Note
 from beam._core.result import Fact, Result
 from beam._core.table import Table
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Ints, Names
 from beam.stats._htest import HTest
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from beam._core.arrays import Floats, Mask
+from beam._core.types import Floats, Mask
 from beam.stats._blocks import Blocks
 from beam.stats._bradley_terry import fit_wins
 from beam.stats._weighted import has_games, weighted_wins

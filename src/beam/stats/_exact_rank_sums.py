@@ -8,11 +8,10 @@ import math
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import BeamError, announce
 from beam._core.notes import Note
 from beam._core.parallel import map_chunks
-from beam._core.types import Label, Labels, Numbers
+from beam._core.types import Floats, Ints, Label, Labels, Numbers
 from beam._ext import paired
 from beam.stats._blocks import read_blocks
 from beam.stats._caveats import name_of_test

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints, Mask
 from beam._core.notes import Note
 from beam._core.parallel import map_chunks
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Ints, Mask
 from beam.stats._adjust import adjustment_name, p_adjust
 from beam.stats._blocks import Blocks
 from beam.stats._caveats import FEWEST_FOR_TWO_TOOLS, name_of_test, rough_approximation

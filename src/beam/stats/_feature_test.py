@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints
-from beam._core.streams import map_streams
+from beam._core.parallel import map_streams
+from beam._core.types import Floats, Ints
 from beam.stats._blocks import Blocks
 from beam.stats._head_to_head import residual_ranks
 from beam.stats._spearman_matrix import rank_rows

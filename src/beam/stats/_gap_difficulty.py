@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beam._core.arrays import Floats, mean_present
+from beam._core.arrays import mean_present
+from beam._core.types import Floats
 from beam.stats._adjust import p_adjust
 from beam.stats._blocks import Blocks, components
 from beam.stats._bradley_terry import laplacian
-from beam.stats._linear import inner, solve_positive
 from beam.stats._mann_whitney import mann_whitney
 from beam.stats._spearman_matrix import rank_rows
 
@@ -24,12 +24,12 @@ class GapDifficulty(NamedTuple):
 def _row_terms(y: Floats) -> Floats:
     """The row terms of y = row + column by least squares, summing to 0 in each linked group."""
     present = ~np.isnan(y)
-    weights = inner(present / np.maximum(present.sum(axis=0), 1), present)
+    weights = present / np.maximum(present.sum(axis=0), 1) @ present.T
     together = np.zeros(weights.shape, bool)
     for members in components(weights > 0):
         together[np.ix_(members, members)] = True
     sums = np.nansum(y - mean_present(y, 0), axis=1)
-    return solve_positive(laplacian(weights, together), sums, overwrite=True)
+    return np.linalg.solve(laplacian(weights, together), sums)
 
 
 def dataset_difficulty(blocks: Blocks) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beam._core.arrays import Ints, Mask
+from beam._core.types import Ints, Mask
 
 
 def _members(bits: int) -> list[int]:

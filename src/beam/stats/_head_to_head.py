@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from beam._core.arrays import Floats, Ints, Mask
+from beam._core.types import Floats, Ints, Mask
 from beam.stats._adjust import p_adjust
 from beam.stats._blocks import Blocks, centred_ranks
 

@@ -9,8 +9,8 @@ import functools
 import numpy as np
 from scipy import special
 
-from beam._core.arrays import Floats, Ints
 from beam._core.parallel import map_chunks, use_vector
+from beam._core.types import Floats, Ints
 from beam._ext import paired, walsh
 from beam.stats._blocks import Blocks
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, round_significant
+from beam._core.arrays import round_significant
 from beam._core.parallel import map_chunks
+from beam._core.types import Floats, Ints
 from beam._ext import summaries
 from beam.stats._cell_runs import CellRuns
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints
 from beam._core.parallel import map_chunks, use_vector
+from beam._core.types import Floats, Ints
 from beam._ext import summaries
 from beam.stats._cell_runs import CellRuns
 from beam.stats._stratified_bootstrap import LANES, from_lanes, to_lanes

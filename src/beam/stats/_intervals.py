@@ -12,20 +12,17 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks, limits
-from beam._core.arrays import Floats, Ints, Mask, Names
 from beam._core.errors import BeamError, announce
 from beam._core.notes import Note
-from beam._core.parallel import map_chunks, use_vector
+from beam._core.parallel import map_chunks, map_resamples, use_vector
 from beam._core.result import Fact, Result, record, source
-from beam._core.streams import map_resamples
 from beam._core.table import Table
 from beam._core.text import listed, plural
-from beam._core.types import Labels, Numbers
+from beam._core.types import Floats, Ints, Labels, Mask, Names, Numbers
 from beam._ext.design import largest_differences
 from beam._ext.ranks import tally_positions
 from beam.stats._blocks import Blocks, centred_ranks, read_blocks
 from beam.stats._bradley_terry import Fit, excess_wins, fit_blocks, fit_resamples, information
-from beam.stats._linear import inner, solve_positive
 from beam.stats._model_check import model_notes
 from beam.stats._parameters import shared_parameters
 
@@ -111,9 +108,9 @@ def _influence(blocks: Blocks, fit: Fit | None) -> Floats:
     """Tool by dataset: how far the ranks move, to first order, if a dataset counts once more."""
     if fit is None:
         return (blocks.centred - blocks.centred.mean(axis=1, keepdims=True)) / (2 * blocks.n)
-    slopes, threads = fit.beats[0] * fit.beats[0].T * fit.bound[0], blocks.n_threads
-    shifts = solve_positive(information(blocks, fit), excess_wins(blocks, fit).T, threads)
-    return inner(slopes, shifts, threads) - shifts.T * slopes.sum(axis=1)[:, None]
+    slopes = fit.beats[0] * fit.beats[0].T * fit.bound[0]
+    shifts = np.linalg.solve(information(blocks, fit), excess_wins(blocks, fit))
+    return slopes @ shifts - shifts * slopes.sum(axis=1)[:, None]
 
 
 class _Bootstrap:
@@ -129,7 +126,7 @@ class _Bootstrap:
 
         def resample(counts: Ints) -> tuple[Ints, Floats | None]:
             if fit is None:
-                ranks = inner(counts, centred, blocks.n_threads)  # exact, as all are whole numbers
+                ranks = counts @ centred.T  # exact, as all are whole numbers
             else:
                 ranks = np.round(fit_resamples(blocks, counts, fit.strength[0]).ranks, 8)
             order = centred_ranks(-ranks.T, blocks.n_threads)
@@ -148,7 +145,7 @@ class _Bootstrap:
 
     def _shifts(self, counts: Ints) -> Floats:
         """Resample by tool: the changes of the ranks, to first order."""
-        return inner(counts, self.influence, self.blocks.n_threads) - self.unchanged
+        return counts @ self.influence.T - self.unchanged
 
     def maxima(self, scale: Floats) -> Floats:
         """For each resample, the largest scaled change of the difference between two ranks."""
@@ -183,7 +180,7 @@ def _step_down(bootstrap: _Bootstrap, ranks: Floats, level: float) -> Mask:
     """[i, j]: whether i is significantly behind j (Mogstad et al. 2024, after Romano and Wolf)."""
     blocks = bootstrap.blocks
     k, links = blocks.k, _linking_datasets(blocks.shared)
-    covariance = inner(bootstrap.influence, bootstrap.influence, blocks.n_threads)
+    covariance = bootstrap.influence @ bootstrap.influence.T
     variance = np.maximum(
         np.add.outer(covariance.diagonal(), covariance.diagonal()) - 2 * covariance, 0
     )

@@ -7,12 +7,11 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import BeamError, announce, option
 from beam._core.notes import Note
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.result import record, source
-from beam._core.types import Numbers
+from beam._core.types import Floats, Ints, Names, Numbers
 from beam._ext.concordance import correlate, place_values
 from beam.stats._caveats import ROUGH
 from beam.stats._correlation import (

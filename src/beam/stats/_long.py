@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from beam._core import checks, foreign, limits
-from beam._core.arrays import Ints, Matrix, Names, as_floats
+from beam._core.arrays import Matrix, as_floats
 from beam._core.errors import BeamError
 from beam._core.text import listed
+from beam._core.types import Ints, Names
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from beam._core.arrays import Floats, Mask
+from beam._core.types import Floats, Mask
 from beam.stats._spearman_matrix import rank_rows
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import collecting
 from beam._core.parallel import batches
+from beam._core.types import Floats, Ints
 from beam.stats._spearman_matrix import spearman_matrix
 
 

@@ -7,9 +7,9 @@ kinds of rivals: against erratic rivals, a good tool wins less often than agains
 import numpy as np
 from scipy import special
 
-from beam._core.arrays import Floats, Mask
 from beam._core.notes import Note
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Mask
 from beam.stats._blocks import Blocks
 from beam.stats._bradley_terry import Fit, excess_wins
 

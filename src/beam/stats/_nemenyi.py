@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask
 from beam._core.errors import announce
 from beam._core.notes import Note
 from beam._core.parallel import map_chunks
 from beam._core.text import listed, plural
-from beam._core.types import Labels, Numbers
+from beam._core.types import Floats, Ints, Labels, Mask, Numbers
 from beam._ext.normal_range import NormalRange
 from beam.stats._adjust import p_adjust
 from beam.stats._blocks import read_blocks

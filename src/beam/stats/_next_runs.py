@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from beam._core.arrays import Floats, Ints, Mask
+from beam._core.types import Floats, Ints, Mask
 from beam.stats._posterior_sampler import Draws
 
 _NOISE = 0.25

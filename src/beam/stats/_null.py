@@ -13,10 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import BeamError, option
-from beam._core.parallel import use_vector
-from beam._core.streams import map_streams
+from beam._core.parallel import map_streams, use_vector
+from beam._core.types import Floats, Ints
 from beam._ext.exact import SumTable
 from beam._ext.permutation import count_packed, count_quadratic
 from beam.stats._blocks import Blocks
@@ -47,7 +46,7 @@ def sampled_p(
 ) -> PValue:
     """(extreme draws + 1) / (draws + 1), where count(draws, generator) runs some of the draws.
 
-    `size` measures one draw, and is part of the seeded result: see `map_streams`.
+    `size` is about how many numbers one draw touches.
     """
     draws, entropy = checks.resamples(n_resamples), checks.seed(seed)
     counts = map_streams(count, draws, size, entropy, "Permuting", n_threads)

@@ -6,12 +6,11 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import BeamError, announce, option
 from beam._core.result import record, source
 from beam._core.table import Table
 from beam._core.text import listed
-from beam._core.types import Labels, Numbers
+from beam._core.types import Floats, Ints, Labels, Names, Numbers
 from beam.stats._blocks import Blocks, read_blocks
 from beam.stats._caveats import ALL_TIED, rough_approximation
 from beam.stats._htest import ALTERNATIVES, HTest, toward

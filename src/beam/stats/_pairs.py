@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask, Names
 from beam._core.notes import find_note
 from beam._core.result import Fact, Result, record, source
 from beam._core.table import Table
 from beam._core.text import number, plural
+from beam._core.types import Floats, Ints, Mask, Names
 from beam.stats._adjust import ADJUSTMENTS
 from beam.stats._blocks import Blocks
 from beam.stats._hodges_lehmann import EFFECTS, MOST_EXACT, effect_sizes

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from beam._core import limits
-from beam._core.arrays import Ints
 from beam._core.parallel import map_chunks, use_vector
+from beam._core.types import Ints
 from beam._ext import points
 
 
@@ -37,7 +37,7 @@ def rank_points(order: Ints, counts: Ints, ties: bool, n_threads: int | None) ->
     map_chunks(
         lambda start, stop: points.from_ranks(order, times, ties, start, stop, out, vector),
         len(times) * k,
-        k * (0.5 + order[0].nbytes / (60 if vector else 6)),
+        order.size / 16,
         "Counting wins",
         n_threads,
     )

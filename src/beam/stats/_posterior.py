@@ -5,13 +5,12 @@ from itertools import compress
 import numpy as np
 
 from beam._core import checks, limits
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import announce, option
 from beam._core.notes import Note
 from beam._core.result import Fact, Result, record, source
 from beam._core.table import Table
 from beam._core.text import listed, number, percent, plural
-from beam._core.types import Labels, Numbers
+from beam._core.types import Floats, Ints, Labels, Names, Numbers
 from beam.stats._blocks import Blocks, describe_groups, read_blocks
 from beam.stats._bounds import RankBounds, rank_bounds
 from beam.stats._gap_difficulty import ALPHA, gap_difficulty

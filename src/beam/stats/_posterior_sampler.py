@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from beam._core.arrays import Floats, Ints
 from beam._core.parallel import batches, map_chunks
+from beam._core.types import Floats, Ints
 from beam._ext.posterior import Chain
 from beam.stats._blocks import Blocks
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from beam._core.arrays import Floats
 from beam._core.errors import option
 from beam._core.notes import Note
 from beam._core.text import listed, plural
+from beam._core.types import Floats
 from beam._ext.normal_range import NormalRange
 from beam.stats._adjust import p_adjust
 from beam.stats._caveats import name_of_test

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from beam._core.arrays import Floats
+from beam._core.types import Floats
 from beam.stats._t_intervals import Interval
 
 

@@ -5,11 +5,11 @@ from dataclasses import KW_ONLY
 
 import numpy as np
 
-from beam._core.arrays import Floats, Names, round_significant
+from beam._core.arrays import round_significant
 from beam._core.errors import BeamError, announce
 from beam._core.result import record, source
 from beam._core.table import Table
-from beam._core.types import Labels, Numbers
+from beam._core.types import Floats, Labels, Names, Numbers
 from beam.stats._blocks import Blocks, read_blocks
 from beam.stats._caveats import ALL_TIED, artefact, rough_approximation
 from beam.stats._friedman import f_tail

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints
+from beam._core.types import Floats, Ints
 from beam.stats._blocks import components, shared_counts
 
 _NOISE = 1e-27  # With scores scaled to at most 1, a variance this small is due to rounding.

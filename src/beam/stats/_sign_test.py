@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import special
 
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import announce
-from beam._core.types import Label, Labels, Numbers
+from beam._core.types import Floats, Ints, Label, Labels, Numbers
 from beam.stats._blocks import read_blocks
 from beam.stats._family import Family
 from beam.stats._pairs import PairwiseResult

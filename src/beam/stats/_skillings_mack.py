@@ -7,19 +7,17 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import announce
 from beam._core.notes import Note
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.result import record, source
 from beam._core.table import Table
 from beam._core.text import plural
-from beam._core.types import Labels, Numbers
+from beam._core.types import Floats, Ints, Labels, Names, Numbers
 from beam._ext import design
 from beam.stats._blocks import Blocks, components, describe_groups, read_blocks
 from beam.stats._caveats import ALL_TIED, approximation_notes
 from beam.stats._htest import HTest
-from beam.stats._linear import solve_positive
 from beam.stats._null import PValue, exact_p, permutation_p, require_enumerable
 from beam.stats._parameters import shared_parameters
 
@@ -258,12 +256,12 @@ def skillings_mack(
         statistic, p = math.nan, PValue(math.nan)
         notes.append(ALL_TIED if n_used else NOTHING_SHARED)
     elif method == "chi2":
-        statistic = float(sums @ solve_positive(covariance, sums, n_threads, overwrite=True))
+        statistic = float(sums @ np.linalg.solve(covariance, sums))
         p = PValue(float(special.chdtrc(df, statistic)))
         notes += _approximation_notes(blocks, groups, variance_left, tie_correction)
     else:
-        statistic = float(sums @ solve_positive(covariance, sums, n_threads))
-        form = solve_positive(covariance, np.eye(k), n_threads, overwrite=True)
+        statistic = float(sums @ np.linalg.solve(covariance, sums))
+        form = np.linalg.inv(covariance)
         if method == "exact":
             p = exact_p(blocks, weight_of_size, form)
         else:

@@ -9,13 +9,12 @@ from numpy.polynomial.polynomial import polyval
 from scipy import special
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import BeamError, announce, option
 from beam._core.notes import Note
 from beam._core.result import record, source
 from beam._core.table import Table
 from beam._core.text import number
-from beam._core.types import Numbers
+from beam._core.types import Floats, Ints, Numbers
 from beam._ext.permutation import count_linear
 from beam.stats._caveats import ROUGH, artefact, exact_advice
 from beam.stats._correlation import CorrelationTest, read_two, undefined_note

@@ -8,11 +8,10 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import announce
 from beam._core.parallel import batches, map_chunks, use_vector
 from beam._core.result import record, source
-from beam._core.types import Numbers
+from beam._core.types import Floats, Ints, Names, Numbers
 from beam._ext import ranks, spearman
 from beam.stats._blocks import shared_counts
 from beam.stats._correlation import CorrelationMatrix, blank_undefined, read_many

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from beam._core import parallel
-from beam._core.arrays import Floats, Ints
-from beam._core.streams import map_streams
+from beam._core.parallel import map_streams
+from beam._core.types import Floats, Ints
 from beam._ext import summaries
 from beam.stats._cell_runs import CellRuns
 

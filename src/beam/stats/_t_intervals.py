@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from beam._core.arrays import Floats, Ints, Mask
+from beam._core.types import Floats, Ints, Mask
 from beam._ext import summaries
 from beam.stats._bootstrap import Design
 from beam.stats._cell_runs import CellRuns

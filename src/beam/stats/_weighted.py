@@ -7,7 +7,7 @@ datasets has any weight. No sum goes through BLAS, so a row does not depend on t
 
 import numpy as np
 
-from beam._core.arrays import Floats, Mask
+from beam._core.types import Floats, Mask
 from beam.stats._blocks import Blocks
 from beam.stats._bradley_terry import fit_wins, half_wins
 

@@ -4,10 +4,9 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks
-from beam._core.arrays import Floats
 from beam._core.errors import BeamError, announce, option
 from beam._core.parallel import use_vector
-from beam._core.types import Label, Labels, Numbers
+from beam._core.types import Floats, Label, Labels, Numbers
 from beam._ext import paired
 from beam.stats._blocks import read_blocks
 from beam.stats._family import Family

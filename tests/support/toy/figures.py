@@ -1,5 +1,6 @@
 from beam.analysis._present import figures_of
-from beam.plot._canvas import figure, rows_canvas
+from beam.plot._canvas import rows_canvas
+from beam.plot._page import figure
 from tests.support.toy.result import Firsts
 
 __all__ = ["firsts"]

@@ -1,8 +1,8 @@
 import numpy as np
 
-from beam._core.arrays import Ints, Names
 from beam._core.result import record
 from beam._core.table import Table
+from beam._core.types import Ints, Names
 from beam.analysis._common.facts import data_facts
 from beam.analysis._workflow import Workflow
 

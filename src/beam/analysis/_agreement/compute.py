@@ -6,11 +6,11 @@ from itertools import compress
 import msgspec
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Names, mean_present
+from beam._core.arrays import mean_present
 from beam._core.errors import BeamError, warn
 from beam._core.notes import Note
 from beam._core.text import listed, plural
-from beam._core.types import Labels, PerLabel
+from beam._core.types import Floats, Ints, Labels, Names, PerLabel
 from beam.analysis._agreement.options import Options
 from beam.analysis._agreement.result import Agreement
 from beam.analysis._common.metric_groups import MetricGroups, read_groups

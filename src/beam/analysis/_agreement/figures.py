@@ -4,12 +4,13 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from beam._core.arrays import Floats
+from beam._core.types import Floats
 from beam.analysis._agreement.result import Agreement
 from beam.analysis._common.figures import if_gaps
 from beam.analysis._common.signed_figures import signed_cells
 from beam.analysis._present import figures_of
-from beam.plot._canvas import GREY, Draw, Page, figure, part_of, rows_canvas
+from beam.plot._canvas import GREY, Draw, rows_canvas
+from beam.plot._page import Page, figure, part_of
 
 __all__ = ["agreement"]
 

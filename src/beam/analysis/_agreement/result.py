@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.result import Fact, record
 from beam._core.table import Table
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Ints, Names
 from beam.analysis._common.facts import data_facts
 from beam.analysis._workflow import Workflow
-from beam.data._scores import NO_DATASET
+from beam.data._labels import NO_DATASET
 
 if TYPE_CHECKING:
     import pandas as pd

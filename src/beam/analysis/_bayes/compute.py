@@ -6,12 +6,11 @@ import msgspec
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import option, warn
 from beam._core.notes import Note
 from beam._core.parallel import batches
 from beam._core.text import listed, plural
-from beam._core.types import Label, Labels
+from beam._core.types import Floats, Ints, Label, Labels
 from beam.analysis._bayes.options import TEST_NAMES, Options
 from beam.analysis._bayes.result import FEWEST_TO_DECIDE, BayesComparison
 from beam.analysis._bayes.table import leads, observations

@@ -9,15 +9,15 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
 from beam._core import checks
-from beam._core.arrays import Floats
 from beam._core.errors import BeamError
 from beam._core.text import plural
-from beam._core.types import Labels
+from beam._core.types import Floats, Labels
 from beam.analysis._bayes.options import TEST_NAMES
 from beam.analysis._bayes.result import BayesComparison
 from beam.analysis._common.figures import if_gaps
 from beam.analysis._present import figures_of
-from beam.plot._canvas import BLUE, GREY, ORANGE, Canvas, Draw, Page, figure, part_of, rows_canvas
+from beam.plot._canvas import BLUE, GREY, ORANGE, Canvas, Draw, rows_canvas
+from beam.plot._page import Page, figure, part_of
 
 __all__ = ["bayes_matrix", "simplex"]
 

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints, Mask, Names
 from beam._core.codec import ComputedRecords
 from beam._core.errors import BeamError, collecting, option
 from beam._core.result import Fact, record
 from beam._core.table import Table
 from beam._core.text import number, plural
-from beam._core.types import Label
+from beam._core.types import Floats, Ints, Label, Mask, Names
 from beam.analysis._bayes.options import TEST_NAMES
 from beam.analysis._bayes.table import leads, observations
 from beam.analysis._common.facts import data_facts

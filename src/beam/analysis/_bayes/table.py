@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import BeamError, IncompleteMatrixError, option, warn
 from beam._core.notes import Note
 from beam._core.text import plural
+from beam._core.types import Floats, Ints
 from beam.analysis._bayes.options import Options
 from beam.analysis._common.policies import POLICIES, without_empty_datasets
 from beam.data._prepared import Prepared

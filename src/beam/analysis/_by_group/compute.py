@@ -6,11 +6,11 @@ import msgspec
 import numpy as np
 
 from beam import stats
-from beam._core.arrays import Floats, Names
 from beam._core.errors import BeamError, collecting, warn
 from beam._core.notes import Note, as_note
-from beam._core.parallel import progress
+from beam._core.progress import progress
 from beam._core.text import listed
+from beam._core.types import Floats, Names
 from beam.analysis._by_group.groups import options_within, split
 from beam.analysis._by_group.result import ByGroup
 from beam.analysis._common.annotations import annotation_name

@@ -7,7 +7,8 @@ from beam._core.errors import BeamError
 from beam.analysis._by_group.result import ByGroup
 from beam.analysis._common.figures import coverage
 from beam.analysis._present import figures_of
-from beam.plot._canvas import Draw, Page, figure, part_of, rows_canvas
+from beam.plot._canvas import Draw, rows_canvas
+from beam.plot._page import Page, figure, part_of
 
 __all__ = ["group_positions"]
 

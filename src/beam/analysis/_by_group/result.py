@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from beam._core.arrays import Floats, Names
 from beam._core.headings import verbatim
 from beam._core.result import Fact, record
 from beam._core.table import Table
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Names
 from beam.analysis._workflow import Workflow
 from beam.mcda._aggregate import competition_ranks
 

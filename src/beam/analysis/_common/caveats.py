@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import option, warn
 from beam._core.notes import Note
 from beam._core.text import listed, number, percent, plural
+from beam._core.types import Floats, Ints
 from beam.analysis._common.wording import last_kind
 from beam.data._failures import name_cells
 from beam.data._outcomes import RunBlocks

@@ -4,8 +4,8 @@ from beam._core.result import Fact
 from beam._core.text import listed, percent, plural
 from beam.analysis._common import wording
 from beam.analysis._common.caveats import reversals
+from beam.data._labels import NO_DATASET
 from beam.data._prepared import Prepared
-from beam.data._scores import NO_DATASET
 
 
 def _size(data: Prepared) -> str:

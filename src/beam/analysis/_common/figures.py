@@ -7,15 +7,17 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import collecting
 from beam._core.result import Result
 from beam._core.text import percent
+from beam._core.types import Floats, Ints, Names
 from beam.analysis._workflow import Workflow
+from beam.data._labels import NO_DATASET
 from beam.data._preparation import Preparation
 from beam.data._prepared import Prepared
-from beam.data._scores import NO_DATASET, Scores
-from beam.plot._canvas import GREY, ORANGE, Canvas, Draw, Page, figure, part_of, rows_canvas
+from beam.data._scores import Scores
+from beam.plot._canvas import GREY, ORANGE, Canvas, Draw, rows_canvas
+from beam.plot._page import Page, figure, part_of
 from beam.stats._blocks import Blocks
 
 __all__ = ["coverage"]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from beam._core.arrays import Ints, Mask, Names
 from beam._core.notes import Note, find_note
 from beam._core.text import listed
+from beam._core.types import Ints, Mask, Names
 
 
 def thin_leaders(tools: Names, ranks: Ints, scored: Mask) -> list[Note]:

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, TypeAlias
 
 from beam._core import checks
-from beam._core.arrays import Names
 from beam._core.errors import BeamError
 from beam._core.options import About
 from beam._core.text import listed
 from beam._core.typed_values import split_items
+from beam._core.types import Names
 from beam.cards import Registry
-from beam.data._metrics import by_metric
+from beam.cards._registry import by_metric
 
 MetricGroups: TypeAlias = Mapping[str, str | Sequence[str]]
 

@@ -6,8 +6,8 @@ from beam.analysis._common import wording
 from beam.analysis._mcda.sentences import ALL
 from beam.analysis._workflow import Workflow
 from beam.cards import Card
+from beam.data._labels import NO_DATASET
 from beam.data._prepared import Prepared
-from beam.data._scores import NO_DATASET
 
 
 def _metrics(cards: tuple[Card, ...]) -> list[str]:

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.collections import QuadMesh
 from matplotlib.colors import LinearSegmentedColormap
 
-from beam._core.arrays import Floats
+from beam._core.types import Floats
 from beam.plot._canvas import BLUE, ORANGE, Canvas
 
 __all__: list[str] = []

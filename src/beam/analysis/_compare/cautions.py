@@ -3,10 +3,10 @@
 import numpy as np
 
 from beam import stats
-from beam._core.arrays import Floats
 from beam._core.errors import collecting, option
 from beam._core.notes import Note
 from beam._core.text import listed, p_in_prose, p_text, percent
+from beam._core.types import Floats
 from beam.analysis._compare.options import Options
 
 # The check by the sign-flip test takes fewer draws if this many products would not do.

@@ -9,16 +9,16 @@ import numpy as np
 
 from beam import stats
 from beam._core import checks
-from beam._core.arrays import Floats, Names
 from beam._core.errors import BeamError, IncompleteMatrixError, option, warn
 from beam._core.notes import Note
 from beam._core.text import listed
-from beam._core.types import Label, Labels
+from beam._core.types import Floats, Label, Labels, Names
 from beam.analysis._common.caveats import warn_if_units_decide
 from beam.analysis._common.policies import POLICIES, without_empty_datasets
 from beam.analysis._compare.cautions import conflicts, many_ties, second_opinion
+from beam.analysis._compare.omnibus import Omnibus
 from beam.analysis._compare.options import Options
-from beam.analysis._compare.result import Comparison, Omnibus
+from beam.analysis._compare.result import Comparison
 from beam.analysis._options import (
     CardsLike,
     DatasetWeights,

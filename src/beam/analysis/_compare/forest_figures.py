@@ -7,11 +7,11 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from beam import stats
 from beam._core import checks
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import BeamError, collecting
 from beam._core.result import Result
-from beam._core.types import Label
-from beam.plot._canvas import BLUE, GREY, Canvas, Page, figure, part_of, rows_canvas
+from beam._core.types import Floats, Ints, Label
+from beam.plot._canvas import BLUE, GREY, Canvas, rows_canvas
+from beam.plot._page import Page, figure, part_of
 
 
 def _baseline(result: Result, test: stats.PairwiseResult, control: Label | None) -> int:

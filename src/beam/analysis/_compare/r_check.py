@@ -2,7 +2,8 @@
 
 from beam import stats
 from beam.analysis._common.r_check import write_blocks, write_scores
-from beam.analysis._compare.result import Comparison, Omnibus
+from beam.analysis._compare.omnibus import Omnibus
+from beam.analysis._compare.result import Comparison
 from beam.analysis._present import check_in_r
 from beam.analysis._stats import r_check as stats_check
 from beam.r._source import Source

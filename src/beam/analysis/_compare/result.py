@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from beam import stats
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.codec import ComputedRecords
 from beam._core.errors import collecting
 from beam._core.result import Fact, record
 from beam._core.table import Table
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Ints, Names
 from beam.analysis._common.facts import data_facts
 from beam.analysis._common.policies import gaps_last, without_empty_datasets
 from beam.analysis._common.wording import metric_heading

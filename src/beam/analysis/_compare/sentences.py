@@ -3,7 +3,8 @@
 from beam import stats
 from beam._core.text import listed
 from beam.analysis._common.sentences import data_sentences
-from beam.analysis._compare.result import Comparison, Omnibus
+from beam.analysis._compare.omnibus import Omnibus
+from beam.analysis._compare.result import Comparison
 from beam.analysis._present import describe
 from beam.analysis._stats import sentences as stats_text
 

@@ -12,7 +12,8 @@ from beam._core.text import number
 from beam.analysis._common.figures import if_gaps
 from beam.analysis._difficulty.result import DifficultyReport
 from beam.analysis._present import figures_of
-from beam.plot._canvas import BLUE, PALE, Draw, Page, figure, part_of, rows_canvas, styles
+from beam.plot._canvas import BLUE, PALE, Draw, rows_canvas, styles
+from beam.plot._page import Page, figure, part_of
 
 __all__ = ["difficulty", "discrimination"]
 

@@ -6,10 +6,10 @@ from dataclasses import KW_ONLY
 import numpy as np
 
 from beam import stats
-from beam._core.arrays import Floats, Names
 from beam._core.result import Result, record, source
 from beam._core.table import Table
 from beam._core.text import listed
+from beam._core.types import Floats, Names
 from beam.analysis._gaps.policies import (
     MEANINGS_FOR_ONE,
     POLICY_HEADINGS,

@@ -9,9 +9,9 @@ from typing import TypeAlias
 import numpy as np
 
 from beam import stats
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import BeamError, collecting
 from beam._core.text import listed
+from beam._core.types import Floats, Ints, Names
 from beam.analysis._common.policies import POLICIES, gaps_last
 from beam.analysis._rank.compute import rank
 from beam.cards import Card

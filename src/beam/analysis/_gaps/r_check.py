@@ -3,7 +3,8 @@
 import numpy as np
 
 from beam.analysis._common.r_check import merit, oriented_values, uncensored_runs, write_scores
-from beam.analysis._gaps.result import GapsReport, MetricGaps
+from beam.analysis._gaps.metric_gaps import MetricGaps
+from beam.analysis._gaps.result import GapsReport
 from beam.analysis._present import check_in_r
 from beam.analysis._stats import r_check as stats_check
 from beam.analysis._stats.r_check import TOOLS

@@ -5,8 +5,9 @@ import numpy as np
 from beam._core.text import listed, percent
 from beam.analysis._citations import cite
 from beam.analysis._common.sentences import data_sentences
+from beam.analysis._gaps.metric_gaps import MetricGaps
 from beam.analysis._gaps.policies import MEANINGS_FOR_ONE, MEANINGS_FOR_SEVERAL, leaders
-from beam.analysis._gaps.result import GapsReport, MetricGaps
+from beam.analysis._gaps.result import GapsReport
 from beam.analysis._plan.sentences import posterior
 from beam.analysis._present import describe
 from beam.analysis._stats import sentences as stats_text

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from beam._core.arrays import Floats, Names
 from beam._core.result import record
+from beam._core.types import Floats, Names
 
 
 @record

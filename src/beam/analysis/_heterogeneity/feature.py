@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from beam._core import checks, foreign
-from beam._core.arrays import Floats, Ints, Names, mean_present
+from beam._core.arrays import mean_present
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
 from beam._core.text import listed, number, plural
+from beam._core.types import Floats, Ints, Names
 from beam.analysis._common.annotations import annotation_name
 from beam.analysis._heterogeneity.effect import FeatureEffect, Split
 from beam.analysis._heterogeneity.options import Options

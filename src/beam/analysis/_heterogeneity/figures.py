@@ -9,7 +9,8 @@ from beam.analysis._common.figures import if_gaps
 from beam.analysis._common.signed_figures import signed_cells
 from beam.analysis._heterogeneity.result import Heterogeneity
 from beam.analysis._present import figures_of
-from beam.plot._canvas import BLUE, GREY, ORANGE, Draw, Page, figure, part_of, rows_canvas
+from beam.plot._canvas import BLUE, GREY, ORANGE, Draw, rows_canvas
+from beam.plot._page import Page, figure, part_of
 
 __all__ = ["rank_shifts", "typicality", "variance_components"]
 

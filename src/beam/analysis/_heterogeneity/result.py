@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.headings import verbatim
 from beam._core.result import Fact, record
 from beam._core.table import Table
 from beam._core.text import listed, number, p_text, percent, plural
+from beam._core.types import Floats, Ints, Names
 from beam.analysis._common.facts import data_facts
 from beam.analysis._heterogeneity.effect import FeatureEffect
 from beam.analysis._workflow import Workflow

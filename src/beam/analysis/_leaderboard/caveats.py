@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from beam._core.arrays import Floats, Mask
 from beam._core.errors import option
 from beam._core.notes import Note
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Mask
 from beam.analysis._common.resampling import absent_tools, few_resamples, few_units
 from beam.analysis._leaderboard.intervals import Bootstrap, Method
 from beam.analysis._leaderboard.options import Options

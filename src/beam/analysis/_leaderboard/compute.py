@@ -6,10 +6,10 @@ import msgspec
 import numpy as np
 
 from beam._core import limits
-from beam._core.arrays import Floats, Ints, round_significant
+from beam._core.arrays import round_significant
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
-from beam._core.types import Labels
+from beam._core.types import Floats, Ints, Labels
 from beam.analysis._common.caveats import warn_if_units_decide, warn_of_numbers
 from beam.analysis._common.leaders import broken_ties, thin_leaders
 from beam.analysis._leaderboard.caveats import leaderboard_notes

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.errors import warn
 from beam._core.notes import Note
 from beam._core.parallel import batches
 from beam._core.result import Result, record
 from beam._core.table import Table
+from beam._core.types import Floats, Ints, Names
 from beam.analysis._leaderboard.intervals import Method
 from beam.stats._improvement import probability_of_improvement
 

@@ -7,12 +7,13 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from beam._core.arrays import Floats
+from beam._core.types import Floats
 from beam.analysis._common.figures import if_gaps
 from beam.analysis._leaderboard.result import Leaderboard
 from beam.analysis._leaderboard.wording import METHODS, NOUNS
 from beam.analysis._present import figures_of
-from beam.plot._canvas import BLUE, GREY, PALE, Draw, Page, figure, part_of, rows_canvas
+from beam.plot._canvas import BLUE, GREY, PALE, Draw, rows_canvas
+from beam.plot._page import Page, figure, part_of
 
 __all__ = ["leaderboard"]
 

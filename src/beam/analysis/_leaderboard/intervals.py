@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints
+from beam._core.types import Floats, Ints
 from beam.analysis._leaderboard.options import Options
 from beam.analysis._leaderboard.sample import Sample
 from beam.analysis._leaderboard.summaries import Summary

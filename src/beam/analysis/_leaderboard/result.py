@@ -4,18 +4,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Names, best_first
+from beam._core.arrays import best_first
 from beam._core.codec import Records
 from beam._core.result import Fact, record
 from beam._core.table import Table
 from beam._core.text import listed, number, plural
+from beam._core.types import Floats, Ints, Names
 from beam.analysis._common.facts import data_facts
 from beam.analysis._common.leaders import headline_caveats
 from beam.analysis._leaderboard.differences import Differences
 from beam.analysis._leaderboard.sample import BY_RANKS
 from beam.analysis._leaderboard.wording import METHODS, NOUNS, QUESTIONS
 from beam.analysis._workflow import Workflow
-from beam.data._scores import NO_METRIC
+from beam.data._labels import NO_METRIC
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Names, refuse_cells
+from beam._core.arrays import refuse_cells
 from beam._core.errors import IncompleteMatrixError, option, warn
 from beam._core.notes import Note
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Ints, Names
 from beam.analysis._common import policies
 from beam.analysis._common.resampling import unit_labels
 from beam.analysis._leaderboard.options import Options

@@ -8,7 +8,8 @@ from typing import ClassVar
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints, round_significant
+from beam._core.arrays import round_significant
+from beam._core.types import Floats, Ints
 from beam.analysis._leaderboard.options import Options
 from beam.analysis._leaderboard.sample import Sample
 from beam.stats import _elo

@@ -11,7 +11,8 @@ from beam.analysis._present import figures_of
 from beam.analysis._stats.difference_figures import critical_difference
 from beam.analysis._stats.pair_figures import pairwise
 from beam.analysis._stats.position_figures import position_map
-from beam.plot._canvas import BLUE, GREY, Draw, Page, figure, part_of, rows_canvas
+from beam.plot._canvas import BLUE, GREY, Draw, rows_canvas
+from beam.plot._page import Page, figure, part_of
 
 __all__ = ["ranking", "smaa"]
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from beam import mcda
-from beam._core.arrays import Names
 from beam._core.errors import BeamError
+from beam._core.types import Names
 from beam.analysis._present import check_in_r
 from beam.analysis._stats import r_check as stats_check
 from beam.mcda._plan import OBJECTIVE, Plan

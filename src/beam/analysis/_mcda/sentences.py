@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from beam import mcda
-from beam._core.arrays import Floats, Names
 from beam._core.notes import find_note
 from beam._core.text import listed, number, percent, plural
+from beam._core.types import Floats, Names
 from beam.analysis._citations import cite
 from beam.analysis._present import describe
 from beam.analysis._stats import sentences as stats_text

@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 import msgspec
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
 from beam._core.text import plural
-from beam._core.types import Labels, Numbers, TableSource
+from beam._core.types import Floats, Ints, Labels, Mask, Numbers, TableSource
 from beam.analysis._options import (
     CardsLike,
     DatasetWeights,

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from beam._core import checks, foreign
-from beam._core.arrays import Floats, Mask, as_floats
+from beam._core.arrays import as_floats
 from beam._core.errors import BeamError, option
 from beam._core.typed_values import number_or_word, per_label, split_items
+from beam._core.types import Floats, Mask
 from beam.stats._blocks import Blocks, describe_gaps
 
 

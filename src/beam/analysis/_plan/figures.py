@@ -11,7 +11,8 @@ from beam._core.parallel import batches
 from beam.analysis._common.figures import if_gaps
 from beam.analysis._plan.result import RunPlan
 from beam.analysis._present import figures_of
-from beam.plot._canvas import BLUE, GREY, PALE, SAND, Draw, Page, figure, part_of, rows_canvas
+from beam.plot._canvas import BLUE, GREY, PALE, SAND, Draw, rows_canvas
+from beam.plot._page import Page, figure, part_of
 from beam.stats._posterior import WIDENING, PosteriorRanks
 
 __all__ = ["next_runs", "predicted_ranks"]

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints
 from beam._core.notes import find_note
 from beam._core.result import Fact, record
 from beam._core.table import Table
 from beam._core.text import listed, number, plural
+from beam._core.types import Floats, Ints
 from beam.analysis._common.facts import data_facts
 from beam.analysis._workflow import Workflow
 from beam.data._prepared import Prepared

@@ -3,12 +3,12 @@
 import numpy as np
 
 from beam import mcda
-from beam._core.arrays import Floats
 from beam._core.errors import option
 from beam._core.notes import Note
 from beam._core.text import listed, number, plural
+from beam._core.types import Floats
 from beam.analysis._common.leaders import broken_ties
-from beam.data._scores import NO_DATASET
+from beam.data._labels import NO_DATASET
 from beam.mcda._aggregate import competition_ranks, fewer_failures_first
 from beam.mcda._per_dataset import PerDataset
 from beam.mcda._reduction import Reduction

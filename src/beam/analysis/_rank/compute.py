@@ -7,9 +7,8 @@ import numpy as np
 
 from beam import mcda
 from beam._core import limits
-from beam._core.arrays import Floats, Names
 from beam._core.errors import BeamError, option, warn
-from beam._core.types import Labels, Numbers, PerLabel
+from beam._core.types import Floats, Labels, Names, Numbers, PerLabel
 from beam.analysis._common.caveats import warn_if_units_decide, warn_of_numbers
 from beam.analysis._common.leaders import thin_leaders
 from beam.analysis._common.metric_groups import MetricGroups

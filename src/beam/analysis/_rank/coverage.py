@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from beam._core.arrays import Floats, Mask
 from beam._core.errors import collecting, option
 from beam._core.notes import Note
 from beam._core.text import plural
+from beam._core.types import Floats, Mask
 from beam.mcda._reduce import summarise, summarise_weighted
 from beam.mcda._reduction import Reduction
 from beam.stats import adjusted_ranks

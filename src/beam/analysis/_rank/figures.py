@@ -5,7 +5,8 @@ from beam.analysis._mcda.figures import ranking, smaa
 from beam.analysis._present import figures_of
 from beam.analysis._rank.overview_figures import funky_heatmap
 from beam.analysis._rank.pareto_figures import pareto
-from beam.analysis._rank.result import RunResult, Sensitivity
+from beam.analysis._rank.result import RunResult
+from beam.analysis._rank.sensitivity import Sensitivity
 from beam.plot._canvas import Draw
 
 __all__ = ["funky_heatmap", "pareto"]

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from beam._core import checks, foreign
-from beam._core.arrays import Ints, Names
 from beam._core.errors import BeamError, option
 from beam._core.text import listed, suggestion
+from beam._core.types import Ints, Names
 from beam.analysis._common.metric_groups import MetricGroups, read_groups
 from beam.cards import Registry
-from beam.data._metrics import find_metric
+from beam.cards._registry import find_metric
 from beam.mcda._groups import Groups
 from beam.mcda._weights import read_weights
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask
 from beam._core.errors import BeamError, collecting, option, warn
 from beam._core.parallel import batches
+from beam._core.types import Floats, Ints, Mask
 from beam.analysis._common.resampling import absent_tools, few_resamples, few_units
 from beam.analysis._rank.options import Options
 from beam.mcda._aggregate import competition_ranks

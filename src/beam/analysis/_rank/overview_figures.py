@@ -19,7 +19,8 @@ from beam.analysis._rank.result import RunResult
 from beam.analysis._workflow import Workflow
 from beam.data._preparation import Preparation
 from beam.data._scores import Scores
-from beam.plot._canvas import GREY, PALETTE, Canvas, Page, figure, part_of, rows_canvas
+from beam.plot._canvas import GREY, PALETTE, Canvas, rows_canvas
+from beam.plot._page import Page, figure, part_of
 from beam.plot._text import fitted, text_width
 
 _MOST_METRICS = 60

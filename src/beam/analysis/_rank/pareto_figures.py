@@ -8,18 +8,19 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from beam._core import checks
-from beam._core.arrays import Floats
 from beam._core.errors import BeamError
 from beam._core.result import Result
 from beam._core.text import listed
+from beam._core.types import Floats
 from beam.analysis._rank.overview_figures import ranking_of
 from beam.analysis._rank.result import RunResult
 from beam.analysis._results.base_figures import plain_ticks, wants_log
 from beam.cards import Registry
-from beam.data._metrics import find_metric
+from beam.cards._registry import find_metric
 from beam.data._scores import Scores
 from beam.mcda._pareto import pareto_front
-from beam.plot._canvas import GREY, Canvas, Page, figure, part_of, styles
+from beam.plot._canvas import GREY, Canvas, styles
+from beam.plot._page import Page, figure, part_of
 from beam.plot._text import text_width
 
 _SUMMARIES = {

@@ -8,13 +8,13 @@ import msgspec
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import Floats
 from beam._core.errors import BeamError, option
+from beam._core.types import Floats
 from beam._core.vocabulary import RULES
 from beam.analysis._rank.grouping import group_metrics
 from beam.analysis._rank.options import Options
 from beam.cards import Card, Registry
-from beam.data._metrics import by_metric
+from beam.cards._registry import by_metric
 from beam.data._prepared import Prepared
 from beam.mcda._normalize import Criterion, spread_bounds
 from beam.mcda._per_dataset import PerDataset

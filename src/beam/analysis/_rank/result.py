@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from beam import mcda
-from beam._core.arrays import Floats, Ints, Names
 from beam._core.codec import decode
 from beam._core.result import Fact, record, source
 from beam._core.table import Table
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Ints, Names
 from beam.analysis._common.facts import data_facts
 from beam.analysis._common.leaders import headline_caveats
 from beam.analysis._options import Common

@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from beam import mcda
-from beam._core.arrays import Floats, Names
 from beam._core.errors import BeamError, collecting, warn
 from beam._core.result import Result, record, source
 from beam._core.table import Table
 from beam._core.text import listed, percent
+from beam._core.types import Floats, Names
 from beam.mcda._per_dataset import PerDataset
 from beam.mcda._pipeline import Pipeline, cells_per_draw
 from beam.mcda._reduction import Reduction

@@ -6,7 +6,8 @@ from beam.analysis._common.resampling import unit_labels, unit_noun
 from beam.analysis._common.sentences import data_sentences
 from beam.analysis._mcda import sentences as mcda_text
 from beam.analysis._present import describe
-from beam.analysis._rank.result import COMBINED, HIDDEN_RESULTS, RunResult, Sensitivity
+from beam.analysis._rank.result import COMBINED, HIDDEN_RESULTS, RunResult
+from beam.analysis._rank.sensitivity import Sensitivity
 from beam.analysis._stats import sentences as stats_text
 from beam.stats._bootstrap import Design
 

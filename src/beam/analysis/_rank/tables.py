@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beam._core.arrays import Floats
 from beam._core.headings import verbatim
 from beam._core.table import Table
+from beam._core.types import Floats
 
 if TYPE_CHECKING:
     from beam.analysis._rank.result import RunResult

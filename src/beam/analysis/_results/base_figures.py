@@ -7,18 +7,19 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from beam._core import checks
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import BeamError, collecting
 from beam._core.result import Result
 from beam._core.text import plural
+from beam._core.types import Floats, Ints
 from beam.analysis._common.figures import blocks_part
 from beam.analysis._results.cells import Cells
 from beam.analysis._results.compute import mean_ranks, results
 from beam.analysis._results.result import ResultsTable
 from beam.analysis._workflow import Workflow
 from beam.cards import Registry
-from beam.data._metrics import find_metric
-from beam.data._scores import NO_METRIC, Scores
+from beam.cards._registry import find_metric
+from beam.data._labels import NO_METRIC
+from beam.data._scores import Scores
 from beam.mcda._ties import target_distance
 
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask, Names
 from beam._core.errors import collecting
+from beam._core.types import Floats, Ints, Mask, Names
 from beam.data._counts import RunCounts, count_by_metric
 from beam.data._prepared import Prepared
 from beam.data._run_table import RunTable

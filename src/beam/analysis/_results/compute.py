@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from beam import stats
-from beam._core.arrays import Floats
 from beam._core.errors import IncompleteMatrixError, collecting, warn
 from beam._core.notes import Note
 from beam._core.text import listed
-from beam._core.types import Labels
+from beam._core.types import Floats, Labels
 from beam.analysis._common.policies import POLICIES, without_empty_datasets
 from beam.analysis._options import CardsLike, DatasetWeights, OnFailure, ScoresLike, documented
 from beam.analysis._results.cells import Cells

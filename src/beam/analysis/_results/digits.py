@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from beam._core.arrays import Floats, Mask
 from beam._core.text import number
+from beam._core.types import Floats, Mask
 
 # For each cause: its letter after a count, its word for a whole cell, and their meanings.
 CAUSES = {

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from beam._core.arrays import Mask
 from beam._core.table import Table
 from beam._core.text import listed, number
+from beam._core.types import Mask
 from beam.analysis._results.digits import CAUSES, choose_decimals, fixed, mark, own_decimals, word
 
 if TYPE_CHECKING:

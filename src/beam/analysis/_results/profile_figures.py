@@ -8,12 +8,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from beam._core import checks
-from beam._core.arrays import Floats
 from beam._core.errors import BeamError
 from beam._core.result import Result
 from beam._core.text import plural
+from beam._core.types import Floats
 from beam.analysis._results.base_figures import Shown, plain_ticks, shown_metric, wants_log
-from beam.plot._canvas import PALETTE, Canvas, Page, figure, styles
+from beam.plot._canvas import PALETTE, Canvas, styles
+from beam.plot._page import Page, figure
 
 _MEASURES = {
     "ratio": "within a factor of the best",

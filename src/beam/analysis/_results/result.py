@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beam._core.arrays import Floats, Ints, Mask, Names
 from beam._core.result import record
 from beam._core.table import Table
 from beam._core.text import listed, plural
+from beam._core.types import Floats, Ints, Mask, Names
 from beam.analysis._common.facts import data_facts
 from beam.analysis._results.cells import Cells
 from beam.analysis._results.layout import mean_columns, plain_table, printed_table

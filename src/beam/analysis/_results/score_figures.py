@@ -6,13 +6,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from beam._core import checks
-from beam._core.arrays import Floats
 from beam._core.errors import BeamError
 from beam._core.result import Result
 from beam._core.text import plural
+from beam._core.types import Floats
 from beam.analysis._common.figures import CAUSES
 from beam.analysis._results.base_figures import Shown, plain_ticks, shown_metric, wants_log
-from beam.plot._canvas import BLUE, GREY, ORANGE, PALE, Canvas, Page, figure, rows_canvas
+from beam.plot._canvas import BLUE, GREY, ORANGE, PALE, Canvas, rows_canvas
+from beam.plot._page import Page, figure
 
 _COUNT_COLUMN = 0.36  # inches
 _HEADS = {"timeout": "T/O", "memory": "OOM", "crash": "crash", "missing": "gap"}

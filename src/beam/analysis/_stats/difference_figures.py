@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 
 from beam import stats
 from beam._core import checks
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import BeamError
 from beam._core.result import Result
 from beam._core.text import number
+from beam._core.types import Floats, Ints
 from beam.analysis._stats.pair_figures import (
     draw_outcomes,
     outcomes,
@@ -22,7 +22,8 @@ from beam.analysis._stats.pair_figures import (
     ranks_of,
     remarks,
 )
-from beam.plot._canvas import BLUE, GREY, PALE, Canvas, Page, figure, rank_ticks, rows_canvas
+from beam.plot._canvas import BLUE, GREY, PALE, Canvas, rank_ticks, rows_canvas
+from beam.plot._page import Page, figure
 from beam.plot._text import SIZE, fitted, text_width
 from beam.stats._groups import maximal_groups
 

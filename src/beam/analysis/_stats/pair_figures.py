@@ -8,21 +8,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from beam import stats
-from beam._core.arrays import Floats, Ints
 from beam._core.errors import collecting
 from beam._core.result import Result
 from beam._core.text import p_in_prose, p_text
-from beam.plot._canvas import (
-    BLUE,
-    GREY,
-    SAND,
-    Canvas,
-    Page,
-    figure,
-    part_of,
-    rows_canvas,
-    text_width,
-)
+from beam._core.types import Floats, Ints
+from beam.plot._canvas import BLUE, GREY, SAND, Canvas, rows_canvas
+from beam.plot._page import Page, figure, part_of
+from beam.plot._text import text_width
 from beam.stats._blocks import Blocks
 
 _BETTER, _WORSE, _ALIKE, _UNTESTED, _BLANK = range(5)

@@ -8,13 +8,14 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
 from beam import stats
-from beam._core.arrays import Floats
 from beam._core.errors import collecting
 from beam._core.result import Result
+from beam._core.types import Floats
 from beam.analysis._common.figures import blocks_part
 from beam.analysis._results.base_figures import shown_metric
 from beam.analysis._stats.pair_figures import rank_name, ranks_of
-from beam.plot._canvas import BLUE, GREY, SAND, Canvas, Page, figure, rows_canvas
+from beam.plot._canvas import BLUE, GREY, SAND, Canvas, rows_canvas
+from beam.plot._page import Page, figure
 
 
 def position_map(page: Page, names: Sequence[str], shares: Floats, key: str) -> Canvas:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beam import stats
-from beam._core.arrays import Floats
+from beam._core.types import Floats
 from beam.analysis._common.r_check import reranks, write_outcomes
 from beam.analysis._present import check_in_r
 from beam.analysis._stats import correlation_r_check  # noqa: F401  (it registers its results)

@@ -1,3 +1,0 @@
-from ._types import Array
-
-def renumber(codes: Array, new_code: Array, order: Array, out: Array) -> int: ...
