@@ -12,8 +12,8 @@ from beam._core.errors import collecting
 from beam.analysis._leaderboard.compute import compute
 from beam.analysis._leaderboard.options import Options
 from beam.cards import Card
-from beam.data._prepared import prepare
-from beam.data._runs import OK, TIMEOUT, Runs
+from beam.data._caveats import prepare
+from beam.stats._runs import OK, TIMEOUT, Runs
 from benchmarks.simulation._tools import Study, markdown
 
 TITLE = "Intervals of leaderboards and rankings"
@@ -41,11 +41,16 @@ def _scores(runs: Array, limit: float = np.inf) -> beam.Scores:
     at = np.flatnonzero(~np.isnan(runs))
     values = runs.ravel()[at]
     status = np.where(values > limit, TIMEOUT, OK).astype(np.int8)
-    listed = Runs(
-        at // r, at % r, np.where(status == OK, values, np.nan), status, tuple(map(str, range(r)))
+    listed = Runs.of(
+        (1, k, n),
+        at // r,
+        np.where(status == OK, values, np.nan),
+        status,
+        at % r,
+        tuple(map(str, range(r))),
     )
     names = [tuple(f"{axis}{i:05}" for i in range(size)) for axis, size in (("t", k), ("d", n))]
-    return beam.Scores(listed.means((k, n, 1)), *names, ("score",), _runs=listed)
+    return beam.Scores(listed.table, *names, ("score",), _runs=listed)
 
 
 def _board(scores: beam.Scores, **options: Any) -> beam.Leaderboard:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import beam
-from beam.data._runs import CRASH, OK, TIMEOUT, UNKNOWN, Runs
+from beam.stats._runs import CRASH, OK, TIMEOUT, UNKNOWN, Runs
 from benchmarks.simulation._tools import ALPHA, Mask, Study, Table, level_limit, markdown, marked
 
 TITLE = "Failed and missing runs"
@@ -20,16 +20,17 @@ def as_scores(
 ) -> beam.Scores:
     """A tool by dataset by replicate array, in which the lost runs ended by this cause."""
     k, n, r = values.shape
-    runs = Runs(
+    runs = Runs.of(
+        (1, k, n),
         np.arange(k * n).repeat(r),
-        np.tile(np.arange(r), k * n),
         np.where(lost, np.nan, values).ravel(),
         np.where(lost, cause, OK).astype(np.int8).ravel(),
+        np.tile(np.arange(r), k * n),
         tuple(map(str, range(r))),
-        None if limits is None else limits.repeat(n * r),
+        np.nan if limits is None else limits.repeat(n * r),
     )
     labels = tuple(f"t{i}" for i in range(k)), tuple(f"d{d}" for d in range(n)), (metric,)
-    return beam.Scores(runs.means((k, n, 1)), *labels, _runs=runs)
+    return beam.Scores(runs.table, *labels, _runs=runs)
 
 
 def ucr_runs(study: Study) -> Table:

@@ -1,19 +1,26 @@
+from pathlib import Path
+
 import pytest
 
 from beam import BeamError
 from beam._core.files import write_files
 
 
-def test_a_failure_leaves_every_file_as_it_was(tmp_path):
+def test_a_failure_leaves_every_file_as_it_was(tmp_path, monkeypatch):
     first, second = tmp_path / "first", tmp_path / "second"
     first.write_text("old")
 
-    def fill_the_disk():
-        yield b"t"
-        raise OSError(28, "No space left on device")
+    write = Path.write_bytes
+
+    def fill_the_disk(path, content):
+        write(path, content[:1])
+        if content == b"two":
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
 
     with pytest.raises(BeamError, match="second: No space left"):
-        write_files({first: "one", second: fill_the_disk()})
+        write_files({first: "one", second: "two"})
     assert list(tmp_path.iterdir()) == [first]
     assert first.read_text() == "old"
 

@@ -66,3 +66,12 @@ def test_refusals(scores):
         beam.compare(scores, by="domian")
     with pytest.raises(beam.IncompleteMatrixError, match="No group of domain.*In image"):
         beam.compare(scores.select(datasets=["image0", "image1"]), by="domain")
+
+
+@pytest.mark.parametrize("first", [1700000000001, 10**18 + 1])
+def test_groups_with_long_numbers_stay_apart(first, tmp_path):
+    rows = [f"{t},d{d},{first + d // 2},.{5 + i}" for d in range(6) for i, t in enumerate("AB")]
+    (path := tmp_path / "x.csv").write_text("\n".join(["tool,dataset,batch,ari", *rows]))
+    result = beam.rank(beam.load_scores(path, dataset_info="batch"), by="batch")
+    assert list(result) == [str(first + i) for i in range(3)]
+    assert [len(each.scores.dataset_names) for each in result.values()] == [2, 2, 2]

@@ -128,7 +128,11 @@ def test_an_untestable_pair_is_in_no_group():
         one_metric([[1, 2, None, None], [2, 1, 1, 2], [None, None, 2, 1]]), missing="available"
     )
     assert result.groups == (("A", "B"), ("B", "C"))
-    (pair,) = [row for row in result.to_dict()["pairwise"] if row["n"] == 0]
+    (pair,) = [
+        row
+        for row in pd.DataFrame(result.to_dict()["pairwise"], dtype=object).to_dict("records")
+        if row["n"] == 0
+    ]
     assert (pair["p_value"], pair["significant"]) == (None, None)
 
 

@@ -33,7 +33,7 @@ def test_tools_may_be_in_columns():
 def test_a_one_sided_comparison_reloads_with_its_stored_numbers(options, tmp_path):
     result = beam.compare(TIMES, "runtime", alternative="less", method="sign_flip", **options)
     data = result.to_dict()
-    data["pairwise"][0]["estimate"] = 123.0
+    data["pairwise"]["estimate"][0] = 123.0
     (tmp_path / "r.json").write_text(json.dumps(data, allow_nan=False))
     again = beam.read_result(tmp_path / "r.json")
     assert_array_equal(again.pairwise.p_value, result.pairwise.p_value)

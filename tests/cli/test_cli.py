@@ -85,10 +85,10 @@ def test_compare_as_json():
     )
     with spelling("flags"):
         assert found == beam.compare(TABLE, "ari", missing="available", adjust="bh").to_dict()
-    assert found["format_version"] == 1
+    assert found["format_version"] == 2
     assert {"method", "statistic", "df", "p_value"} <= set(found["omnibus"])
     assert set(found["ranking"][0]) == {"tool", "mean_rank", "n_datasets", "significant_wins"}
-    assert len(found["pairwise"]) == 66
+    assert len(found["pairwise"]["p_value"]) == 66
 
 
 def test_a_wide_table_on_standard_input():

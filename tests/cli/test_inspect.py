@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 import beam
 from beam.cli import main
+from beam.data._scores import reading_text
 
 RUNS = (
     "Nightly;;\nSolver;Instance;family;seed;time;status;note\nA;x;cdcl;1;5,5;ok;a\n"
@@ -49,7 +50,7 @@ def test_the_printed_inputs_read_the_table_alike(text, flags, tmp_path):
     printed = inspect(path, *flags)
     inputs = yaml.safe_load(printed[printed.index("inputs:") :])["inputs"]
     scores = beam.load_scores(inputs.pop("scores"), **inputs)
-    assert " ".join(printed.split()).startswith(scores._reading_text().partition(" The ")[0])
+    assert " ".join(printed.split()).startswith(reading_text(scores).partition(" The ")[0])
     project = tmp_path / "beam.yaml"
     project.write_text(printed[printed.index("inputs:") :] + "analyses: {g: {kind: gaps}}")
     assert beam.run(project)["g"].scores.runs()["value"].sum() == scores.runs()["value"].sum()

@@ -159,7 +159,7 @@ def test_a_number_that_rewards_failure_is_pointed_out():
 def test_a_fallback_stands_in_fold_by_fold_or_else_by_its_mean():
     table = "tool,dataset,fold,f1 / A,x,1,crash / A,x,2,.9 / A,x,3,crash / B,x,1,.2 / B,x,2,.4"
     result = beam.gaps(typed(table), on_failure="fallback", fallback="B")
-    assert result.prepared.runs().dense()[0, 0] == pytest.approx([0.2, 0.9, 0.3])
+    assert result.prepared.metric.runs.dense()[0, 0] == pytest.approx([0.2, 0.9, 0.3])
     assert find_note(result.warnings, "fallback_mean").data["n_runs"] == 1
 
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 import beam
-from beam.analysis._common.policies import gaps_last
 from beam.cards import Registry
+from beam.data._gaps import gaps_last
 from beam.data._preparation import Preparation
-from beam.data._prepared import Prepared
-from beam.data._runs import CRASH, NOT_RUN, OK, TIMEOUT, Runs
+from beam.data._table import Prepared
+from beam.stats._runs import CRASH, NOT_RUN, OK, TIMEOUT, Runs
 
 FAILED, MISSING = "failed", "missing"
 seeds = st.integers(0, 10**6)
@@ -35,16 +35,17 @@ def prepared(table, limits=None, missing_last=False):
     flat = table.ravel()
     failure = CRASH if limits is None else TIMEOUT
     status = np.array([{FAILED: failure, MISSING: NOT_RUN}.get(x, OK) for x in flat], np.int8)
-    runs = Runs(
+    runs = Runs.of(
+        (1, k, n),
         np.arange(k * n).repeat(r),
-        np.tile(np.arange(r), k * n),
         np.where(status == OK, flat, np.nan).astype(float),
         status,
+        np.tile(np.arange(r), k * n),
         tuple(map(str, range(r))),
-        None if limits is None else np.repeat(np.array(limits, float), n * r),
+        np.nan if limits is None else np.repeat(np.array(limits, float), n * r),
     )
     labels = list("ABCDEF"[:k]), [f"d{d}" for d in range(n)], ["runtime"]
-    scores = beam.Scores(runs.means((k, n, 1)), *labels, _runs=runs)
+    scores = beam.Scores(runs.table, *labels, _runs=runs)
     return Prepared(scores, (Registry().find("runtime"),), Preparation(), False, missing_last)
 
 
@@ -88,7 +89,7 @@ def assert_follows(blocks, expected):
 @given(seeds, st.integers(1, 4))
 def test_ranks_wins_and_differences_follow_the_outcomes_of_the_pairs(seed, r):
     table = draw(seed, 5, 4, r)
-    blocks = prepared(table).blocks()
+    blocks = prepared(table).metric.tested
     assert_follows(blocks, outcomes(table))
     tools, datasets = [3, 0, 4], [2, 2, 1]
     assert_follows(blocks.take(tools, datasets), outcomes(table[np.ix_(tools, datasets)]))
@@ -97,7 +98,9 @@ def test_ranks_wins_and_differences_follow_the_outcomes_of_the_pairs(seed, r):
 @given(seeds, st.integers(1, 3))
 def test_worst_makes_every_missing_run_a_failure(seed, r):
     table = draw(seed, 4, 4, r)
-    blocks = gaps_last(prepared(table, missing_last=True).blocks().take([1, 0, 2, 3], [3, 1, 0]))
+    blocks = gaps_last(
+        prepared(table, missing_last=True).metric.tested.take([1, 0, 2, 3], [3, 1, 0])
+    )
     part = table[np.ix_([1, 0, 2, 3], [3, 1, 0])]
     assert_follows(blocks, outcomes(np.where(part == MISSING, FAILED, part)))
 
@@ -105,11 +108,11 @@ def test_worst_makes_every_missing_run_a_failure(seed, r):
 @given(seeds, st.integers(1, 3))
 def test_making_a_run_fail_never_improves_a_tool(seed, r):
     table = draw(seed, 4, 3, r, missing=0.1 * (seed % 2))
-    before = prepared(table).blocks()
+    before = prepared(table).metric.tested
     for d, fold in np.argwhere(~np.isin(table[0], [FAILED, MISSING])):
         changed = table.copy()
         changed[0, d, fold] = FAILED
-        after = prepared(changed).blocks()
+        after = prepared(changed).metric.tested
         assert (after.doubled[0] >= before.doubled[0]).all()
         lead_before, lead_after = (x.doubled[1:] - x.doubled[0] for x in (before, after))
         assert (lead_after.sum(axis=1) <= lead_before.sum(axis=1)).all()
@@ -137,7 +140,7 @@ def test_unequal_limits_censor_each_pair_for_ranks_and_each_dataset_for_tests(se
             stopped = [limits[t] for t in (i, j) if FAILED in table[t, d]]
             limit = 2 if for_tests else min(stopped, default=np.inf)
             expected[i, j, d] = outcome(censored(table[i, d], limit), censored(table[j, d], limit))
-        assert_follows(data.blocks(0, for_tests), expected)
+        assert_follows(data.metric.tested if for_tests else data.metric.ranked, expected)
 
 
 def possible_keys(runs, beyond):
@@ -173,7 +176,7 @@ def assert_sharp(table, limits=None):
     beyond = [[]] * k
     if limits:
         beyond = [np.arange(x + 0.25, 5.5, 0.25) if x < max(limits) else [] for x in limits]
-    bounds = beam.stats.rank_bounds(prepared(table, limits).blocks(for_tests=False))
+    bounds = beam.stats.rank_bounds(prepared(table, limits).metric.ranked)
     best, worst, always = brute_force(table, beyond)
     assert bounds.best == pytest.approx(best, abs=1e-12)
     assert bounds.worst == pytest.approx(worst, abs=1e-12)
@@ -197,6 +200,6 @@ def test_the_bounds_equal_brute_force_under_unequal_limits(seed):
 
 def test_a_time_out_holds_a_place_behind_the_finished_runs():
     table = np.array([[[1]], [[2]], [[FAILED]], [[FAILED]], [[FAILED]]], object)
-    bounds = beam.stats.rank_bounds(prepared(table).blocks())
+    bounds = beam.stats.rank_bounds(prepared(table).metric.tested)
     assert (bounds.best.tolist(), bounds.worst.tolist()) == ([1, 2, 3, 3, 3], [1, 2, 5, 5, 5])
     assert bounds.always_better.sum() == 7

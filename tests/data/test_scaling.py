@@ -9,8 +9,8 @@ from beam._core.errors import collecting
 from beam._core.notes import find_note
 from beam.analysis._common.caveats import warn_if_units_decide
 from beam.cards import Registry
+from beam.data._caveats import prepare
 from beam.data._preparation import Preparation
-from beam.data._prepared import prepare
 from tests.support.runs import loaded, random_runs, typed
 from tests.support.tables import one_metric
 
@@ -58,9 +58,11 @@ def test_scaling_is_fitted_on_the_means_and_applied_to_the_runs(scale):
         "log": np.log(runs),
     }
     if scale != "rank":
-        np.testing.assert_allclose(data.runs().dense(), expected[scale], atol=1e-14)
-    np.testing.assert_allclose(data.runs().dense().mean(axis=2), data.values[:, :, 0], atol=2e-11)
-    assert data.runs().dense().std(axis=2).mean() > 0
+        np.testing.assert_allclose(data.metric.runs.dense(), expected[scale], atol=1e-14)
+    np.testing.assert_allclose(
+        data.metric.runs.dense().mean(axis=2), data.values[:, :, 0], atol=2e-11
+    )
+    assert data.metric.runs.dense().std(axis=2).mean() > 0
 
 
 def test_a_failure_is_0_on_a_scaled_score_and_still_ranks_last():
@@ -69,8 +71,8 @@ def test_a_failure_is_0_on_a_scaled_score_and_still_ranks_last():
     assert (
         last.values[:, :, 0].tolist() == zero.values[:, :, 0].tolist() == [[1, 1], [0, 0], [0, 0]]
     )
-    assert last.blocks().mean_ranks.tolist() == [1, 2.25, 2.75]
-    assert zero.blocks().mean_ranks.tolist() == [1, 2.5, 2.5]
+    assert last.metric.tested.mean_ranks.tolist() == [1, 2.25, 2.75]
+    assert zero.metric.tested.mean_ranks.tolist() == [1, 2.5, 2.5]
 
 
 @pytest.mark.parametrize(

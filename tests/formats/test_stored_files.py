@@ -4,9 +4,11 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import beam
+from beam._core.codec import jsonable
 
 V1 = Path(__file__).with_name("v1")
 RERUNS = {
@@ -21,11 +23,17 @@ RERUNS = {
 FREE = {"warnings", "sentences", "versions", "skipped", "smaa"}
 
 
+# These differ between format versions 1 and 2, and are compared through the result itself.
+LAYOUT = {"format_version", "scores", "runs_sha256"}
+
+
 def assert_holds(new, old):
     if isinstance(old, dict):
         assert set(old) <= set(new)
-        for key in set(old) - FREE:
+        for key in set(old) - FREE - LAYOUT:
             assert_holds(new[key], old[key])
+    elif isinstance(old, list) and isinstance(new, dict):  # the pairs, which are now columns
+        assert_holds(new, {name: [row[name] for row in old] for name in old[0]})
     elif isinstance(old, list):
         for pair in zip(new, old, strict=True):
             assert_holds(*pair)
@@ -49,3 +57,33 @@ def test_a_stored_project_opens_whole_and_is_reproduced(tmp_path):
         assert not isinstance(results[name], beam.StoredResult)
         assert_holds(results[name].to_dict(), data)
         assert_holds(again[name].manifest, data["manifest"])
+        scores = results[name].scores
+        pd.testing.assert_frame_equal(scores.runs(), again[name].scores.runs())
+        assert_holds(jsonable(scores.values), data["scores"]["values"])
+        assert scores.dataset_info.to_dict() == data["scores"]["dataset_info"]
+
+
+def test_a_project_holds_each_run_once_and_only_the_annotations_that_it_used(tmp_path):
+    rows = [
+        f"{tool},d{d},{seed},node{d},/home/{tool},{'uv'[d % 2]},.{d}{seed}{i}71,{d + seed + 1}"
+        for i, tool in enumerate("ABC")
+        for d in range(4)
+        for seed in range(2)
+    ]
+    header = "tool,dataset,seed,host,path,kind,ari,runtime"
+    (tmp_path / "x.csv").write_text("\n".join([header, *rows]))
+    (tmp_path / "beam.yaml").write_text(
+        "inputs: {scores: x.csv}\noutputs: {result: r.json}\nanalyses:\n"
+        "  a: {kind: compare, metric: ari, drop_tools: C}\n"
+        "  b: {kind: rank, by: kind}\n"
+        "  c: {kind: leaderboard, metric: runtime}\n"
+    )
+    results, text = beam.run(tmp_path / "beam.yaml"), (tmp_path / "r.json").read_text()
+    assert [len(table["value"]) for table in json.loads(text)["run_tables"]] == [2 * len(rows)]
+    assert "node1" not in text
+    assert "/home/" not in text
+    again = beam.read_result(tmp_path / "r.json")
+    assert list(again["b"].scores.dataset_info) == ["kind"]
+    for name, result in results.items():
+        assert again[name].to_dict() == result.to_dict()
+        pd.testing.assert_frame_equal(again[name].scores.runs(), result.scores.runs())

@@ -12,6 +12,7 @@ import pytest
 
 import beam
 from beam._core.notes import find_note
+from beam.data._scores import reading_text
 
 NAN = np.nan
 
@@ -158,11 +159,11 @@ def test_a_point_among_semicolons():
 @pytest.mark.parametrize("corner", ["", "Benchmark", "Function"])
 def test_an_assumed_orientation_is_said(corner):
     text = f"{corner},A,B / x,1,2 / y,3,5"
-    assert load(text)._reading_text() == (
+    assert reading_text(load(text)) == (
         "Read 2 tools (x and y) and 2 datasets (A and B). The rows were taken as the tools; if the "
         'columns are, pass tools_in="columns".'
     )
-    turned = load(text, tools_in="columns")._reading_text()
+    turned = reading_text(load(text, tools_in="columns"))
     assert turned == "Read 2 tools (A and B) and 2 datasets (x and y)."
 
 

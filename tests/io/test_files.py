@@ -10,7 +10,7 @@ import pytest
 
 import beam
 from beam._core.notes import find_note
-from beam.data._stored import restore_scores, store_scores
+from tests.support.stored import restore_scores, store_scores
 
 DESCRIBED = (
     "model,family,task,domain,size,acc\nA,tree,x,text,10,.5\nA,tree,y,image,25,.25\n"

@@ -246,7 +246,7 @@ def test_runs_as_aslib_writes_them():
         "@relation r\n" + "".join(f"@attribute {x} T\n" for x in names) + f"@data\n{rows}"
     )
     assert scores.dataset_names == ("a, 1.cnf", "b")
-    assert scores.runs()["status"].tolist() == ["ok", "timeout", "crash", "ok"]
+    assert scores.runs()["status"].tolist() == ["ok", "crash", "timeout", "ok"]
 
 
 @pytest.mark.parametrize("metrics", [["score"], ["accuracy", "neg_log_loss"]])

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import beam
 from beam._core.arrays import shortest_decimals
 from beam._core.notes import find_note
-from beam.data._stored import restore_scores, store_scores
+from tests.support.stored import restore_scores, store_scores
 
 NAN = np.nan
 RAGGED = (
@@ -93,9 +93,10 @@ def test_limits():
 
 
 def test_runs_without_a_score():
-    text = "tool,dataset,acc,time|A,x,,|B,x,,2|C,x,,OOM"
-    assert statuses(text) == ["unknown", "unknown", "unknown", "ok", "memory", "memory"]
-    assert statuses(text, empty_runs="failed")[:4] == ["crash", "crash", "unknown", "ok"]
+    text = "tool,dataset,acc,time|A,x,,|B,x,,2|C,x,,OOM|D,x,.5,"
+    rest = ["memory", "memory", "ok", "unknown"]
+    assert statuses(text) == ["unknown", "unknown", "unknown", "ok", *rest]
+    assert statuses(text, empty_runs="failed") == ["crash"] * 4 + rest
 
 
 def test_the_fold_pairs_the_runs_and_a_private_seed_does_not():
@@ -107,7 +108,8 @@ def test_the_fold_pairs_the_runs_and_a_private_seed_does_not():
 def test_select_and_drop_keep_the_runs_in_step():
     scores = load(RAGGED, limit="cap")
     part = scores.select(tools=["B", "A"], metrics="time").drop(datasets="y")
-    runs = scores.runs().query("metric == 'time' and dataset == 'x'").reset_index(drop=True)
+    runs = scores.runs().query("metric == 'time' and dataset == 'x'")
+    runs = runs.sort_values("tool", ascending=False, kind="stable").reset_index(drop=True)
     pd.testing.assert_frame_equal(part.runs(), runs)
     assert part.values.ravel().tolist() == [2, 5]
     assert find_note(part.drop(tools="A").warnings, "uneven_replicates") is None
@@ -119,7 +121,7 @@ def test_other_values_do_not_keep_the_runs():
     assert renamed.runs()["status"].tolist() == scores.runs()["status"].tolist()
     doubled = dataclasses.replace(scores, values=2 * scores.values)
     np.testing.assert_array_equal(doubled.runs()["value"], [10, 14, 4, NAN])
-    assert doubled._origin.replicates is None
+    assert doubled._replicates is None
 
 
 def test_a_tool_with_rows_only_for_other_metrics_has_gaps():
@@ -134,7 +136,7 @@ def test_runs_are_stored_and_read_back():
     pd.testing.assert_frame_equal(
         beam.load_scores(scores.runs(), limit="limit").runs(), scores.runs()
     )
-    data["runs"]["value"][0] = 6
+    data["run_tables"][0]["value"].pop()
     with pytest.raises(beam.BeamError, match="do not fit"):
         restore_scores(data)
 

@@ -114,9 +114,10 @@ def test_refusals(scores, options, message):
 
 def test_ctrl_c_stops_the_chains(ctrl_c):
     scores, timer = table(60, 400), threading.Timer(0.1, _thread.interrupt_main)
-    before = threading.active_count()
+    before = set(threading.enumerate())
     with pytest.raises(KeyboardInterrupt):  # noqa: PT012
         timer.start()
         posterior_ranks(scores, n_samples=20_000, n_threads=2)
-    timer.join()
-    assert threading.active_count() == before
+    for thread in set(threading.enumerate()) - before:
+        thread.join(5)  # One that was being started ends by itself, after its chunk.
+    assert set(threading.enumerate()) == before

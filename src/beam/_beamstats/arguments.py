@@ -16,7 +16,7 @@ from beam._core.options import declared
 from beam.analysis._inputs import long_table
 from beam.analysis._registry import ANALYSES
 from beam.analysis._stored import restore
-from beam.data._stored import restore_scores
+from beam.data._stored import scores_reader
 from beam.io._names import usual_role
 
 Node = Mapping[str, Any]
@@ -87,7 +87,7 @@ def _result(node: Node, run: Run) -> Any:
         elif not node["json"]:
             raise BeamError("This part has lost its result. Take it from the result with $ or [[.")
         elif (data := json.loads(node["json"]))["kind"] == "scores":
-            found = restore_scores(data["scores"])
+            found = scores_reader(data["run_tables"])(data["scores"])
         else:
             found = restore(data)
     for step in node["path"]:

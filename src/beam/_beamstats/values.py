@@ -17,7 +17,7 @@ from beam._core.result import Result
 from beam.analysis._stored import StoredResult
 from beam.analysis._workflow import Workflow
 from beam.data._scores import Scores
-from beam.data._stored import store_scores
+from beam.data._stored import RunStore
 from beam.r._objects import RObject, components_of_test, data_frame, r_object
 
 # Integers in fields of these names are indices, which count from 1 in R.
@@ -88,7 +88,11 @@ def _main_table(result: Result) -> RObject | str:
 def _json(result: Result) -> str | None:
     """The JSON of a result that can be rebuilt from it."""
     if isinstance(result, Scores):
-        return json.dumps({"kind": result.kind, "scores": store_scores(result)})
+        store = RunStore([result])
+        scores = store.store(result, result.tool_info, result.dataset_info)
+        return json.dumps(
+            {"kind": "scores", "scores": scores, "run_tables": jsonable(store.tables())}
+        )
     return json.dumps(result.to_dict()) if isinstance(result, Workflow | StoredResult) else None
 
 

@@ -5,12 +5,9 @@ NaN is stored as None, and the infinities as "Inf" and "-Inf".
 
 import dataclasses
 import functools
-import itertools
 import math
 import typing
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping
 from types import NoneType, UnionType
 from typing import Any
 
@@ -25,57 +22,6 @@ from beam._core.text import number
 _DTYPES = {np.float64: np.float64, np.bool_: np.bool_, np.int8: np.int8}  # any other is int64
 _ARRAYS = (np.ndarray, NDArray)  # From NumPy 2.5, the alias is the origin of its own types.
 _PLAIN = {str, int, bool, NoneType}
-# A list of more values than this is written a batch of this many at a time.
-_BATCH_VALUES = 2**16
-_deferring: ContextVar[bool] = ContextVar("deferring", default=False)
-
-
-class LongList:
-    """An array as a list that can be converted a part at a time."""
-
-    def __init__(self, values: Any) -> None:
-        self.values, self.length = values, len(values)
-        self.batch_size = max(1, _BATCH_VALUES // max(1, math.prod(values.shape[1:])))
-
-    def __len__(self) -> int:
-        return self.length
-
-    def plain(self, part: slice) -> list[Any]:
-        return _plain_array(self.values[part])
-
-
-class Records(LongList):
-    """Named columns of equal length, which are stored as a list with one mapping per row."""
-
-    def __init__(self, columns: Mapping[str, Any]) -> None:
-        self.values, self.length = columns, len(next(iter(columns.values())))
-        self.batch_size = max(1, _BATCH_VALUES // len(columns))
-
-    def plain(self, part: slice) -> list[Any]:
-        columns = [jsonable(column[part]) for column in self.values.values()]
-        names = itertools.repeat(tuple(self.values))
-        return list(map(dict, map(zip, names, zip(*columns, strict=True))))
-
-
-class ComputedRecords(LongList):
-    """As `Records`, for columns that a function works out for any slice of the rows."""
-
-    def __init__(self, columns_of: Callable[[slice], Mapping[str, Any]], length: int) -> None:
-        self.values, self.length = columns_of, length
-        self.batch_size = Records(columns_of(slice(0))).batch_size
-
-    def plain(self, part: slice) -> list[Any]:
-        return Records(self.values(part)).plain(slice(None))
-
-
-@contextmanager
-def deferring() -> Iterator[None]:
-    """Make `jsonable` leave each long list as a `LongList`, for the JSON writer to convert."""
-    token = _deferring.set(True)
-    try:
-        yield
-    finally:
-        _deferring.reset(token)
 
 
 def stored_fields(value: Any) -> list[dataclasses.Field[Any]]:
@@ -121,10 +67,7 @@ def jsonable(value: Any) -> Any:
     if type(value) in _PLAIN:
         return value
     if isinstance(value, np.ndarray) and value.ndim:
-        value = LongList(value)
-    if isinstance(value, LongList):
-        deferred = _deferring.get() and len(value) > value.batch_size
-        return value if deferred else value.plain(slice(None))
+        return _plain_array(value)
     if isinstance(value, np.ndarray | np.generic):
         return jsonable(float(value) if value.dtype.kind == "f" else value.item())
     if hasattr(value, "_exported"):

@@ -91,11 +91,11 @@ def read_bundled(path: Path) -> Any:
     return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
-def check_version(version: object, where: str) -> None:
-    if version != FORMAT_VERSION:
+def check_version(version: object, where: str, newest: int = FORMAT_VERSION) -> None:
+    if version not in range(1, newest + 1):
+        known = listed(range(1, newest + 1))
         raise BeamError(
-            f"{where} has format_version {version!r}, but this beam reads {FORMAT_VERSION}. "
-            "Upgrade beam."
+            f"{where} has format_version {version!r}, but this beam reads {known}. Upgrade beam."
         )
 
 

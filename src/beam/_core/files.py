@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,8 +11,7 @@ from beam._core import checks, limits
 from beam._core.errors import BeamError
 
 PathLike: TypeAlias = str | os.PathLike[str]
-# What a file holds: text, bytes, or pieces that are made as they are written.
-Content: TypeAlias = str | bytes | Iterator[bytes]
+Content: TypeAlias = str | bytes
 
 
 def as_path(value: object, name: str) -> Path:
@@ -54,12 +53,6 @@ def check_outputs(outputs: Sequence[Path], inputs: Iterable[Path]) -> None:
             raise BeamError(f"Cannot write {path}: there is no folder {path.parent}.")
 
 
-def _pieces(content: Content) -> Iterable[bytes]:
-    if isinstance(content, str):
-        return [content.encode()]
-    return [content] if isinstance(content, bytes) else content
-
-
 def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -> None:
     """Write every file beside its place, and move them all there once all are whole."""
     check_outputs(list(contents), inputs)
@@ -68,8 +61,7 @@ def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -
         for path, content in contents.items():
             target = Path(os.path.realpath(path))
             drafts[target] = target.with_name(f".beam-{secrets.token_hex(8)}.tmp")
-            with drafts[target].open("wb") as stream:
-                stream.writelines(_pieces(content))
+            drafts[target].write_bytes(content.encode() if isinstance(content, str) else content)
             if target.exists():
                 shutil.copymode(target, drafts[target])
         for path, draft in drafts.items():

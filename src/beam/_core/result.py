@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias, TypeVar, da
 from beam._core.codec import jsonable, public_fields
 from beam._core.errors import BeamError
 from beam._core.table import Table
-from beam._core.version import FORMAT_VERSION
+from beam._core.version import RESULT_VERSION
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,7 +73,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON data: NaN is ``None``, infinities are ``"Inf"``, ``"-Inf"``."""
-        return {"format_version": FORMAT_VERSION, "kind": self.kind, **jsonable(self)}
+        return {"format_version": RESULT_VERSION, "kind": self.kind, **jsonable(self)}
 
     def to_text(self, warnings: bool = True) -> str:
         """The printout, with or without the warnings."""

@@ -6,7 +6,7 @@ from typing import Any
 from beam._core.types import Floats, Names
 from beam.analysis._present import Presentation
 from beam.data._labels import NO_DATASET
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Survey:
 
     def policy(self, j: int) -> dict[str, str]:
         """The option `missing` for an analysis of metric j, if it has anything to act on."""
-        acts = self.data.gaps[:, :, j].any() or self.data.missing_last
+        acts = self.data.metrics[j].gaps.any() or self.data.missing_last
         return {"missing": self.missing} if acts else {}
 
 

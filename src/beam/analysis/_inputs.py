@@ -19,8 +19,7 @@ from beam.analysis._options import Common
 from beam.cards import Card, Registry
 from beam.cards._registry import by_metric, find_metric, metric_positions
 from beam.data._labels import NO_DATASET, NO_METRIC
-from beam.data._metrics import resolve_wide_axis, with_polarity
-from beam.data._scores import Scores
+from beam.data._scores import Scores, resolve_wide_axis, with_polarity
 from beam.io._names import usual_role
 from beam.io._options import ReadOptions
 

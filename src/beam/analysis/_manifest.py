@@ -11,10 +11,10 @@ import scipy
 
 from beam._core.codec import jsonable
 from beam._core.options import declared
-from beam._core.version import FORMAT_VERSION, VERSION
+from beam._core.version import RESULT_VERSION, VERSION
 from beam.analysis._options import Common
-from beam.data._prepared import Prepared
 from beam.data._scores import Scores
+from beam.data._table import Prepared
 
 
 def versions() -> dict[str, str]:
@@ -27,14 +27,13 @@ def versions() -> dict[str, str]:
 
 
 def _runs_digest(scores: Scores) -> str | None:
-    """The hash of every run, with its replicate, status and limit, in the order of the table."""
-    if (runs := scores._runs) is None:
+    """The hash of every run, with its replicate, status and limit."""
+    if not (runs := scores._runs).is_detailed:
         return None
     digest = hashlib.sha256(json.dumps([scores._axes, runs.replicate_names]).encode())
     columns = ((runs.cell, "<i4"), (runs.replicate, "<i4"), (runs.status, "i1"))
     for column, kind in (*columns, (runs.value, "<f8"), (runs.limit, "<f8")):
-        if column is not None:
-            digest.update(np.ascontiguousarray(column, kind).data)
+        digest.update(np.ascontiguousarray(column, kind).data)
     return digest.hexdigest()
 
 
@@ -50,7 +49,7 @@ def _input(scores: Scores) -> dict[str, Any]:
         "runs_sha256": _runs_digest(scores),
         "reader_options": origin.options,
         **{f"n_{noun}s": len(names) for noun, names in scores._axes.items()},
-        "replicates": origin.replicates,
+        "replicates": scores._replicates,
     }
 
 
@@ -61,7 +60,7 @@ def make_manifest(analysis: str, data: Prepared, options: Common) -> dict[str, A
     names = (each.name for each in declared(type(options)) if each.name != "cards")
     return jsonable(
         {
-            "format_version": FORMAT_VERSION,
+            "format_version": RESULT_VERSION,
             "analysis": analysis,
             "input": _input(data.scores) | ({"n_gaps": data.gaps.sum()} if whole else {}),
             "options": {name: getattr(options, name) for name in names},

@@ -19,8 +19,9 @@ from beam.analysis._options import Common, ManyMetrics, OneMetric
 from beam.analysis._registry import ANALYSES, Analysis
 from beam.analysis._workflow import Workflow
 from beam.cards import Card, Registry
-from beam.data._prepared import Prepared, prepare
+from beam.data._caveats import prepare
 from beam.data._scores import Scores
+from beam.data._table import Prepared
 
 
 def _cards(

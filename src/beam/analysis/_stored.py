@@ -1,7 +1,7 @@
 """Results from their JSON."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -12,16 +12,16 @@ from beam._core.errors import BeamError, collecting
 from beam._core.result import Fact, Result, record
 from beam._core.table import Table
 from beam.analysis import _citations
-from beam.analysis._by_group.groups import split
 from beam.analysis._by_group.result import ByGroup
 from beam.analysis._options import Common, OneMetric
 from beam.analysis._present import check_in_r, describe
 from beam.analysis._registry import ANALYSES
 from beam.analysis._workflow import Workflow
 from beam.cards import Card
-from beam.data._prepared import Prepared, prepare
+from beam.data._caveats import prepare
 from beam.data._scores import Scores
-from beam.data._stored import restore_scores
+from beam.data._stored import scores_reader, table_of_version_1
+from beam.data._table import Prepared
 
 
 @dataclass(frozen=True)
@@ -148,8 +148,10 @@ def _without_scores(data: dict[str, Any]) -> StoredResult:
     return StoredResult(data, presented, decode_notes(data))
 
 
-def _with_scores(data: Mapping[str, Any], scores: Scores) -> Workflow:
-    manifest = data["manifest"]
+def _with_scores(data: Mapping[str, Any], read: Callable[[Any], Scores]) -> Workflow:
+    manifest, scores = data["manifest"], read(data["scores"])
+    if manifest["analysis"] not in ANALYSES:
+        raise BeamError(f"This beam has no analysis {manifest['analysis']}. Upgrade beam.")
     analysis = ANALYSES[manifest["analysis"]]
     options = analysis.options(**manifest["options"], cards=manifest["cards"])
     by_id = {card["id"]: msgspec.convert(card, Card) for card in manifest["cards"]}
@@ -157,18 +159,45 @@ def _with_scores(data: Mapping[str, Any], scores: Scores) -> Workflow:
     inputs = scores, cards, options, isinstance(options, OneMetric)
     if options.by is None:
         return analysis.result_class()._restore(data, {Common: options, Prepared: prepare(*inputs)})
-    groups = split(scores, options.by)
-    results = {name: _with_scores(each, groups[name]) for name, each in data["results"].items()}
+    results = {name: _with_scores(each, read) for name, each in data["results"].items()}
     return ByGroup._restore(data, {Common: options, Prepared: Prepared(*inputs)}, results=results)
+
+
+def _from_version_1(data: Mapping[str, Any], scores: Mapping[str, Any]) -> dict[str, Any]:
+    """A result of format version 1 in the form of version 2, apart from its table of runs."""
+    data = {**data, "scores": {**scores, "tables": [0] * len(scores["metric_ids"])}}
+    if "pairwise" in data:
+        records = data["pairwise"]
+        data["pairwise"] = {name: [row[name] for row in records] for name in records[0]}
+    if data["manifest"]["options"].get("by") is not None:
+        entries, members = scores["dataset_info"][data["by"]], dict[Any, list[str]]()
+        for dataset in scores["dataset_names"]:
+            members.setdefault(entries.get(dataset, ""), []).append(dataset)
+        # Numbers were named by 12 digits, and of those that shared a name the largest was kept.
+        ordered = sorted(members, key=lambda value: (isinstance(value, str), value))
+        groups = {x if isinstance(x, str) else f"{x:.12g}": members[x] for x in ordered}
+        origin = {**scores["origin"], "left_out": {}}
+        within = {**scores, "origin": origin, "warnings": [], "notes": []}
+        data["results"] = {
+            name: _from_version_1(each, within | {"dataset_names": groups[name]})
+            for name, each in data["results"].items()
+        }
+    return data
 
 
 def restore(data: dict[str, Any]) -> Any:
     """The result that was stored as these data, or a mapping of results for a project."""
-    if data["kind"] == "project":
-        return {name: restore(each) for name, each in data["results"].items()}
-    if "scores" not in data or "manifest" not in data:
-        return _without_scores(data)
-    if data["manifest"]["analysis"] not in ANALYSES:
-        raise BeamError(f"This beam has no analysis {data['manifest']['analysis']}. Upgrade beam.")
+    shared = scores_reader(data.get("run_tables", ()))
+
+    def one(stored: dict[str, Any]) -> Result:
+        if "scores" not in stored or "manifest" not in stored:
+            return _without_scores(stored)
+        if stored["format_version"] > 1:
+            return _with_scores(stored, shared)
+        own = scores_reader([table_of_version_1(stored["scores"])])
+        return _with_scores(_from_version_1(stored, stored["scores"]), own)
+
     with collecting():  # The stored warnings hold those of the preparation.
-        return _with_scores(data, restore_scores(data["scores"]))
+        if data["kind"] == "project":
+            return {name: one(each) for name, each in data["results"].items()}
+        return one(data)

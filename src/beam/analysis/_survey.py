@@ -12,9 +12,10 @@ from beam.analysis._hooks import Survey
 from beam.analysis._options import ManyMetrics
 from beam.cards import Registry
 from beam.cards._registry import metric_positions
+from beam.data._caveats import prepare
 from beam.data._labels import NO_DATASET
-from beam.data._prepared import Prepared, prepare
 from beam.data._scores import Scores
+from beam.data._table import Prepared
 from beam.stats._blocks import describe_gaps
 
 MOST_PRIMARY = 4

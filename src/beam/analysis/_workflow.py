@@ -1,18 +1,19 @@
 """The base of the results of analyses."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import KW_ONLY, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from beam._core.codec import decode_record, jsonable
-from beam._core.result import Result, record, source
+from beam._core.result import Result, Results, named, record, source
 from beam._core.table import Table
+from beam._core.version import RESULT_VERSION
 from beam.analysis._options import Common
 from beam.analysis._present import describe
-from beam.data._prepared import Prepared
 from beam.data._scores import Scores
-from beam.data._stored import store_scores
+from beam.data._stored import RunStore
+from beam.data._table import Prepared
 
 
 @record
@@ -65,11 +66,26 @@ class Workflow(Result):
         dict
             Plain data, in which NaN is ``None`` and the infinities are ``"Inf"`` and ``"-Inf"``.
         """
-        if scores:
-            return super().to_dict() | {"scores": store_scores(self.scores)}
+        return store_results(self, scores)
+
+    def _used_annotations(self) -> tuple[Collection[str], Collection[str]]:
+        """The columns that describe the tools, and the datasets, on which the result depends."""
+        names = ("by", "dataset_weights", "dataset_groups", "feature")
+        given = (getattr(self.options, name, None) for name in names)
+        return (), [column for column in given if isinstance(column, str)]
+
+    def _all_scores(self) -> list[Scores]:
+        """The scores of the result, and of any results within it."""
+        return [self.scores]
+
+    def _stored(self, store: RunStore | None) -> dict[str, Any]:
+        """The stored form, with scores that refer to a store of runs, or else with its document."""
+        data = Result.to_dict(self)
+        if store:
+            return data | {"scores": store.store(self.scores, *self._used_annotations())}
         from beam.analysis._stored import Presented
 
-        return super().to_dict() | {"presented": jsonable(Presented.of(self, describe(self)))}
+        return data | {"presented": jsonable(Presented.of(self, describe(self)))}
 
     @classmethod
     def _restore(cls, data: Mapping[str, Any], sources: dict[Any, Any], **given: Any) -> Self:
@@ -79,3 +95,21 @@ class Workflow(Result):
         fields of other types overrides this, to add a value for each of these types.
         """
         return decode_record(data, cls, sources, input_files=(), **given)
+
+
+def runs_of(results: Iterable[Result]) -> RunStore:
+    return RunStore(x for each in results if isinstance(each, Workflow) for x in each._all_scores())
+
+
+def store_results(results: Results, scores: bool = True) -> dict[str, Any]:
+    """One result, or a project of several, as strict JSON data."""
+    by_name = named(results)
+    store = runs_of(by_name.values()) if scores else None
+    stored = {
+        name: each._stored(store) if isinstance(each, Workflow) else each.to_dict()
+        for name, each in by_name.items()
+    }
+    data = {"format_version": RESULT_VERSION, "kind": "project", "results": stored}
+    if isinstance(results, Result):
+        (data,) = stored.values()
+    return data | {"run_tables": jsonable(tables)} if store and (tables := store.tables()) else data

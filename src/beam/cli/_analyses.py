@@ -11,8 +11,7 @@ from beam.analysis._registry import Analysis
 from beam.cards import Registry
 from beam.cli import _flags
 from beam.cli._delivery import check_outputs_early, deliver, output_flags
-from beam.data._metrics import with_polarity
-from beam.data._scores import Scores
+from beam.data._scores import Scores, with_polarity
 from beam.publish._project import run_file
 from beam.publish._reading import read_result
 

@@ -4,7 +4,6 @@ import dataclasses
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import msgspec
 
 from beam._core.errors import BeamError
 from beam._core.files import Content
-from beam._core.progress import without_progress, working
+from beam._core.progress import working
 from beam._core.result import wrap
 from beam.cli._flags import flags_of, values_of
 from beam.publish._outputs import FORMATS, Job, Outputs, all_warnings, check_jobs, render, save
@@ -79,13 +78,10 @@ def deliver(
     with working("Writing"):
         if flags["out"] is None:
             text = render(result, flags["format"] or "text", outputs, view, warnings=False)
-            if isinstance(text, bytes):
+            if flags["format"] == "xlsx":
                 raise BeamError(f"The {flags['format']} format needs a file. Name one with --out.")
         save(jobs, inputs)
-    # A bar would be drawn in the middle of text that goes to the same terminal.
-    with without_progress() if sys.stdout and sys.stdout.isatty() else nullcontext():
-        for piece in [text] if isinstance(text, str) else text:
-            click.echo(piece, nl=False)
+    click.echo(text, nl=False)
     for line in all_warnings(result):
         click.echo(wrap(f"Warning: {line}"), err=True)
     for job in jobs:

@@ -12,6 +12,7 @@ from beam._core.table import Table
 from beam._core.text import listed, plural
 from beam._core.typed_values import split_items
 from beam.cli import _flags
+from beam.data._scores import reading_text
 
 if TYPE_CHECKING:
     from beam.io._assemble import Account
@@ -20,11 +21,11 @@ if TYPE_CHECKING:
 def _facts(account: "Account", source: str | list[str]) -> dict[str, Any]:
     import numpy as np
 
-    from beam.data._runs import STATUSES
     from beam.io._account import column_roles, pinned_options
+    from beam.stats._runs import STATUSES
 
     scores, reading = account.scores, account.reading
-    counts = np.bincount(scores._all_runs.status, minlength=len(STATUSES)).tolist()
+    counts = np.bincount(scores._runs.status, minlength=len(STATUSES)).tolist()
     empty = np.isnan(scores.values).sum(axis=(0, 1)).tolist()
     cards = map(reading.request.registry.find, scores.metric_ids)
     return {
@@ -33,7 +34,7 @@ def _facts(account: "Account", source: str | list[str]) -> dict[str, Any]:
         "skipped": list(reading.sheet.skipped),
         "tools": scores.tool_names,
         "datasets": scores.dataset_names,
-        "replicates": scores._all_runs.replicate_names,
+        "replicates": scores._runs.replicate_names,
         "metrics": [
             {"id": x, "polarity": scores.polarity.get(x) or (card and card.polarity), "n_gaps": n}
             for x, card, n in zip(scores.metric_ids, cards, empty, strict=True)
@@ -49,10 +50,10 @@ def _text(account: "Account", facts: dict[str, Any]) -> str:
 
     scores, files = account.scores, facts["files"]
     kinds = listed(Counter(file["format"] for file in files))
-    lines = [scores._reading_text(), f"Format of {listed((x['name'] for x in files), 3)}: {kinds}"]
+    lines = [reading_text(scores), f"Format of {listed((x['name'] for x in files), 3)}: {kinds}"]
     if facts["skipped"]:
         lines.append(f"Skipped above the header: {listed(facts['skipped'], 5)}")
-    if scores._runs:
+    if scores._runs.is_detailed:
         shown = listed(f"{count:,} {name}" for name, count in facts["statuses"].items())
         lines.append(f"Statuses, counted once for each metric: {shown}")
     by_role: dict[str, list[str]] = {}

@@ -1,19 +1,21 @@
 """What readers should know about the preparation, whatever the analysis."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from beam._core.errors import option
+from beam._core.errors import option, warn
 from beam._core.notes import Note
 from beam._core.text import listed, plural
-from beam.data._failures import badness, name_cells
+from beam.cards import Card
+from beam.data._failures import (
+    badness,
+    name_cells,
+)
 from beam.data._labels import NO_DATASET
-from beam.data._steps import Steps
-
-if TYPE_CHECKING:
-    from beam.data._prepared import Prepared
+from beam.data._preparation import Preparation
+from beam.data._scores import Scores
+from beam.data._table import Prepared, Treatment
 
 _CAUSES = {
     "timeout": ("time-out", "time-outs"),
@@ -27,7 +29,7 @@ def causes_text(counts: Mapping[str, int]) -> str:
     return listed(plural(counts[key], *nouns) for key, nouns in _CAUSES.items() if counts[key])
 
 
-def _failed_runs(data: "Prepared") -> Iterator[Note]:
+def _failed_runs(data: Prepared) -> Iterator[Note]:
     ways = {part.rule.how for part in data.parts if part.recorded.failed.any()}
     counts, by_tool = data.run_counts.sums(), data.run_counts.failed.sum(axis=1)
     names = data.scores.tool_names
@@ -45,7 +47,7 @@ def _failed_runs(data: "Prepared") -> Iterator[Note]:
         yield Note("failed_runs", text, runs=counts)
 
 
-def _missing_runs(data: "Prepared") -> Iterator[Note]:
+def _missing_runs(data: Prepared) -> Iterator[Note]:
     if not (count := int(data.lacking_runs.sum())):
         return
     start = (
@@ -63,7 +65,7 @@ def _missing_runs(data: "Prepared") -> Iterator[Note]:
     yield Note("missing_runs", text, n_runs=count)
 
 
-def _unequal_limits(part: Steps, metric: str, by_pair: bool) -> Iterator[Note]:
+def _unequal_limits(part: Treatment, metric: str, by_pair: bool) -> Iterator[Note]:
     """`by_pair` says that ranks outside tests censor each pair at its own smaller limit."""
     if not part.unequal.any():
         return
@@ -87,7 +89,7 @@ def _unequal_limits(part: Steps, metric: str, by_pair: bool) -> Iterator[Note]:
         yield Note("unequal_limits", text, methods=text, subject=metric, datasets=names)
 
 
-def _rewarded_failures(part: Steps, metric: str) -> Iterator[Note]:
+def _rewarded_failures(part: Treatment, metric: str) -> Iterator[Note]:
     if isinstance(part.rule.how, str) or part.zero_is_scaled or part.card is None:
         return
     runs, number = part.recorded, part.rule.how
@@ -101,19 +103,19 @@ def _rewarded_failures(part: Steps, metric: str) -> Iterator[Note]:
         yield Note("failure_beats_score", text, methods=text, subject=metric, n_datasets=count)
 
 
-def _constant_metrics(data: "Prepared") -> Iterator[Note]:
+def _constant_metrics(data: Prepared) -> Iterator[Note]:
     for j, metric in enumerate(data.metric_ids):
-        table = data.values[:, :, j]
+        table = data.metrics[j].values
         if any((np.fmin.reduce(x) < np.fmax.reduce(x)).any() for x in (table[:, :4], table)):
             continue
         compared = ((~np.isnan(table)).sum(axis=0) > 1).any()
         some_last = data.missing_last and np.isnan(table).any()
-        if compared and not some_last and (data.all_finished or not data.runs(j).last.any()):
+        if compared and not some_last and not data.metrics[j].runs.last.any():
             text = f"All tools had the same {metric} wherever they were compared."
             yield Note("constant_metric", text, methods=text, subject=metric)
 
 
-def _scaled_among_others(data: "Prepared") -> Iterator[Note]:
+def _scaled_among_others(data: Prepared) -> Iterator[Note]:
     if data.options.scale not in ("min_max", "rank"):
         return
     present = ~np.isnan(data.values)
@@ -125,14 +127,23 @@ def _scaled_among_others(data: "Prepared") -> Iterator[Note]:
         yield Note("scaled_with_gaps", text, methods=text)
 
 
-def preparation_notes(data: "Prepared") -> list[Note]:
+def preparation_notes(data: Prepared) -> list[Note]:
     notes = [*_constant_metrics(data), *_scaled_among_others(data)]
-    if data.all_finished:
-        return notes
+
     notes += [*_failed_runs(data), *_missing_runs(data)]
-    for j, parts in enumerate(data.steps):
-        for part in parts:
+    for j, table in enumerate(data.metrics):
+        for part in table.parts:
             metric = data.scores.metric_ids[part.j]
-            notes += _unequal_limits(part, metric, data.is_censored(j))
+            notes += _unequal_limits(part, metric, data.metrics[j].is_censored)
             notes += _rewarded_failures(part, metric)
     return notes
+
+
+def prepare(
+    scores: Scores, cards: tuple[Card | None, ...], options: Preparation, one_metric: bool = False
+) -> Prepared:
+    """Prepare the scores, refusing what cannot be done and warning of what readers should know."""
+    data = Prepared(scores, cards, options, one_metric, getattr(options, "missing", "") == "worst")
+    _ = data.weights, data.values  # These raise if the options do not fit the table.
+    warn(preparation_notes(data))
+    return data

@@ -6,8 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from beam._core.types import Ints
-from beam.data._run_table import RunTable
-from beam.data._runs import CRASH, MEMORY, NOT_APPLICABLE, NOT_RUN, OK, TIMEOUT, UNKNOWN
+from beam.stats._runs import CRASH, MEMORY, NOT_APPLICABLE, NOT_RUN, OK, TIMEOUT, UNKNOWN, Runs
 
 # The field of `RunCounts` in which each status is counted.
 _FIELD = {OK: 0, TIMEOUT: 1, MEMORY: 2, CRASH: 3, NOT_RUN: 4, UNKNOWN: 4, NOT_APPLICABLE: 5}
@@ -54,7 +53,7 @@ def usual_runs(listed: Ints) -> Ints:
     return np.maximum(np.sort(listed, axis=0)[middle, np.arange(listed.shape[1])], 1)
 
 
-def _tally(cell: Ints, kind: Ints, shape: tuple[int, int]) -> Ints:
+def _tally(cell: Ints, kind: Ints, shape: tuple[int, ...]) -> Ints:
     size = shape[0] * shape[1]
     counts = np.bincount(kind * size + cell, minlength=6 * size).reshape(6, *shape)
     listed = counts.sum(axis=0)
@@ -62,31 +61,30 @@ def _tally(cell: Ints, kind: Ints, shape: tuple[int, int]) -> Ints:
     return counts
 
 
-def count_by_metric(tables: Sequence[RunTable]) -> RunCounts:
-    """Counts by tool, dataset and metric."""
-    parts = [_tally(runs.cell, _FIELD_OF_STATUS[runs.status], runs.shape) for runs in tables]
-    return RunCounts(*np.stack(parts, axis=-1))
+def count_runs(runs: Runs) -> RunCounts:
+    """The counts of one metric, by tool and dataset."""
+    return RunCounts(*_tally(runs.cell, _FIELD_OF_STATUS[runs.status], runs.shape))
 
 
-def count_once(tables: Sequence[RunTable]) -> RunCounts:
+def count_once(tables: Sequence[Runs]) -> RunCounts:
     """Counts by tool and dataset, in which a run that gave several metrics counts once.
 
     It has failed if it failed for any metric. Otherwise it is missing if it lacks a score that the
     other runs of its cell have, or every score.
     """
-    runs = RunTable.joined(tables)
-    kind = _FIELD_OF_STATUS[runs.status]
     if len(tables) == 1:
-        return RunCounts(*_tally(runs.cell, kind, runs.shape))
-    lacking = np.concatenate([table.lacking for table in tables])
-    priority = np.select([runs.failed, lacking, runs.status == OK], [0, 1, 2], 3)
-    key = runs.cell * len(runs.replicate_names) + runs.replicate
-    coded = np.sort((key * 4 + priority) * 6 + kind)
+        return count_runs(tables[0])
+    keys = []
+    for runs in tables:
+        priority = np.select([runs.failed, runs.lacking, runs.status == OK], [0, 1, 2], 3)
+        run = runs.cell * len(runs.replicate_names) + runs.replicate
+        keys.append((run * 4 + priority) * 6 + _FIELD_OF_STATUS[runs.status])
+    coded = np.sort(np.concatenate(keys))
     first = coded[np.diff(coded // 24, prepend=-1) > 0]
     return RunCounts(*_tally(first // 24 // len(runs.replicate_names), first % 6, runs.shape))
 
 
-def count_lacking(tables: Sequence[RunTable]) -> Ints:
+def count_lacking(tables: Sequence[Runs]) -> Ints:
     """Tool by dataset: the runs that are missing, for any metric, from a cell that has others."""
     keys = []
     for runs in tables:

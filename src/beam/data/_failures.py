@@ -14,9 +14,8 @@ from beam.cards import Card, Registry
 from beam.cards._registry import find_metric
 from beam.data._labels import NO_DATASET
 from beam.data._preparation import Preparation
-from beam.data._run_table import RunTable
-from beam.data._runs import NOT_APPLICABLE, TIMEOUT
 from beam.data._scores import Scores
+from beam.stats._runs import NOT_APPLICABLE, NOT_RUN, OK, TIMEOUT, UNKNOWN, Runs
 
 PENALTIES = {"par2": 2, "par10": 10}
 
@@ -107,14 +106,51 @@ def failure_rules(
     return tuple(rules)
 
 
-def unequal_limits(runs: RunTable) -> Mask:
+def _with_absent_runs(runs: Runs) -> Runs:
+    """Add a missing run wherever a tool lacks a replicate that most other tools have there.
+
+    That needs replicates to be paired, so most of the tool's own must be of that kind too.
+    """
+    listed = runs.counts
+    if np.isin(listed, (0, len(runs.replicate_names))).all():
+        return runs
+    slot, dataset, replicate = runs.slots()
+    holders, others = np.bincount(slot), (listed > 0).sum(axis=0) - 1
+    paired = 2 * runs.count(2 * (holders[slot] - 1) > others[runs.dataset]) > listed
+    usual = np.flatnonzero((2 * holders > others[dataset]) & (holders <= others[dataset]))
+    column = np.full(len(holders), len(usual))
+    column[usual] = np.arange(len(usual))
+    has = np.zeros((runs.shape[0], len(usual) + 1), bool)
+    has[runs.tool, column[slot]] = True
+    tool, which = np.nonzero(paired[:, dataset[usual]] & ~has[:, :-1])
+    cell, names = tool * runs.shape[1] + dataset[usual[which]], runs.replicate_names
+    absent = Runs.of(runs.shape, cell, np.nan, NOT_RUN, replicate[usual[which]], names)
+    return Runs.joined([runs, absent])
+
+
+def _without_unmeasured_failures(runs: Runs) -> Runs:
+    """Where other tools' runs show that a dataset lacks this metric, a failure is no result."""
+    if not runs.failed.any():
+        return runs
+    blank = runs.datasets_with(np.isin(runs.status, (UNKNOWN, NOT_APPLICABLE)))
+    unmeasured = blank & ~runs.datasets_with(runs.status == OK)
+    status = np.where(runs.failed & unmeasured[runs.dataset], UNKNOWN, runs.status)
+    return replace(runs, status=status.astype(np.int8))
+
+
+def recorded_runs(scores: Scores, j: int) -> Runs:
+    """The runs of metric j as they ended, with an entry for each absent run too."""
+    return _with_absent_runs(_without_unmeasured_failures(scores._runs.of_metric(j)))
+
+
+def unequal_limits(runs: Runs) -> Mask:
     """The datasets on which limits differ. They matter only if some run has timed out."""
     if not (runs.status == TIMEOUT).any():
         return np.zeros(runs.shape[1], bool)
     return runs.by_dataset(np.fmin, runs.limit) < runs.by_dataset(np.fmax, runs.limit)
 
 
-def censored(runs: RunTable) -> RunTable:
+def censored(runs: Runs) -> Runs:
     """The runs as they would have ended under the smallest limit of their dataset."""
     affected = unequal_limits(runs)[runs.dataset]
     if not affected.any():
@@ -125,7 +161,7 @@ def censored(runs: RunTable) -> RunTable:
     return replace(runs, value=np.where(late, np.nan, runs.value), status=status, limit=limit)
 
 
-def known_limits(runs: RunTable) -> Floats:
+def known_limits(runs: Runs) -> Floats:
     """Each run's limit: its own, else that of its dataset, else the only one in the table."""
     lowest = runs.by_dataset(np.fmin, runs.limit)
     if (only := np.fmin.reduce(lowest)) == np.fmax.reduce(runs.limit, initial=-np.inf):
@@ -133,7 +169,7 @@ def known_limits(runs: RunTable) -> Floats:
     return np.where(np.isnan(runs.limit), lowest[runs.dataset], runs.limit)
 
 
-def _penalties(runs: RunTable, how: str, scores: Scores) -> Floats:
+def _penalties(runs: Runs, how: str, scores: Scores) -> Floats:
     limits = known_limits(runs)
     if (unknown := runs.failed & ~np.isfinite(limits)).any():
         raise BeamError(
@@ -144,13 +180,13 @@ def _penalties(runs: RunTable, how: str, scores: Scores) -> Floats:
     return PENALTIES[how] * limits
 
 
-def _fallback_scores(runs: RunTable, tool: int, scores: Scores, metric: str) -> Floats:
+def _fallback_scores(runs: Runs, tool: int, scores: Scores, metric: str) -> Floats:
     """The fallback's score in the same replicate or, if it has none there, its mean."""
     slot, dataset, _ = runs.slots()
     by_slot, own = np.full(len(dataset), np.nan), runs.tool == tool
     by_slot[slot[own]] = runs.value[own]
     unmatched = runs.failed & np.isnan(by_slot[slot])
-    found = np.where(unmatched, runs.means()[tool, runs.dataset], by_slot[slot])
+    found = np.where(unmatched, runs.means[tool, runs.dataset], by_slot[slot])
     name = scores.tool_names[tool]
     if (unknown := runs.failed & np.isnan(found)).any():
         raise BeamError(
@@ -167,7 +203,7 @@ def _fallback_scores(runs: RunTable, tool: int, scores: Scores, metric: str) -> 
     return found
 
 
-def apply_rule(runs: RunTable, rule: Rule, scores: Scores, metric: str) -> RunTable:
+def apply_rule(runs: Runs, rule: Rule, scores: Scores, metric: str) -> Runs:
     """The runs with their failures given a number, marked as last, or left as gaps."""
     if rule.how == "gap" or not runs.failed.any():
         return runs
@@ -184,7 +220,7 @@ def apply_rule(runs: RunTable, rule: Rule, scores: Scores, metric: str) -> RunTa
     return replace(runs, value=np.where(runs.failed, numbers, runs.value))
 
 
-def missing_runs_last(runs: RunTable) -> RunTable:
+def missing_runs_last(runs: Runs) -> Runs:
     """Mark the missing runs of cells that have others. An empty cell is left to `missing`."""
     return replace(runs, last=runs.last | (runs.lacking & (runs.status != NOT_APPLICABLE)))
 
@@ -196,7 +232,7 @@ def badness(values: Floats, card: Card) -> Floats:
     return -values if card.polarity == "higher_is_better" else values
 
 
-def numbers_for_last(runs: RunTable, rule: Rule, card: Card) -> RunTable:
+def numbers_for_last(runs: Runs, rule: Rule, card: Card) -> Runs:
     """Give each run that is last the time limit, or else the worst score of its dataset."""
     if not runs.last.any():
         return runs

@@ -13,15 +13,70 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beam._core.arrays import round_significant
 from beam._core.types import Floats, Ints, Mask
 from beam.cards import Card
-from beam.data._extremes import Extremes, compared
-from beam.data._run_table import RunTable
 from beam.stats._blocks import Blocks, centred_ranks
 from beam.stats._points import outcome_points
+from beam.stats._runs import TIMEOUT, Runs
+from beam.stats._ties import target_distance, tie_means
 
 _NOTHING = -2  # the outcome of a pair that cannot be compared; the others are 1, 0 and -1
+
+
+def directed(means: Floats, card: Card) -> Floats:
+    """The numbers that are compared: the means, or their distances from a target."""
+    return target_distance(means, card.target or 0.0) if card.polarity == "target_value" else means
+
+
+def stopped_early(runs: Runs, unequal: Mask) -> Mask:
+    """The time-outs that might have finished under the longest limit of their dataset."""
+    longest = runs.by_dataset(np.fmax, runs.limit)[runs.dataset]
+    return unequal[runs.dataset] & (runs.status == TIMEOUT) & (runs.limit < longest)
+
+
+def _keys(share: Floats, mean: Floats, side: Ints) -> Ints:
+    """Integers in the order of share, then mean, then side. A NaN mean is beyond all others."""
+    levels, level = np.unique(mean, return_inverse=True)
+    level = np.where(np.isnan(mean), np.where(side < 0, -1, len(levels)), level.reshape(mean.shape))
+    return (np.searchsorted(np.unique(share), share) * (len(levels) + 2) + level + 1) * 3 + side + 1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Extremes:
+    """Called, this gives each cell's best and worst possible result as keys, the lowest being best.
+
+    A missing run may have any score, or fail. Tools whose runs are all last may stand in any order
+    among themselves. A time-out that is marked as `early` may have any time beyond its limit.
+    """
+
+    runs: Runs
+    card: Card
+    early: Mask
+    tools: Ints  # the rows and the columns that are asked for
+    datasets: Ints
+
+    def take(self, tools: Ints, datasets: Ints) -> "Extremes":
+        return replace(self, tools=self.tools[tools], datasets=self.datasets[datasets])
+
+    def _badness(self, runs: Runs) -> Floats:
+        means = directed(runs.means, self.card)
+        return -means if self.card.polarity == "higher_is_better" else means
+
+    def __call__(self) -> tuple[Ints, Ints]:
+        runs, early = self.runs, self.early
+        total, missing = runs.counts, runs.count(~runs.observed)
+        last, stopped = runs.count(runs.last), runs.count(early)
+        hopeful = np.where(early, runs.limit, np.where(runs.last, np.nan, runs.value))
+        best = np.where(missing > 0, np.nan, self._badness(replace(runs, value=hopeful)))
+        worst = self._badness(runs.where(~runs.last))
+        shares = (
+            (last - stopped) / np.maximum(total, 1),
+            np.where(total > 0, (last + missing) / np.maximum(total, 1), 1.0),
+        )
+        sides = np.where(np.isnan(best), -1, stopped > 0), np.isnan(worst).astype(int)
+        keys = _keys(np.stack(shares), np.stack([best, worst]), np.stack(sides))
+        low, high = keys[:, self.tools[:, None], self.datasets]
+        return low, high
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -157,7 +212,7 @@ class RunBlocks(Blocks):
         return replace(self, values=values, has_gaps=False, views=replace(self.views, share=share))
 
 
-def _sums(runs: RunTable, slot: Ints, weights: Floats | Mask, kept: Floats) -> Floats:
+def _sums(runs: Runs, slot: Ints, weights: Floats | Mask, kept: Floats) -> Floats:
     """Tool by pattern: the sum of the weights over the slots that each pattern keeps."""
     k, width = runs.shape[0], len(kept)
     table = np.bincount(runs.tool * width + slot, weights, k * width).reshape(k, width)
@@ -166,7 +221,7 @@ def _sums(runs: RunTable, slot: Ints, weights: Floats | Mask, kept: Floats) -> F
     return np.stack([table[:, pattern > 0].sum(axis=1) for pattern in kept.T], axis=1)
 
 
-def _dataset_views(runs: RunTable, lacking: Mask, limits: Floats) -> tuple[Floats, Floats, Ints]:
+def _dataset_views(runs: Runs, lacking: Mask, limits: Floats) -> tuple[Floats, Floats, Ints]:
     """The shares and means of one dataset for each pattern of missing runs, and whose it is.
 
     An opponent's time limit is part of its pattern: a run that took longer is last in its view.
@@ -177,26 +232,28 @@ def _dataset_views(runs: RunTable, lacking: Mask, limits: Floats) -> tuple[Float
     rows[runs.tool[lacking], slot[lacking]] = 0
     keys = rows.view(f"V{rows.strides[0]}").ravel()
     _, first, own = np.unique(keys, return_index=True, return_inverse=True)
-    share, mean = np.empty((2, runs.shape[0], len(first)))
+    share, mean, size = np.empty((3, runs.shape[0], len(first)))
     for limit in np.unique(limits):
         these = limits[first] == limit
         kept, last = rows[first[these], :-1].T, runs.last | (runs.value > limit)
         scored = runs.observed & ~last
         n_last, n_scored = _sums(runs, slot, last, kept), _sums(runs, slot, scored, kept)
         share[:, these] = n_last / (n_last + n_scored)
-        mean[:, these] = _sums(runs, slot, np.where(scored, runs.value, 0.0), kept) / n_scored
-    return share, round_significant(mean), own
+        for out, values in ((mean, runs.value), (size, abs(runs.value) + runs.size)):
+            out[:, these] = _sums(runs, slot, np.where(scored, values, 0.0), kept) / n_scored
+    # The two tools of a pair are in different columns, so ties are looked for across all of them.
+    return share, tie_means(mean.reshape(-1, 1), size.reshape(-1, 1)).reshape(mean.shape), own
 
 
-def _by_dataset(runs: RunTable, datasets: Mask) -> Iterator[tuple[int, RunTable, Mask]]:
+def _by_dataset(runs: Runs, datasets: Mask) -> Iterator[tuple[int, Runs, Mask]]:
     index = np.flatnonzero(datasets[runs.dataset])
     index = index[np.argsort(runs.dataset[index], kind="stable")]
     for part in np.split(index, np.flatnonzero(np.diff(runs.dataset[index])) + 1):
         if len(part):
-            yield int(runs.dataset[part[0]]), runs.take(part), runs.lacking[part]
+            yield int(runs.dataset[part[0]]), runs.where(part), runs.lacking[part]
 
 
-def views_of(runs: RunTable, card: Card, limits: Floats | None = None) -> Views:
+def views_of(runs: Runs, card: Card, limits: Floats | None = None) -> Views:
     """The views of a table of runs.
 
     With `limits`, which is tool by dataset and infinite where none applies, each pair is censored
@@ -208,7 +265,7 @@ def views_of(runs: RunTable, card: Card, limits: Floats | None = None) -> Views:
     column, owner = np.tile(np.arange(n), (k, 1)), list(range(n))
     with np.errstate(invalid="ignore"):
         shares = [runs.count(runs.last) / runs.count(runs.observed)]
-        means = [runs.take(~runs.last).means()]
+        means = [runs.where(~runs.last).means]
         for d, part, lacking in _by_dataset(runs, irregular):
             share, mean, own = _dataset_views(part, lacking, limits[:, d])
             column[:, d] = len(owner) + own
@@ -216,5 +273,5 @@ def views_of(runs: RunTable, card: Card, limits: Floats | None = None) -> Views:
             shares.append(share)
             means.append(mean)
     return Views(
-        np.hstack(shares), compared(np.hstack(means), card), np.arange(n), column, np.array(owner)
+        np.hstack(shares), directed(np.hstack(means), card), np.arange(n), column, np.array(owner)
     )

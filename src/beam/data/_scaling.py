@@ -1,21 +1,21 @@
 """Scaling within each dataset. It is fitted on the means of the cells, and applied to the runs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
 
 from beam._core import checks
-from beam._core.arrays import refuse_cells, round_significant
+from beam._core.arrays import refuse_cells
 from beam._core.errors import BeamError, option
 from beam._core.types import Floats, Mask
 from beam.cards import Card
 from beam.data._failures import name_cells
 from beam.data._labels import NO_DATASET
 from beam.data._preparation import Preparation
-from beam.data._run_table import RunTable
 from beam.data._scores import Scores
+from beam.stats._runs import Runs
+from beam.stats._ties import target_distance
 
 UNIT_SCALES = ("min_max", "between")  # 1 is good, 0 is bad, and a failure is 0
 _REFERENCES = {"ratio": ("one tool", "BASELINE"), "between": ("two tools", ("LOW", "HIGH"))}
@@ -59,13 +59,21 @@ def scaled_card(card: Card, options: Preparation) -> Card:
     )
 
 
-def as_distances(runs: RunTable, card: Card) -> tuple[RunTable, Card]:
+def as_distances(runs: Runs, card: Card) -> tuple[Runs, Card]:
     """A target_value metric as the distances from its target. Other metrics stay as they are."""
     if card.polarity != "target_value":
         return runs, card
-    distances = round_significant(abs(runs.value - (card.target or 0.0)))
+    target = card.target or 0.0
+    distances, size = target_distance(runs.value, target), runs.size + abs(target)
     fields = {"polarity": "lower_is_better", "target": None, "normalization": "min_max"}
-    return replace(runs, value=distances), msgspec.structs.replace(card, **fields)
+    return replace(runs, value=distances, size=size), msgspec.structs.replace(card, **fields)
+
+
+def _shifted(runs: Runs, zero: Floats, unit: Floats) -> Runs:
+    """The runs on a scale that has this zero and this unit on each dataset."""
+    zero, unit = zero[runs.dataset], unit[runs.dataset]
+    size = np.nan_to_num((runs.size + abs(zero)) / abs(unit))
+    return replace(runs, value=(runs.value - zero) / unit + 0.0, size=size)
 
 
 @dataclass(frozen=True)
@@ -85,7 +93,7 @@ class Scaling:
         scale = option("scale", self.options.scale)
         refuse_cells(bad, values, cell, f"{scale} needs {problem}", advice)
 
-    def _require(self, runs: RunTable, bad: Mask, kind: str) -> None:
+    def _require(self, runs: Runs, bad: Mask, kind: str) -> None:
         """Refuse the cells that have a run of which the scaling cannot be taken."""
         if bad.any():
             shown = np.full(runs.shape, np.nan)
@@ -95,9 +103,9 @@ class Scaling:
                 advice = f"These are failed runs, so give {option('on_failure')} another value."
             self._refuse(~np.isnan(shown), shown, f"{kind} values of {self.card.id}", advice)
 
-    def _reference_means(self, runs: RunTable) -> Floats:
+    def _reference_means(self, runs: Runs) -> Floats:
         """Reference by dataset. A dataset on which no tool has a number needs no reference."""
-        means = runs.means(rounded=False)
+        means = runs.mean_of(runs.value)
         needed = np.zeros(runs.shape, bool)
         needed[list(self.references)] = ~np.isnan(means).all(axis=0)
         scored = runs.count(~np.isnan(runs.value) & (~runs.last | (runs.value == runs.limit)))
@@ -109,23 +117,24 @@ class Scaling:
             )
         return means[list(self.references)]
 
-    def min_max(self, runs: RunTable) -> Floats:
+    def min_max(self, runs: Runs) -> Runs:
         self._require(runs, np.isinf(runs.value), "finite")
-        means = runs.means(rounded=False)
+        means = runs.mean_of(runs.value)
         low, high = np.fmin.reduce(means), np.fmax.reduce(means)
         worst, best = (low, high) if self.card.polarity == "higher_is_better" else (high, low)
-        flat = round_significant(low) == round_significant(high)
+        flat = np.fmin.reduce(runs.means) == np.fmax.reduce(runs.means)
         # Tools that tie are in the middle, unless they are ahead of tools that failed.
         level = np.where(runs.datasets_with(runs.last), 1.0, 0.5)
-        span = np.where(flat, np.inf, best - worst)[runs.dataset]
-        return (runs.value - worst[runs.dataset]) / span + (level * flat)[runs.dataset]
+        runs = _shifted(runs, worst, np.where(flat, np.inf, best - worst))
+        return replace(runs, value=runs.value + (level * flat)[runs.dataset])
 
-    def between(self, runs: RunTable) -> Floats:
+    def between(self, runs: Runs) -> Runs:
         self._require(runs, np.isinf(runs.value), "finite")
         low, high = ends = self._reference_means(runs)
         sign = 1 if self.card.polarity == "higher_is_better" else -1
         bad, shown = np.zeros(runs.shape, bool), np.full(runs.shape, np.nan)
-        bad[self.references[1]] = sign * round_significant(high) <= sign * round_significant(low)
+        tied = sign * runs.means[list(self.references)]
+        bad[self.references[1]] = tied[1] <= tied[0]
         shown[list(self.references)] = ends
         poor = self.scores.tool_names[self.references[0]]
         self._refuse(
@@ -135,31 +144,30 @@ class Scaling:
             "is no better here",
             "Check the order of the references, or leave those datasets out.",
         )
-        scaled = (runs.value - low[runs.dataset]) / (high - low)[runs.dataset]
-        return np.clip(scaled, 0, 1) if self.options.clip else scaled
+        runs = _shifted(runs, low, high - low)
+        return replace(runs, value=np.clip(runs.value, 0, 1)) if self.options.clip else runs
 
-    def ratio(self, runs: RunTable) -> Floats:
+    def ratio(self, runs: Runs) -> Runs:
         self._require(runs, runs.value <= 0, "positive")
         self._require(runs, np.isinf(runs.value) & (runs.tool == self.references[0]), "finite")
-        return runs.value / self._reference_means(runs)[0, runs.dataset]
+        return _shifted(runs, np.zeros(runs.shape[1]), self._reference_means(runs)[0])
 
-    def log(self, runs: RunTable) -> Floats:
+    def log(self, runs: Runs) -> Runs:
         self._require(runs, runs.value <= 0, "positive")
-        return np.log(runs.value)
+        return replace(runs, value=np.log(runs.value), size=np.ones_like(runs.value))
 
-    def apply(self, runs: RunTable) -> RunTable:
-        method: Callable[[RunTable], Floats] = getattr(self, str(self.options.scale))
-        return replace(runs, value=method(runs) + 0.0)
+    def apply(self, runs: Runs) -> Runs:
+        return getattr(self, str(self.options.scale))(runs)
 
 
-def spread_ranks(runs: RunTable, ranks: Floats) -> Floats:
+def spread_ranks(runs: Runs, ranks: Floats) -> Floats:
     """A value for each run under ``scale="rank"``, such that a cell's mean is its rank.
 
     Runs vary around that rank as they would if each were placed among the means of the cells.
     """
-    means, places = runs.means(), np.zeros(len(runs.value))
+    means, places = runs.means, np.zeros(len(runs.value))
     order = np.argsort(runs.dataset, kind="stable")
-    if runs.count().max() > 1:
+    if runs.counts.max() > 1:
         for part in np.split(order, np.flatnonzero(np.diff(runs.dataset[order])) + 1):
             d = runs.dataset[part[0]]
             if (known := np.isfinite(means[:, d])).any():
@@ -167,5 +175,5 @@ def spread_ranks(runs: RunTable, ranks: Floats) -> Floats:
                 at_level = np.bincount(which, ranks[known, d]) / np.bincount(which)
                 places[part] = np.interp(runs.value[part], levels, at_level)
     places = np.where(runs.observed, np.nan_to_num(places), np.nan)
-    centre = replace(runs, value=places).means(rounded=False)
+    centre = runs.mean_of(places)
     return places - centre.ravel()[runs.cell] + ranks.ravel()[runs.cell]

@@ -1,32 +1,66 @@
-"""The labelled tensor of scores."""
+"""`Scores`: the runs of a benchmark with their labels, their annotations and their origin."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import field, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from beam._core import checks, limits
+from beam._core import checks, foreign, limits
 from beam._core.arrays import as_floats
-from beam._core.errors import BeamError
-from beam._core.notes import as_note
+from beam._core.errors import BeamError, option
+from beam._core.notes import Note, as_note
 from beam._core.result import Result, record
 from beam._core.table import Table
-from beam._core.text import listed
+from beam._core.text import listed, percent, plural
 from beam._core.types import Floats, Labels, Names
 from beam._core.vocabulary import POLARITIES
-from beam.cards._registry import Registry, metric_positions
-from beam.data._frames import Annotations, info_frame, runs_frame
+from beam.cards._registry import Registry, by_metric, find_metric, metric_positions
 from beam.data._labels import DOUBTS, NO_DATASET, NO_METRIC, doubts
-from beam.data._origin import Origin
-from beam.data._overview import reading_text, summary_lines, uneven_replicates
-from beam.data._runs import Runs
+from beam.stats._runs import OK, STATUSES, UNKNOWN, Runs
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["NO_DATASET", "NO_METRIC", "Scores", "read_polarity"]
+# For each descriptive column, its entries by label.
+Annotations: TypeAlias = Mapping[str, Mapping[str, str | float]]
+
+
+def entry_text(entry: str | float) -> str:
+    """An entry of the annotations as a name. Distinct numbers get distinct names."""
+    return entry if isinstance(entry, str) else repr(entry).removesuffix(".0")
+
+
+def _info_frame(info: Annotations, labels: Names, noun: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    columns = {name: [entries.get(label) for label in labels] for name, entries in info.items()}
+    return pd.DataFrame(columns, pd.Index(labels, name=noun))
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where scores came from. It is stored with them, so its fields are part of a file format."""
+
+    path: Path | None = None
+    sha256: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    left_out: Mapping[str, Names] = field(default_factory=dict)  # the table's other labels, by axis
+    undecided: bool = False  # a wide table that did not say whether it holds metrics or datasets
+
+    files: tuple[tuple[str, str], ...] = ()  # the name and the SHA-256 of every file that was read
+    assumed_tools: str | None = None  # what was taken as the tools, if the table did not say
+    # By axis, the labels whose numbers look like a summary or a heading, with what they equal.
+    suspects: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    _paths: tuple[Path, ...] = ()  # where the files are, which is never stored
+
+    @property
+    def name(self) -> str | None:
+        if self.path or len(self.files) < 2:
+            return self.path.name if self.path else None
+        return f"{self.files[0][0]} and {plural(len(self.files) - 1, 'other file')}"
 
 
 def read_polarity(polarity: Any, metrics: Names) -> dict[str, str]:
@@ -79,43 +113,47 @@ class Scores(Result):
     polarity: Mapping[str, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     _origin: Origin = field(default=Origin(), kw_only=True)
-    _runs: Runs | None = field(default=None, kw_only=True)
+    _runs: Runs = field(default=None, kw_only=True)  # type: ignore[assignment]
     _tool_info: Annotations = field(default_factory=dict, kw_only=True)
     _dataset_info: Annotations = field(default_factory=dict, kw_only=True)
 
     kind = "scores"
 
     def __post_init__(self) -> None:
-        values = as_floats(self.values, "values", 3, "tool by dataset by metric")
-        if not values.size:
-            raise BeamError(f"The scores are empty: their shape is {values.shape}.")
+        runs, values = self._runs, self.values
+        if runs is None or values is not runs.table:
+            values = as_floats(values, "values", 3, "tool by dataset by metric")
+            if not values.size:
+                raise BeamError(f"The scores are empty: their shape is {values.shape}.")
+            if runs is None or not np.array_equal(values, runs.table, equal_nan=True):
+                runs = Runs.of_table(values)
         limits.within(len(values), limits.TOOLS, "tools")
-        values.flags.writeable = False
-        object.__setattr__(self, "values", values)
+        if not runs.is_detailed and (runs.status.any() or runs.replicate_names != ("1",)):
+            runs = Runs.of_table(values)  # Whether a table lists its gaps then makes no difference.
+        object.__setattr__(self, "_runs", runs)
+        object.__setattr__(self, "values", runs.table)
         axes = ("tool_names", "dataset_names", "metric_ids")
         for name, size in zip(axes, values.shape, strict=True):
             object.__setattr__(self, name, checks.labels(getattr(self, name), size, name))
         object.__setattr__(self, "polarity", read_polarity(self.polarity, self.metric_ids))
-        if self._runs is not None and not self._runs.stand_behind(values):
-            object.__setattr__(self, "_runs", None)  # `replace` gave the scores other values
-            object.__setattr__(self, "_origin", replace(self._origin, replicates=None))
 
     @property
-    def _all_runs(self) -> Runs:
-        return Runs.of_values(self.values) if self._runs is None else self._runs
+    def _replicates(self) -> tuple[int, int] | None:
+        """The fewest and the most finished runs behind a score, if any score is of several."""
+        if not self._runs.has_replicates:
+            return None
+        counts = self._runs.count(self._runs.status == OK)
+        return int(counts[counts > 0].min()), int(counts.max())
 
     @property
     def tool_info(self) -> "pd.DataFrame":
         """What describes the tools: a data frame with one row per tool, indexed by label."""
-        return info_frame(self._tool_info, self.tool_names, "tool")
+        return _info_frame(self._tool_info, self.tool_names, "tool")
 
     @property
     def dataset_info(self) -> "pd.DataFrame":
         """What describes the datasets: a data frame with one row per dataset, indexed by label."""
-        return info_frame(self._dataset_info, self.dataset_names, "dataset")
-
-    def _reading_text(self) -> str:
-        return reading_text(self)
+        return _info_frame(self._dataset_info, self.dataset_names, "dataset")
 
     @property
     def _axes(self) -> dict[str, Names]:
@@ -154,18 +192,17 @@ class Scores(Result):
             labels.append(tuple(names[i] for i in wanted))
             kept, before = set(labels[-1]), self._origin.left_out.get(noun, ())
             left_out[noun] = (*before, *(name for name in names if name not in kept))
-        runs, counts = self._runs, self._origin.replicates
-        if runs and labels != list(self._axes.values()):
-            runs = runs.select(self.values.shape, index)
-            counts = runs.counts_range(math.prod(map(len, index)))
+        runs = self._runs
+        if labels != list(self._axes.values()):
+            runs = runs.take(index[2], index[0], index[1])
         part = replace(
             self,
-            values=self.values[np.ix_(*index)],
+            values=runs.table,
             tool_names=labels[0],
             dataset_names=labels[1],
             metric_ids=labels[2],
             polarity={name: way for name, way in self.polarity.items() if name in labels[2]},
-            _origin=replace(self._origin, left_out=left_out, replicates=counts),
+            _origin=replace(self._origin, left_out=left_out),
             _runs=runs,
             _tool_info=_info_of(self._tool_info, labels[0]),
             _dataset_info=_info_of(self._dataset_info, labels[1]),
@@ -276,7 +313,23 @@ class Scores(Result):
         0    A       x         1    ari    0.5       ok
         1    A       x         2    ari    NaN  timeout
         """
-        return runs_frame(self)
+        import pandas as pd
+
+        runs = self._runs
+        if not runs.is_detailed:
+            flat = np.moveaxis(self.values, 2, 0).ravel()
+            runs = Runs.of(runs.shape, np.arange(len(flat)), flat, np.isnan(flat) * UNKNOWN)
+        metric, cell = np.divmod(runs.cell, math.prod(runs.shape[1:]))
+        columns = {
+            "tool": pd.Index(self.tool_names).take(runs.tool),
+            "dataset": pd.Index(self.dataset_names).take(runs.dataset),
+            "replicate": pd.Index(runs.replicate_names).take(runs.replicate),
+            "metric": pd.Index(self.metric_ids).take(metric),
+            "value": runs.value,
+            "status": pd.Index(STATUSES).take(runs.status),
+        }
+        frame = pd.DataFrame(columns | {"limit": runs.limit} if runs.has_limits else columns)
+        return frame.take(np.lexsort([runs.replicate, cell])).reset_index(drop=True)
 
     def title(self) -> str:
         return f"Scores from {self._origin.name}" if self._origin.name else "Scores"
@@ -294,3 +347,113 @@ class Scores(Result):
 
     def tables(self) -> list[Table]:
         return []
+
+
+def reading_text(scores: Scores) -> str:
+    """One line on what was taken as tools, datasets, metrics and replicates."""
+    axes = scores._axes | {"replicate": scores._runs.replicate_names}
+    parts = [
+        f"{plural(len(names), noun)} ({listed(names, 3)})"
+        for noun, names in axes.items()
+        if len(names) > (noun == "replicate") and names not in ((NO_DATASET,), (NO_METRIC,))
+    ]
+    return f"Read {listed(parts)}. {_orientation_text(scores)}".strip()
+
+
+def _orientation_text(scores: Scores) -> str:
+    if not (assumed := scores._origin.assumed_tools):
+        return ""
+    other, turn = (
+        "columns" if assumed == "rows" else "inner keys",
+        option("tools_in", "columns"),
+    )
+    return f"The {assumed} were taken as the tools; if the {other} are, pass {turn}."
+
+
+def _size_text(scores: Scores) -> str:
+    sizes = listed(
+        plural(len(names), noun) for noun, names in scores._axes.items() if names != (NO_DATASET,)
+    )
+    gaps = np.isnan(scores.values)
+    share = f"{plural(int(gaps.sum()), 'gap')} ({percent(gaps.mean())})"
+    return f"{sizes}; {share if gaps.any() else 'no gaps'}"
+
+
+def summary_lines(scores: Scores) -> list[str]:
+    lines = [_size_text(scores), *(f"{noun}s: {listed(x)}" for noun, x in scores._axes.items())]
+    if len(scores._runs.replicate_names) > 1:
+        lines.append(f"replicates: {listed(scores._runs.replicate_names)}")
+    if scores._runs.status.any():
+        counts = enumerate(np.bincount(scores._runs.status).tolist())
+        lines.append(f"statuses: {listed(f'{n:,} {STATUSES[i]}' for i, n in counts if n)}")
+    return [*lines, _orientation_text(scores)] if scores._origin.assumed_tools else lines
+
+
+def uneven_replicates(scores: Scores) -> list[str]:
+    """A note if the table lists fewer runs for some cells than for others."""
+    if not scores._runs.has_replicates:
+        return []
+    counts = np.moveaxis(scores._runs.counts, 0, 2)
+    fewest, most = int(counts[counts > 0].min()), int(counts.max())
+    if not (short := int(((counts > 0) & (counts < most)).sum())):
+        return []
+    i, b, j = np.unravel_index((counts == fewest).argmax(), scores.values.shape)
+    cell = f"{scores.metric_ids[j]} of {scores.tool_names[i]} on {scores.dataset_names[b]}"
+    text = (
+        f"{plural(short, 'cell has', 'cells have')} fewer than {most} replicates; "
+        f"{cell} has {fewest}."
+    )
+    return [Note("uneven_replicates", text, n_cells=short, fewest=fewest, most=most)]
+
+
+def _named(scores: Scores, metric: str) -> Scores:
+    """A table of one metric that had no name, with this name."""
+    ids = (metric,)
+    polarity = dict(zip(ids, scores.polarity.values(), strict=False))
+    origin = replace(scores._origin, undecided=False)
+    return replace(scores, metric_ids=ids, polarity=polarity, _origin=origin)
+
+
+def with_polarity(scores: Scores, polarity: Any, registry: Registry) -> Scores:
+    """The scores with these directions added. A mapping may also name metrics left out."""
+    if isinstance(polarity := foreign.as_argument(polarity), Mapping):
+        if scores.metric_ids == (NO_METRIC,) and len(polarity) == 1:
+            scores = _named(scores, str(next(iter(polarity))))
+        others = scores._origin.left_out.get("metric", ())
+        polarity = {
+            name: way
+            for name, way in polarity.items()
+            if find_metric(name, scores.metric_ids, registry) is not None
+            or find_metric(name, others, registry) is None
+        }
+    given = read_polarity(by_metric(polarity, scores.metric_ids, registry), scores.metric_ids)
+    return replace(scores, polarity={**scores.polarity, **given}) if given else scores
+
+
+def resolve_wide_axis(scores: Scores, wide: str, metric: str | None, registry: Registry) -> Scores:
+    """The scores as an analysis needs them, if their table did not say what its columns are.
+
+    `wide` is "metric" or "dataset", and `metric` the one metric that is asked for, if any.
+    """
+    by_dataset = scores.dataset_names != (NO_DATASET,)
+    if by_dataset and metric and registry.find(metric):
+        wide = "dataset"
+    if scores._origin.undecided and by_dataset != (wide == "dataset"):
+        ways, turned = set(scores.polarity.values()), {"dataset": "metric", "metric": "dataset"}
+        suspects = {turned.get(x, x): found for x, found in scores._origin.suspects.items()}
+        runs = scores._runs  # One of the two axes has a single label.
+        across = runs.cell // runs.shape[1] if runs.shape[2] == 1 else runs.dataset
+        shape = runs.shape[::-1]
+        index = (across, runs.tool, 0) if by_dataset else (0, runs.tool, across)
+        columns = runs.value, runs.status, runs.replicate, runs.replicate_names, runs.limit
+        runs = Runs.of(shape, np.ravel_multi_index(index, shape), *columns)
+        scores = replace(
+            scores,
+            values=runs.table,
+            _runs=runs,
+            dataset_names=(NO_DATASET,) if by_dataset else scores.metric_ids,
+            metric_ids=scores.dataset_names if by_dataset else (NO_METRIC,),
+            polarity=ways.pop() if len(ways) == 1 else {},  # type: ignore[arg-type]
+            _origin=replace(scores._origin, suspects=suspects),
+        )._with_fresh_remarks()
+    return _named(scores, metric) if metric and scores.metric_ids == (NO_METRIC,) else scores

@@ -9,7 +9,7 @@ from beam._core import checks
 from beam._core.errors import BeamError, option
 from beam._core.text import listed, suggestion
 from beam._core.types import Floats, Ints, Names
-from beam.data._scores import Scores
+from beam.data._scores import Scores, entry_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ def annotation(scores: Scores, noun: str, column: str, argument: str) -> list[st
     if any(blank):
         names = (name for name, lacks in zip(scores._axes[noun], blank, strict=True) if lacks)
         raise BeamError(f"The column {column} has no entry for {listed(names)}.")
-    return [x if isinstance(x, str) else f"{x:.15g}" for x in entries]
+    return [entry_text(x) for x in entries if x is not None]
 
 
 def _given_weights(scores: Scores, given: Mapping[str, float]) -> Floats:

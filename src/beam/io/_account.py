@@ -16,9 +16,8 @@ def column_roles(account: Account) -> list[tuple[str, str]]:
     roles |= {j: "split into keys" for j, x in enumerate(reading.header) if x.endswith(SPLIT)}
     for noun, info in (("tool", scores._tool_info), ("dataset", scores._dataset_info)):
         roles |= {j: f"describes the {noun}s" for j, x in enumerate(reading.header) if x in info}
-    roles |= dict.fromkeys(
-        reading.columns, f"scores by {listed(reading.across)}".removesuffix(" by ")
-    )
+    scored = [j for j in reading.columns if j not in reading.passed_over]
+    roles |= dict.fromkeys(scored, f"scores by {listed(reading.across)}".removesuffix(" by "))
     roles |= dict.fromkeys(reading.replicates, "replicates")
     for axis, columns in zip(reading.keys, reading.layout.keys.values(), strict=True):
         roles |= dict.fromkeys(columns, f"{axis}s")

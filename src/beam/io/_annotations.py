@@ -53,7 +53,10 @@ def _typed(entries: dict[str, str], decimal: str | None) -> dict[str, Any]:
         return entries
     words = StatusWords({}, ())
     numbers = {text: read_cell(text, words, decimal, ".").value for text in texts}
-    if not all(map(math.isfinite, numbers.values())):
+    # A float cannot tell long identifiers apart.
+    if not all(
+        math.isfinite(x) and (abs(x) < 2**53 or not text.isdecimal()) for text, x in numbers.items()
+    ):
         return entries
     kind = int if all(x.is_integer() and abs(x) < 2**53 for x in numbers.values()) else float
     return {label: kind(numbers[text]) for label, text in entries.items()}

@@ -19,20 +19,19 @@ from beam._core.types import Names
 from beam.cards import Registry
 from beam.cards._registry import metric_positions
 from beam.data._labels import EMPTY, NO_METRIC
-from beam.data._metrics import with_polarity
-from beam.data._origin import Origin
-from beam.data._runs import OK, UNKNOWN, Runs
-from beam.data._scores import Scores
+from beam.data._scores import Origin, Scores, with_polarity
 from beam.io import _annotations, _outcomes, _rows
-from beam.io._cells import Cells, Notation, check_percentages, read_cells
+from beam.io._cells import Notation, ScoreBlock, check_percentages, read_cells
 from beam.io._choice import choose_scores
 from beam.io._columns import Labels
 from beam.io._layout import find_layout
 from beam.io._options import ReadOptions
+from beam.io._outcomes import DECLARED_GAP
 from beam.io._reading import Reading
 from beam.io._request import Request
 from beam.io._sources import File, Opener
 from beam.io._summaries import find_summaries
+from beam.stats._runs import OK, UNKNOWN, Runs
 
 # A tensor this large and this empty comes from a mistaken label column, not from a benchmark.
 _SPARSE_CELLS, _SPARSE_SHARE = 5_000_000, 1e-3
@@ -47,32 +46,33 @@ class Account(NamedTuple):
     files: list[File]
 
 
-def _check_size(axes: Mapping[str, Labels], n_scores: int) -> None:
-    size = math.prod(len(labels.names) for labels in axes.values())
-    shape = " × ".join(f"{len(labels.names):,} {axis}s" for axis, labels in axes.items())
+def _check_size(sizes: Mapping[str, int], n_scores: int) -> None:
+    size = math.prod(sizes.values())
+    shape = " × ".join(f"{count:,} {axis}s" for axis, count in sizes.items())
     advice = f"The table has {shape}; check that each label column holds what it should."
     limits.within(size, limits.CELLS, "cells", advice)
     if size > _SPARSE_CELLS and n_scores < _SPARSE_SHARE * size:
         raise BeamError(f"Only {n_scores:,} of {size:,} cells would have a score. {advice}")
 
 
-def _checked_cells(reading: Reading, notation: Notation) -> Cells:
+def _checked_cells(reading: Reading, notation: Notation) -> ScoreBlock:
     """The block of scores, once the rows and columns that hold none are gone."""
     _rows.drop_repeated_headers(reading)
     _rows.drop_summary_replicates(reading)
     _outcomes.find_status_column(reading)
     _rows.find_iterations(reading)
     choose_scores(reading)
-    cells = read_cells(reading.body[reading.columns], notation, reading.words, reading.where)
-    if not (keep := _rows.rows_with_labels(reading, (cells.status == UNKNOWN).all(axis=1))).all():
+    block, wanted = reading.body[reading.columns], reading.wanted()
+    cells = read_cells(block, notation, reading.words, reading.where, wanted)
+    _outcomes.refuse_bounds(reading, cells)
+    empty = (cells.status == UNKNOWN).all(axis=1)
+    failed = _outcomes.failed_rows(reading, cells)
+    if not (keep := _rows.rows_with_labels(reading, empty, failed)).all():
         reading.keep_rows(keep)
         cells = cells.rows(keep)
     if len(reading.body):
         _rows.refuse_repeats(reading)
-        _outcomes.settle_outcomes(reading, cells, notation)
-    if not (cells.status == OK).any():
-        failed = " and failed runs" if (cells.status != UNKNOWN).any() else ""
-        raise BeamError(f"The table holds no scores, only gaps{failed}.")
+        _outcomes.apply_limits(reading, cells, notation, _outcomes.apply_statuses(reading, cells))
     if reading.replicates:
         _rows.check_replicates(reading)
     if cells.percent.any():
@@ -80,40 +80,50 @@ def _checked_cells(reading: Reading, notation: Notation) -> Cells:
     return cells
 
 
-def _runs(cells: Cells, axes: Mapping[str, Labels], replicates: Labels, shared: bool) -> Runs:
-    """`shared` says that the values may still be the memory of the caller's data frame."""
-    _check_size(axes, cells.values.size)
-    cell = np.zeros(cells.values.shape, np.int32)  # which is faster, and holds any allowed size
-    for labels in axes.values():
-        if len(labels.names) > 1:
-            cell *= len(labels.names)
-            cell += labels.codes
-    return Runs(
-        cell.astype(np.int64, order="C").ravel(),
-        np.broadcast_to(replicates.codes, cell.shape).ravel(),
-        cells.values.flatten() if shared else cells.values.ravel(),
-        cells.status.ravel(),
-        tuple(replicates.names),
-        None if cells.limit is None else cells.limit.ravel(),
+def _runs(reading: Reading, cells: ScoreBlock, axes: Mapping[str, Labels]) -> tuple[Runs, Names]:
+    """The runs of the wanted metrics, and the names of these metrics."""
+    tools, datasets, metrics = (labels.names for labels in axes.values())
+    kept = [j for j, name in enumerate(metrics) if name not in reading.unwanted]
+    _check_size(
+        {"tool": len(tools), "dataset": len(datasets), "metric": len(kept)}, cells.values.size
     )
+    shape, replicates = (len(metrics), len(tools), len(datasets)), reading.replicate_labels()
+
+    def flat(block: Any) -> Any:  # Column by column, which is metric by metric.
+        return np.broadcast_to(block, cells.values.shape).flatten("F")
+
+    index = tuple(axes[axis].codes for axis in ("metric", "tool", "dataset"))
+    runs = Runs.of(
+        shape,
+        flat(np.ravel_multi_index(index, shape)),
+        flat(cells.values),
+        flat(np.where(cells.declared_gaps & (cells.status == UNKNOWN), DECLARED_GAP, cells.status)),
+        flat(replicates.codes),
+        tuple(replicates.names),
+        np.nan if cells.limit is None else flat(cells.limit),
+    )
+    runs = _outcomes.settle_runs(reading, runs, metrics)
+    if len(kept) < len(metrics):
+        runs = Runs.stacked([runs.of_metric(j) for j in kept]) if kept else runs.where(slice(0))
+    if not (runs.status == OK).any():
+        failed = " and failed runs" if (runs.status != UNKNOWN).any() else ""
+        raise BeamError(f"The table holds no scores, only gaps{failed}.")
+    return runs, tuple(metrics[j] for j in kept)
 
 
-def _averaged(runs: Runs, tools: Names, datasets: Names, metrics: Names) -> Scores:
-    """The scores whose values are the means of these runs."""
-    shape = len(tools), len(datasets), len(metrics)
-    sums, counts = runs.totals(math.prod(shape))
-    if (unbounded := ~np.isfinite(sums) & (counts > 1)).any():
-        i, b, j = np.unravel_index(unbounded.argmax(), shape)
-        raise BeamError(
-            f"The replicates of {metrics[j]} of {tools[i]} on {datasets[b]} include an infinite or "
-            "huge score, which cannot be averaged. Record that run as a failure or a gap."
-        )
-    origin = Origin(replicates=runs.counts_range(len(counts)))
-    kept = runs if runs.says_more_than_values else None
-    return Scores(runs.means(shape), tools, datasets, metrics, _origin=origin, _runs=kept)
+def _refuse_unbounded(scores: Scores) -> None:
+    runs = scores._runs
+    if runs.has_replicates:
+        several = np.moveaxis(runs.count(runs.status == OK), 0, 2) > 1
+        for i, b, j in np.argwhere(several & ~np.isfinite(scores.values))[:1]:
+            raise BeamError(
+                f"The replicates of {scores.metric_ids[j]} of {scores.tool_names[i]} on "
+                f"{scores.dataset_names[b]} include an infinite or huge score, which cannot be "
+                "averaged. Record that run as a failure or a gap."
+            )
 
 
-def _suspects(reading: Reading, cells: Cells, scores: Scores) -> dict[str, dict[str, str]]:
+def _suspects(reading: Reading, cells: ScoreBlock, scores: Scores) -> dict[str, dict[str, str]]:
     """The labels whose numbers say that they are summaries or headings."""
     found: dict[str, dict[str, str]] = {}
     for axis, (noun, names) in enumerate(scores._axes.items()):
@@ -188,13 +198,17 @@ def _read(source: Any, request: Request) -> Account:
     )
     cells = _checked_cells(reading, notation)
     axes = reading.axes()
-    runs = _runs(cells, axes, reading.replicate_labels(), sheet.typed)
+    if not len(reading.body):
+        raise BeamError("The table holds no scores, only gaps.")
+    runs, metrics = _runs(reading, cells, axes)
     info = _annotations.annotations(reading, axes, tables, opener)
-    tools, datasets, metrics = (tuple(labels.names) for labels in axes.values())
-    scores = _averaged(runs, tools, datasets, metrics)
+    scores = Scores(
+        runs.table, tuple(axes["tool"].names), tuple(axes["dataset"].names), metrics, _runs=runs
+    )
+    _refuse_unbounded(scores)
     suspects = _suspects(reading, cells, scores)
     origin = _origin(reading, opener.files, n_tables)
-    origin = replace(origin, replicates=scores._origin.replicates, suspects=suspects)
+    origin = replace(origin, suspects=suspects)
     scores = replace(scores, _origin=origin, _tool_info=info["tool"], _dataset_info=info["dataset"])
     return Account(scores, reading, notation, opener.files)
 

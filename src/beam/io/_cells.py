@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,26 +15,26 @@ from beam._core.notes import Note
 from beam._core.text import plural
 from beam._core.types import Floats, Ints, Mask
 from beam._ext.cells import plain_numbers
-from beam.data._runs import OK, UNKNOWN
-from beam.io._numbers import Cell, decimal_marks, is_number, read_cell
+from beam.io._numbers import Entry, decimal_marks, is_number, read_cell
 from beam.io._sheet import Sheet, cell_text
 from beam.io._statuses import StatusWords
+from beam.stats._runs import OK, UNKNOWN
 
 Where = Callable[[int, int], str]  # names the cell in a row and a column of the block
 _OTHER, _WHOLE, _MARKED, _IN_DOUBT = range(4)  # the forms that `plain_numbers` reports
 
 
 @dataclass
-class Cells:
+class ScoreBlock:
     values: Floats
     status: NDArray[np.int8]
     declared_gaps: Mask  # the cells that hold one of the `na_values`
     percent: Mask
     limit: Floats | None = None
 
-    def rows(self, keep: Mask) -> "Cells":
+    def rows(self, keep: Mask) -> "ScoreBlock":
         parts: list[Any] = [None if part is None else part[keep] for part in vars(self).values()]
-        return Cells(*parts)
+        return ScoreBlock(*parts)
 
     def mark(self, where: Mask, status: int | NDArray[np.int8]) -> None:
         """Give these cells the status of an unfinished run, which has no score."""
@@ -85,7 +86,7 @@ def _distinct(items: NDArray[np.object_]) -> tuple[Ints, list[str | float]]:
     return codes, [*found, np.nan]  # for the code -1
 
 
-def _note_forms(items: Sequence[str | float], cells: Sequence[Cell]) -> None:
+def _note_forms(items: Sequence[str | float], cells: Sequence[Entry]) -> None:
     pairs = [(str(item).strip(), cell) for item, cell in zip(items, cells, strict=True)]
     if shown := next((item for item, cell in pairs if cell.spread), None):
         text = f"Scores such as {shown!r} were read as their first number, the mean."
@@ -99,7 +100,12 @@ def _note_forms(items: Sequence[str | float], cells: Sequence[Cell]) -> None:
 
 
 def _read_objects(
-    block: Cells, columns: Ints, body: pd.DataFrame, notation: Notation, words: StatusWords
+    block: ScoreBlock,
+    columns: Ints,
+    body: pd.DataFrame,
+    notation: Notation,
+    words: StatusWords,
+    wanted: Mask,
 ) -> tuple[int, int, str] | None:
     """Fill in the columns that are not plain numbers, or return the first cell that is bad."""
     items = body.iloc[:, columns].to_numpy(object).ravel()
@@ -113,36 +119,41 @@ def _read_objects(
     whole = (abs(values[forms == _WHOLE]) > 0).any() or (abs(block.values) > 0).any()
     likely = notation.likely(marks | decimal_marks(texts), bool(whole))
     cells = [
-        read_cell(x, words, notation.decimal, likely) if isinstance(x, str) else Cell(x)
+        read_cell(x, words, notation.decimal, likely) if isinstance(x, str) else Entry(x)
         for x in distinct
     ]
     rows, places = np.divmod(rest, len(columns))
+    checked = np.broadcast_to(wanted, body.shape)[rows, columns[places]]
+    used = np.isin(np.arange(len(cells)), codes[checked])
     for code, (item, cell) in enumerate(zip(distinct, cells, strict=True)):
-        if cell.problem:
-            at = (codes == code).argmax()
+        if cell.problem and used[code]:
+            at = ((codes == code) & checked).argmax()
             return rows[at], columns[places[at]], f"{str(item).strip()[:60]!r} {cell.problem}"
         if cell.status != OK:
             words.remember(str(item), cell.status)
-    _note_forms(distinct, cells)
+    _note_forms(list(compress(distinct, used)), list(compress(cells, used)))
     values[rest] = np.array([cell.value for cell in cells])[codes]
     block.values[:, columns] = values.reshape(len(body), len(columns))
     where = rows, columns[places]
     block.status[where] = np.array([cell.status for cell in cells], np.int8)[codes]
-    block.percent[where] = np.array([cell.percent for cell in cells])[codes]
+    block.percent[where] = np.array([cell.percent for cell in cells])[codes] & checked
     if any(cell.limit > 0 for cell in cells):
         block.limit = np.full(body.shape, np.nan)
         block.limit[where] = np.array([cell.limit for cell in cells])[codes]
     return None
 
 
-def read_cells(body: pd.DataFrame, notation: Notation, words: StatusWords, where: Where) -> Cells:
+def read_cells(
+    body: pd.DataFrame, notation: Notation, words: StatusWords, where: Where, wanted: Any = True
+) -> ScoreBlock:
+    """A cell that cannot be read is refused if it is `wanted`, and is otherwise a gap."""
     plain = np.array([isinstance(t, np.dtype) and t.kind in "biuf" for t in body.dtypes], bool)
     values = body.to_numpy(np.float64) if plain.all() else np.zeros(body.shape)
     flags = np.zeros(body.shape, bool), np.zeros(body.shape, bool)
-    block = Cells(values, np.zeros(body.shape, np.int8), *flags)
+    block = ScoreBlock(values, np.zeros(body.shape, np.int8), *flags)
     if not plain.all():
         values[:, plain] = body.loc[:, plain].to_numpy(np.float64)
-        if bad := _read_objects(block, np.flatnonzero(~plain), body, notation, words):
+        if bad := _read_objects(block, np.flatnonzero(~plain), body, notation, words, wanted):
             raise BeamError(f"{where(*bad[:2])}: {bad[2]}")
         block.declared_gaps = block.status == UNKNOWN
     for word, status in words.declared.items():
@@ -158,7 +169,7 @@ def read_cells(body: pd.DataFrame, notation: Notation, words: StatusWords, where
     return block
 
 
-def check_percentages(cells: Cells, metrics: Ints, where: Where) -> None:
+def check_percentages(cells: ScoreBlock, metrics: Ints, where: Where) -> None:
     """Within one metric, 83% beside 81 could be two scales or one."""
     values, metrics = cells.values, np.broadcast_to(metrics, cells.values.shape)
     beside = np.isin(metrics, metrics[cells.percent]) & ~cells.percent & (abs(values) > 0)

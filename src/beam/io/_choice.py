@@ -1,7 +1,5 @@
 """Choosing the columns that hold the wanted scores."""
 
-import numpy as np
-
 from beam._core import checks, limits
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
@@ -104,9 +102,16 @@ def _keep_metric_columns(reading: Reading) -> None:
         reading.across["metric"] = labels
     if wanted:
         chosen = {names[i] for i in metric_positions(wanted, names, registry)}
-        reading.other_metrics = names
+        reading.other_metrics, reading.unwanted = names, set(names) - chosen
         reading.passed_over = {j for j in reading.columns if labels[j] not in chosen}
-        reading.columns = [j for j in reading.columns if labels[j] in chosen]
+        # The others are those that would hold scores if no metric had been asked for.
+        if folds:
+            others = set(folds) if set(folds) - reading.passed_over else set()
+        else:
+            others = {
+                j for j in reading.passed_over if labels[j] and _holds_scores(reading, j, "metric")
+            }
+        reading.columns = [j for j in reading.columns if labels[j] in chosen or j in others]
     elif folds:
         if is_search(reading.header):
             reading.passed_over = set(reading.columns) - set(folds)
@@ -114,7 +119,11 @@ def _keep_metric_columns(reading: Reading) -> None:
     elif reading.options.score is None:
         _leave_out_other_columns(reading)
     if folds and not reading.sheet.levels:
-        if shown := [reading.header[j] for j in reading.columns if j in folds]:
+        if shown := [
+            reading.header[j]
+            for j in reading.columns
+            if j in folds and labels[j] not in reading.unwanted
+        ]:
             text = f"The columns {listed(shown, 4)} were read as replicates."
             warn([Note("replicate_columns", text, columns=shown[: limits.METRICS])])
         else:
@@ -122,19 +131,19 @@ def _keep_metric_columns(reading: Reading) -> None:
 
 
 def choose_scores(reading: Reading) -> None:
-    """Metrics that are not wanted go before their scores are checked."""
+    """Find the columns of scores, and the metrics among them that are not wanted."""
     wanted = reading.request.wanted
     _settle_wide(reading)
     if reading.across and "metric" not in reading.across and not reading.sheet.levels:
         _leave_out_other_columns(reading)
-    if wanted and "metric" in reading.keys:
-        reading.all_labels = {x: reading.keys[x].names for x in reading.keys if x != "metric"}
-        reading.other_metrics, codes = reading.keys["metric"]
-        chosen = metric_positions(wanted, reading.other_metrics, reading.request.registry)
-        reading.keep_rows(np.isin(codes, chosen))
+    if "metric" in reading.keys:
+        names = reading.keys["metric"].names
+        reading.unwanted = {""}  # A row without a metric can still say that its run failed.
+        if wanted:
+            chosen = metric_positions(wanted, names, reading.request.registry)
+            reading.other_metrics = list(filter(None, names))
+            reading.unwanted |= set(names) - {names[i] for i in chosen}
     elif "metric" in reading.across:
-        for axis in reading.across.keys() & {"tool", "dataset"}:
-            reading.all_labels[axis] = reading.labels_across(axis).names
         _keep_metric_columns(reading)
     elif len(wanted) > 1:
         raise BeamError(

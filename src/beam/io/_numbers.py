@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from beam._core.errors import option
-from beam.data._runs import OK, TIMEOUT
 from beam.io._latex import latex_text
 from beam.io._statuses import StatusWords, how_to_declare, usual_status
+from beam.stats._runs import OK, TIMEOUT
 
 GAPS = ("", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "null", "NULL", "None", "<NA>", "-", "--")
 _GAP = re.compile(r"(?:|n/?a|n\.a\.|#n/a|-?nan|null|none|<na>|:?[-—]+:?)(?: ?(?:±|\+/?-?) ?nan?)?")
@@ -43,7 +43,7 @@ _ABOVE = re.compile(r"(?:>=?|≥) ?([\d.,]+(?:e\+?\d\d?)?) ?(s|sec|ms|m|min|h|d)
 _QUANTITY = re.compile(r"[<>~≈≤≥]?=? ?[-+]?[.,]?\d[\d.,]* ?[a-zµ]{0,3}")
 
 
-class Cell(NamedTuple):
+class Entry(NamedTuple):
     """What a cell holds. `problem` is set if it is neither a score, nor a status, nor a gap."""
 
     value: float = math.nan
@@ -132,29 +132,29 @@ def _advice(text: str) -> str:
     return f"If it stands for a run without a score, pass {how_to_declare(text)}."
 
 
-def read_cell(typed: str, words: StatusWords, decimal: str | None, likely: str | None) -> Cell:
+def read_cell(typed: str, words: StatusWords, decimal: str | None, likely: str | None) -> Entry:
     """Read one cell. `likely` is the decimal mark for a cell such as 1.234, if one is known."""
     text, readings, spread, counts = _parse(typed)
     status = words.find(typed)
     if (status := words.find(text) if status is None else status) not in (None, OK):
-        return Cell(status=status)  # type: ignore[arg-type]
+        return Entry(status=status)  # type: ignore[arg-type]
     if _GAP.fullmatch(text):
-        return Cell()
+        return Entry()
     if (limit := time_limit(typed, decimal or likely)) is not None:
-        return Cell(status=TIMEOUT, limit=limit)
+        return Entry(status=TIMEOUT, limit=limit)
     if text in _WORDS:
-        return Cell(_WORDS[text])
+        return Entry(_WORDS[text])
     if not readings:
-        return Cell(problem=f"is not a number. {_advice(typed.strip())}")
+        return Entry(problem=f"is not a number. {_advice(typed.strip())}")
     if decimal is None and len(set(readings.values())) > 1:
         if likely is None or likely not in re.split("[±+(_[]", text.lstrip("+"))[0]:
             low, high = sorted(readings.values(), key=abs)
-            return Cell(
+            return Entry(
                 problem=f"could be {low:g} or {high:g}. Say which mark is the decimal one: "
                 f"{option('decimal', '.')} or {option('decimal', ',')}."
             )
         decimal = likely
     if decimal is not None and decimal not in readings:
-        return Cell(problem=f"is not a number with {option('decimal', decimal)}.")
+        return Entry(problem=f"is not a number with {option('decimal', decimal)}.")
     value = readings[decimal or next(iter(readings))]
-    return Cell(value, percent="%" in text, spread=spread, counts=counts)
+    return Entry(value, percent="%" in text, spread=spread, counts=counts)

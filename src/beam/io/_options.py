@@ -12,7 +12,7 @@ from beam._core import checks
 from beam._core.errors import BeamError, option
 from beam._core.options import About
 from beam._core.typed_values import split_items
-from beam.data._runs import STATUSES
+from beam.stats._runs import STATUSES
 
 LAYOUTS = ("auto", "long", "metrics_in_columns", "wide")
 

@@ -1,27 +1,31 @@
 """How each run ended: from a column of statuses, from a time limit, or from having no score."""
 
+import math
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from beam._core import limits
 from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
-from beam._core.types import Floats, Mask
+from beam._core.types import Floats, Ints, Mask
 from beam.data._labels import NO_METRIC
-from beam.data._runs import CRASH, MEMORY, OK, TIMEOUT, UNKNOWN, is_failure
-from beam.io._cells import Cells, Notation, read_cells
+from beam.io._cells import Notation, ScoreBlock, read_cells
 from beam.io._columns import read_labels
 from beam.io._layout import Layout, is_text
 from beam.io._names import header_key, usual_role
 from beam.io._numbers import is_gap, time_limit
 from beam.io._reading import Reading
-from beam.io._replicates import run_numbers
 from beam.io._sheet import Sheet
 from beam.io._statuses import StatusWords, how_to_declare
+from beam.stats._runs import CRASH, MEMORY, OK, STATUSES, TIMEOUT, UNKNOWN, Runs, is_failure
 
 _UNSTATED = -1
+DECLARED_GAP = len(STATUSES)  # one of the `na_values`, which stays a gap however its run ended
 # These columns hold codes or truth values, whose meaning only the user knows.
 _EXIT = re.compile(r"(run_?|exit_?)?status|(exit|return)_?code|success|failed|crashed|timed_?out")
 
@@ -111,14 +115,27 @@ def _read_statuses(reading: Reading, j: int) -> tuple[NDArray[np.int8], Floats |
     return np.array(statuses, np.int8).take(codes), given
 
 
-def _apply_statuses(reading: Reading, cells: Cells) -> NDArray[np.int8] | None:
+def failed_rows(reading: Reading, cells: ScoreBlock) -> Mask:
+    """The rows of a long table that state a failure, in their status or in place of their score."""
+    failed = is_failure(cells.status).all(axis=1)
+    if reading.status is None or "" not in reading.axes()["metric"].names:
+        return failed
+    (texts, codes), key = (
+        read_labels(reading.body[reading.status], "status"),
+        reading.header[reading.status],
+    )
+    found = [reading.words.find(text, header_key(key)) or OK for text in texts]
+    return failed | is_failure(np.array(found, np.int8))[codes]
+
+
+def apply_statuses(reading: Reading, cells: ScoreBlock) -> NDArray[np.int8] | None:
     """Let the status of a row hold for its cells, and return it."""
     if reading.status is None:
         reading.words.report(None, numbers_unused=False)
         return None
     of_row, stated = _read_statuses(reading, reading.status)
     unfinished = (of_row > OK)[:, None] & ((cells.status == OK) | (cells.status == UNKNOWN))
-    numbers_unused = bool((unfinished & (cells.status == OK)).any())
+    numbers_unused = bool((unfinished & (cells.status == OK) & reading.wanted()).any())
     reading.words.report(reading.header[reading.status], numbers_unused)
     cells.mark(unfinished, of_row[:, None])
     if stated is not None:
@@ -146,7 +163,7 @@ def _given_limits(reading: Reading, notation: Notation) -> Floats | float | None
     return np.where(np.isinf(values), np.nan, values)
 
 
-def _apply_limit(reading: Reading, cells: Cells, of_row: NDArray[np.int8] | None) -> None:
+def _apply_limit(reading: Reading, cells: ScoreBlock, of_row: NDArray[np.int8] | None) -> None:
     """A time that reaches the limit is a time-out, unless the table says that the run finished."""
     assert cells.limit is not None
     late = _times(reading, unknown=False) & (cells.values >= cells.limit)
@@ -159,38 +176,94 @@ def _apply_limit(reading: Reading, cells: Cells, of_row: NDArray[np.int8] | None
         warn([Note("limit_reached", text, methods=methods)])
 
 
-def _settle_empty_runs(reading: Reading, cells: Cells, are_failures: bool) -> None:
-    """The blanks of a run that has no score share the failure that one of its cells states."""
-    axes = reading.axes()
-    parts = [axes["tool"].codes, axes["dataset"].codes, reading.replicate_labels().codes]
-    run = run_numbers(parts, cells.values.shape)
-    scored, cause = np.zeros(run.max() + 1, bool), np.zeros(run.max() + 1, np.int8)
-    scored[run[cells.status == OK]] = True
-    failed = is_failure(cells.status)
-    np.maximum.at(cause, run[failed], cells.status[failed])
-    blank = (cells.status == UNKNOWN) & ~scored[run] & ~cells.declared_gaps
-    cells.mark(blank & (cause[run] > OK), cause[run])
-    if are_failures and (empty := blank & (cause[run] == OK)).any():
-        cells.mark(empty, CRASH)
-        text = "Runs without any score were read as crashes, as you asked."
-        methods = "A run without any score was counted as a failure."
-        warn([Note("empty_runs_failed", text, methods=methods)])
-
-
-def settle_outcomes(reading: Reading, cells: Cells, notation: Notation) -> None:
-    if cells.limit is not None and (bounds := ~_times(reading, True) & (cells.limit > 0)).any():
-        i, j = np.argwhere(bounds)[0]
-        raise BeamError(
-            f"{reading.where(i, j)} holds a lower bound, which beam reads only for a time. Write "
-            "the score, or how the run ended."
-        )
-    of_row = _apply_statuses(reading, cells)
+def apply_limits(
+    reading: Reading, cells: ScoreBlock, notation: Notation, of_row: NDArray[np.int8] | None
+) -> None:
+    """`of_row` is the status that each row states."""
     if (given := _given_limits(reading, notation)) is not None:
         cells.add_limits(given)
         _apply_limit(reading, cells, of_row)
-    failing = reading.options.empty_runs == "failed"
-    several = len(reading.axes()["metric"].names) > 1
-    if (cells.status == UNKNOWN).any() and (
-        failing or (several and is_failure(cells.status).any())
-    ):
-        _settle_empty_runs(reading, cells, failing)
+
+
+def refuse_bounds(reading: Reading, cells: ScoreBlock) -> None:
+    """A cell such as '>3600' is a time-out only if it holds a time."""
+    if cells.limit is not None and (bounds := ~_times(reading, True) & (cells.limit > 0)).any():
+        for i, j in np.argwhere(bounds & reading.wanted())[:1]:
+            raise BeamError(
+                f"{reading.where(i, j)} holds a lower bound, which beam reads only for a time. "
+                "Write the score, or how the run ended."
+            )
+        cells.mark(bounds, UNKNOWN)
+        cells.limit[bounds] = np.nan
+
+
+def _shows_a_result(reading: Reading, metrics: Sequence[str]) -> Mask:
+    """For each metric, whether a score shows that the run finished.
+
+    A run that crashes still takes time and memory, and a column without a card may hold anything.
+    So these count only if the table has nothing better.
+    """
+
+    def worth(name: str) -> int:
+        if (card := reading.request.registry.find(name)) is None:
+            return 1 if name else -1
+        return 0 if card.is_time or card.id == "peak_memory" else 2
+
+    worths = np.array(list(map(worth, metrics)))
+    return worths >= (
+        worths.max() if reading.options.empty_runs == "failed" else min(worths.max(), 1)
+    )
+
+
+def _with_failed_metrics(runs: Runs, failed: Ints, named: Mask) -> Runs:
+    """Add the metrics that a table does not list for these failed runs, but does for others."""
+    (m, k, n), width = runs.shape, len(runs.replicate_names)
+    metric = runs.cell // (k * n)
+    listed = np.zeros((m, n), bool)
+    listed[metric, runs.dataset] = named[metric]
+    listed[:, ~listed.any(axis=0)] = named[:, None]
+    lacking, which = np.nonzero(listed[:, runs.dataset[failed]])
+    extra = runs.where(failed[which])
+    extra = replace(extra, cell=extra.cell % (k * n) + lacking * k * n)
+    keys = [each.cell * width + each.replicate for each in (extra, runs)]
+    return Runs.joined([runs, extra.where(~np.isin(*keys))])
+
+
+def settle_runs(reading: Reading, runs: Runs, metrics: Sequence[str]) -> Runs:
+    """Decide how each run ended from all of its metrics, whichever of them are wanted.
+
+    The whole run failed if its time says so, if a row without a metric does, or if it has a
+    failure and no result. Beside a result, a failure concerns only the metric that states it.
+    """
+    failing, kept_gaps = reading.options.empty_runs == "failed", runs.status == DECLARED_GAP
+    if kept_gaps.any():
+        runs = replace(runs, status=np.minimum(runs.status, UNKNOWN))
+    if not failing and not (metrics[1:] and runs.failed.any()):
+        return runs
+    metric, place = np.divmod(runs.cell, math.prod(runs.shape[1:]))
+    run = pd.factorize(place * len(runs.replicate_names) + runs.replicate)[0]
+
+    find = reading.request.registry.find
+    decides = np.array(
+        [not name or bool((card := find(name)) and card.is_time) for name in metrics]
+    )
+    results = _shows_a_result(reading, metrics)[metric]
+    empty = np.bincount(run, results & (runs.status == OK))[run] == 0
+    cause = np.zeros(run.max() + 1, np.int8)
+    stated = runs.failed & (empty | decides[metric])
+    np.maximum.at(cause, run[stated], runs.status[stated])
+    blank = empty & results & (runs.status == UNKNOWN) & ~kept_gaps & (cause[run] == OK)
+    if failing and blank.any():
+        cause[run[blank]] = CRASH
+        text = "Runs without any score were read as crashes, as you asked."
+        methods = "A run without any score was counted as a failure."
+        warn([Note("empty_runs_failed", text, methods=methods)])
+    changed = (cause[run] > OK) & np.isin(runs.status, (OK, UNKNOWN)) & ~kept_gaps
+    status, value = (
+        np.where(changed, cause[run], runs.status),
+        np.where(changed, np.nan, runs.value),
+    )
+    runs = replace(runs, status=status, value=value)
+    failed = np.flatnonzero((cause[run] > OK) & (status == cause[run]))
+    failed = failed[np.unique(run[failed], return_index=True)[1]]
+    return _with_failed_metrics(runs, failed, np.array(list(map(bool, metrics))))

@@ -36,8 +36,8 @@ class Reading:
         self.keys = {axis: self._key(axis, columns) for axis, columns in layout.keys.items()}
         self.replicates = {j: read_labels(body[j], "replicate") for j in layout.replicates}
         self.other_metrics: list[str] = []
+        self.unwanted: set[str] = set()  # metrics that are read only for how their runs ended
         self.passed_over: set[int] = set()  # the columns of metrics that are not wanted
-        self.all_labels: dict[str, list[str]] = {}  # with those that only other metrics have
 
     def _key(self, axis: str, columns: tuple[int, ...]) -> Labels:
         if not columns:
@@ -58,7 +58,8 @@ class Reading:
     @property
     def spare_columns(self) -> list[int]:
         """The named columns that have no role."""
-        used = {*self.label_columns, *self.columns, self.status, self.layout.limit}
+        scored = set(self.columns) - self.passed_over
+        used = {*self.label_columns, *scored, self.status, self.layout.limit}
         return [
             j
             for j, name in enumerate(self.header)
@@ -94,13 +95,12 @@ class Reading:
         for axis in self.across:
             names, codes = self.labels_across(axis)
             axes[axis] = Labels(names, codes[None])
-        for axis, every in self.all_labels.items():
-            names, codes = axes[axis]
-            kept = set(names)
-            every = [name for name in every if name in kept or not NOT_A_LABEL.fullmatch(name)]
-            if len(every) > len(names):
-                axes[axis] = Labels(every, pd.Index(every).get_indexer(pd.Index(names))[codes])
         return {axis: axes[axis] for axis in AXES}
+
+    def wanted(self) -> Mask:
+        """Which cells of the block hold a metric that is asked for. It broadcasts to the block."""
+        names, codes = self.axes()["metric"]
+        return np.array([name not in self.unwanted for name in names], bool)[codes]
 
     def replicate_labels(self) -> Labels:
         """The labels that pair the runs, with codes that broadcast to the block of scores."""

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from beam._core.types import Ints
 from beam.io._columns import Labels
 from beam.io._names import header_key
 
@@ -47,11 +46,3 @@ def pairing_columns(replicates: Mapping[str, Labels], keys: Sequence[Labels]) ->
         if others and spare and not first_repeat([*keys, *others], len(others[0].codes)):
             del kept[name]
     return list(kept)
-
-
-def run_numbers(columns: Sequence[Ints], shape: tuple[int, ...]) -> Ints:
-    """For each cell of a block, a small number for its combination of these codes."""
-    key = np.zeros(shape, np.int64)
-    for codes in columns:
-        key = pd.factorize((key * (int(codes.max()) + 1) + codes).ravel())[0].reshape(shape)
-    return key

@@ -8,7 +8,7 @@ from beam._core.notes import Note
 from beam._core.text import listed
 from beam._core.types import Mask
 from beam.data._labels import is_replicate, is_summary
-from beam.io._columns import read_labels
+from beam.io._columns import Labels, read_labels
 from beam.io._names import header_key, usual_role
 from beam.io._numbers import is_fraction
 from beam.io._reading import NOT_A_LABEL, Reading
@@ -56,13 +56,16 @@ def drop_summary_replicates(reading: Reading) -> None:
             reading.keep_rows(~np.isin(codes, list(map(names.index, found))))
 
 
-def rows_with_labels(reading: Reading, empty: Mask) -> Mask:
-    """Empty rows and comments go. A row that has scores must have its labels."""
+def rows_with_labels(reading: Reading, empty: Mask, failed: Mask) -> Mask:
+    """Empty rows and comments go. A row that has scores must have its labels.
+
+    A run that failed has no scores, so its row needs no metric.
+    """
     keep = np.ones(len(empty), bool)
     for axis, (names, codes) in reading.keys.items():
         if not (odd := [i for i, name in enumerate(names) if NOT_A_LABEL.fullmatch(name)]):
             continue
-        rows = np.flatnonzero(np.isin(codes, odd))
+        rows = np.flatnonzero(np.isin(codes, odd) & ~(failed & (axis == "metric")))
         keep[rows[empty[rows]]] = False
         unnamed = [i for i in rows[~empty[rows]] if not names[codes[i]]]
         for i in unnamed:
@@ -122,8 +125,13 @@ def find_iterations(reading: Reading) -> None:
 
 
 def refuse_repeats(reading: Reading) -> None:
-    keys = list(reading.keys.values())
-    if pair := first_repeat([*keys, *reading.replicates.values()], len(reading.body)):
+    keys, wanted = list(reading.keys.values()), reading.wanted().any(axis=1)
+    rows = np.flatnonzero(np.broadcast_to(wanted, len(reading.body)))
+    columns = [*keys, *reading.replicates.values()]
+    if not wanted.all():
+        columns = [Labels(names, codes[rows]) for names, codes in columns]
+    if found := first_repeat(columns, len(rows)):
+        pair = int(rows[found[0]]), int(rows[found[1]])
         labels = ", ".join(x.of_row(pair[0]) for x in (*keys, *reading.replicates.values()))
         raise BeamError(
             f"Rows {listed(map(reading.row_name, pair))} are both for {labels}. "

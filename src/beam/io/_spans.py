@@ -1,4 +1,4 @@
-"""Cells that span several columns or rows, as LaTeX and HTML tables have them."""
+"""ScoreBlock that span several columns or rows, as LaTeX and HTML tables have them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from beam._core.errors import option, warn
 from beam._core.notes import Note
 from beam._core.text import listed
-from beam.data._runs import CRASH, MEMORY, NOT_APPLICABLE, NOT_RUN, OK, STATUSES, TIMEOUT, UNKNOWN
+from beam.stats._runs import CRASH, MEMORY, NOT_APPLICABLE, NOT_RUN, OK, STATUSES, TIMEOUT, UNKNOWN
 
 # Spelled without case, spaces and punctuation, so that "to" stands for T/O as well.
 _USUAL = {

@@ -9,9 +9,9 @@ from beam._core.errors import BeamError, option
 from beam._core.parallel import batches
 from beam._core.types import Floats, Names, Numbers
 from beam.mcda._aggregate import Scorer, score_once
-from beam.mcda._ties import TIE
 from beam.mcda._topsis import closeness
 from beam.mcda._weights import Weights
+from beam.stats._ties import TIE
 
 _MOST_OBJECTS = 5_000_000
 

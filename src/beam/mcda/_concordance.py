@@ -15,8 +15,8 @@ from beam._core.table import Table
 from beam._core.text import listed, number
 from beam._core.types import Floats, Ints, Labels, Names, Numbers, PerLabel
 from beam.mcda._pooling import Pooled, largest, pool
-from beam.mcda._ties import merge_noise
 from beam.stats import spearman_matrix
+from beam.stats._ties import merge_noise
 
 
 @record

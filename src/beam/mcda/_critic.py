@@ -7,8 +7,8 @@ import numpy as np
 from beam._core.types import Floats, Numbers
 from beam.mcda._normalize import read_normalized
 from beam.mcda._standard_deviation import standard_deviations
-from beam.mcda._ties import TIE
 from beam.mcda._weights import objective_weights
+from beam.stats._ties import TIE
 
 
 def information(x: Floats) -> Floats:

@@ -7,7 +7,7 @@ from beam._core.errors import IncompleteMatrixError, option
 from beam._core.notes import Note
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Mask, Names
-from beam.mcda._ties import TIE
+from beam.stats._ties import TIE
 
 POLICIES = ("error", "available", "worst", "impute")
 

@@ -16,8 +16,8 @@ from beam._core.types import Floats, Names, Numbers, PerLabel
 from beam._core.vocabulary import NORMALIZATIONS, POLARITIES
 from beam._ext.spacing import has_near_ties
 from beam.mcda._missing import refuse_gaps
-from beam.mcda._ties import NOISE, TIE, merge_noise, target_distance
 from beam.stats._spearman_matrix import rank_rows
+from beam.stats._ties import NOISE, TIE, merge_noise, target_distance
 
 Ends: TypeAlias = tuple[float | None, float | None]
 

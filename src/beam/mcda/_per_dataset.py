@@ -12,13 +12,14 @@ from beam._core.notes import as_note
 from beam._core.parallel import batches
 from beam._core.result import record
 from beam._core.types import Floats, Ints, Names
-from beam.mcda._aggregate import Scorer, competition_ranks
+from beam.mcda._aggregate import Scorer
 from beam.mcda._missing import refuse_unscored
 from beam.mcda._pipeline import levelled
 from beam.mcda._plan import AGGREGATIONS, Plan
 from beam.mcda._reduce import summarise_weighted
 from beam.mcda._reduction import Reduction
 from beam.mcda._run import Result, evaluate
+from beam.stats._ties import competition_ranks
 from beam.stats._weighted import weighted_means
 
 

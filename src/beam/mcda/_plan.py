@@ -12,7 +12,7 @@ from beam._core import checks, foreign
 from beam._core.errors import BeamError, option, warn
 from beam._core.text import listed
 from beam._core.types import Floats, Ints, Mask, Names
-from beam.mcda._aggregate import Scorer, fewer_failures_first
+from beam.mcda._aggregate import Scorer
 from beam.mcda._ahp import AhpWeights, ahp_weights, consistency_notes
 from beam.mcda._comet import comet_options, comet_scorer
 from beam.mcda._critic import information
@@ -27,6 +27,7 @@ from beam.mcda._standard_deviation import standard_deviations
 from beam.mcda._topsis import topsis_scorer
 from beam.mcda._vikor import vikor_options, vikor_scorer
 from beam.mcda._weights import WEIGHTING_NAMES, equal_weights, objective_weights, read_weights
+from beam.stats._ties import fewer_failures_first
 
 
 class Aggregation(NamedTuple):

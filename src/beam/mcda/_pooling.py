@@ -13,7 +13,7 @@ from beam._core.types import Floats, Labels, Names, Numbers, PerLabel
 from beam._core.vocabulary import POLARITIES
 from beam.mcda._normalize import min_max
 from beam.mcda._reduce import read_tensor
-from beam.mcda._ties import TIE, merge_noise
+from beam.stats._ties import TIE, merge_noise
 
 
 @dataclass(frozen=True, eq=False)

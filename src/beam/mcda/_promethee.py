@@ -11,9 +11,9 @@ from beam._core.parallel import batches
 from beam._core.types import Floats, Names, Numbers, PerLabel
 from beam._ext.spacing import ramp_flows
 from beam.mcda._aggregate import Scorer, score_once
-from beam.mcda._ties import TIE
 from beam.mcda._weights import Weights
 from beam.stats._spearman_matrix import rank_rows
+from beam.stats._ties import TIE
 
 # The thresholds that each preference function needs, and its value for a lead d >= 0.
 PREFERENCES: dict[str, tuple[str, Callable[..., Any]]] = {

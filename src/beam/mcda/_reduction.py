@@ -1,6 +1,5 @@
 """A tensor of scores with the rules that summarise it, so that it can be summarised again."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,9 +7,9 @@ import numpy as np
 from beam._core.types import Floats, Ints, Mask, Names
 from beam.mcda._plan import Plan
 from beam.mcda._reduce import check_summable, summarise, summarise_weighted
-from beam.mcda._ties import target_distance
 from beam.stats._adjusted_ranks import adjusted_ranks
 from beam.stats._blocks import Blocks
+from beam.stats._ties import target_distance
 from beam.stats._weighted import weighted_ranks
 
 
@@ -28,7 +27,7 @@ class Reduction:
     datasets: Names
     metrics: Names
     weights: Floats | None = None  # of the datasets, with a mean of 1
-    outcomes: Callable[[int], Blocks] | None = None  # what to rank, where runs failed
+    outcomes: tuple[Blocks, ...] | None = None  # what to rank, where runs failed
 
     @property
     def dataset_weights(self) -> Floats:
@@ -37,8 +36,8 @@ class Reduction:
     def blocks(self, j: int, columns: Mask | slice = slice(None)) -> tuple[Blocks, Ints]:
         """Metric j's table for the tools that have a score, and those tools' indices."""
         if self.outcomes and self.rules[j] == "rank":
-            rows = np.flatnonzero(self.outcomes(j).present[:, columns].any(axis=1))
-            return self.outcomes(j).take(rows, np.arange(len(self.datasets))[columns]), rows
+            rows = np.flatnonzero(self.outcomes[j].present[:, columns].any(axis=1))
+            return self.outcomes[j].take(rows, np.arange(len(self.datasets))[columns]), rows
         table = self.tensor[:, columns, j]
         rows = np.flatnonzero(~np.isnan(table).all(axis=1))
         table, names = np.ascontiguousarray(table[rows]), tuple(self.tools[i] for i in rows)

@@ -15,8 +15,8 @@ from beam.mcda._normalize import Ends, read_matrix
 from beam.mcda._pipeline import Pipeline, Summarised, cells_per_draw
 from beam.mcda._plan import AGGREGATIONS, Plan, plan_for
 from beam.mcda._run import MethodOptions
-from beam.mcda._ties import TIE
 from beam.stats._blocks import centred_ranks
+from beam.stats._ties import TIE
 
 _BATCH_CELLS = 2**14
 

@@ -6,9 +6,8 @@ Beside a score of 1e12, the scores 1 and 2 have composites that tie, although th
 import numpy as np
 
 from beam._core.types import Floats, Ints
-from beam.mcda._aggregate import competition_ranks
 from beam.mcda._normalize import Criterion
-from beam.mcda._ties import NOISE, TIE, merge_noise
+from beam.stats._ties import NOISE, TIE, competition_ranks, merge_noise
 
 _SQUEEZED = 1e-6  # the widest range of normalized scores that counts as no range
 _DISTINCT = 1e-10  # the smallest relative difference of scores that is surely no rounding error

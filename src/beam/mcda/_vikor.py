@@ -7,8 +7,8 @@ import numpy as np
 from beam._core import checks
 from beam._core.types import Floats, Ints, Names, Numbers
 from beam.mcda._aggregate import Scorer, score_once
-from beam.mcda._ties import TIE
 from beam.mcda._weights import Weights
+from beam.stats._ties import TIE
 
 
 def _share_of_spread(values: Floats) -> Floats:

@@ -10,7 +10,7 @@ from beam._core import checks, limits
 from beam._core.errors import BeamError, warn
 from beam._core.notes import Note
 from beam._core.types import Floats, Names, Numbers
-from beam.mcda._ties import NOISE
+from beam.stats._ties import NOISE
 
 Weights: TypeAlias = Numbers | Mapping[str, float]
 

@@ -1,7 +1,7 @@
 """The files that results can be saved as."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,11 +11,10 @@ import msgspec
 
 from beam._core.errors import BeamError
 from beam._core.files import Content, PathLike, as_path, check_outputs, write_files
-from beam._core.json_writer import json_pieces
 from beam._core.options import About, checked
 from beam._core.result import Result, Results, named
 from beam._core.text import listed
-from beam._core.version import FORMAT_VERSION
+from beam.analysis._workflow import store_results
 from beam.publish import _tables
 from beam.publish._methods import bibtex, methods_text
 from beam.publish._nouns import Reword, checked_noun, rewording
@@ -150,17 +149,10 @@ class Job:
         return drawn(draw, self.result, options | own, self.reword)
 
 
-def to_json(result: Results, scores: bool = True) -> Iterator[bytes]:
-    def plain(each: Any) -> dict[str, Any]:
-        return each.to_dict() if scores or not hasattr(each, "prepared") else each.to_dict(False)
-
-    def document() -> dict[str, Any]:
-        if isinstance(result, Result):
-            return plain(result)
-        results = {name: plain(each) for name, each in named(result).items()}
-        return {"format_version": FORMAT_VERSION, "kind": "project", "results": results}
-
-    return json_pieces(document)
+def to_json(result: Results, scores: bool = True) -> bytes:
+    """A large result is not indented, which would give each number a line of its own."""
+    text = msgspec.json.encode(store_results(result, scores))
+    return msgspec.json.format(text, indent=1) + b"\n" if len(text) < 2**20 else text
 
 
 def all_warnings(result: Results) -> list[str]:

@@ -9,6 +9,7 @@ from beam._core.documents import check_version
 from beam._core.errors import BeamError
 from beam._core.files import PathLike, as_path, read_bytes
 from beam._core.result import Result
+from beam._core.version import RESULT_VERSION
 from beam.analysis._stored import restore
 
 
@@ -50,7 +51,7 @@ def load_result(path: PathLike) -> dict[str, Any]:
         raise BeamError(f"{path} is not a JSON file: {error}") from error
     if not isinstance(data, dict) or not {"format_version", "kind"} <= set(data):
         raise BeamError(f"{path} is not a result of beam: it lacks format_version or kind.")
-    check_version(data["format_version"], str(path))
+    check_version(data["format_version"], str(path), RESULT_VERSION)
     return data
 
 

@@ -6,10 +6,10 @@ from beam._core.arrays import round_significant
 from beam._core.parallel import map_chunks
 from beam._core.types import Floats, Ints
 from beam._ext import summaries
-from beam.stats._cell_runs import CellRuns
+from beam.stats._runs import Runs
 
 
-def _sorted_within_cells(runs: CellRuns, values: Floats) -> Floats:
+def _sorted_within_cells(runs: Runs, values: Floats) -> Floats:
     sizes = runs.counts.ravel()
     for size in np.unique(sizes[sizes > 1]):
         at = runs.starts[:-1][sizes == size, None] + np.arange(size)
@@ -18,7 +18,7 @@ def _sorted_within_cells(runs: CellRuns, values: Floats) -> Floats:
 
 
 def probability_of_improvement(
-    runs: CellRuns, higher_is_better: bool, weights: Floats, first: Ints, second: Ints
+    runs: Runs, higher_is_better: bool, weights: Floats, first: Ints, second: Ints
 ) -> Floats:
     """The chance that a run of the first tool beats one of the second, on a dataset that both have.
 

@@ -9,7 +9,7 @@ import numpy as np
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.types import Floats, Ints
 from beam._ext import summaries
-from beam.stats._cell_runs import CellRuns
+from beam.stats._runs import Runs
 from beam.stats._stratified_bootstrap import LANES, from_lanes, to_lanes
 from beam.stats._weighted import weighted_sums
 
@@ -22,7 +22,7 @@ class InterquartileMean:
     same, this is the 25% trimmed mean of SciPy and R.
     """
 
-    runs: CellRuns
+    runs: Runs
 
     @cached_property
     def _starts(self) -> Ints:

@@ -13,7 +13,7 @@ from beam._core import parallel
 from beam._core.parallel import map_streams
 from beam._core.types import Floats, Ints
 from beam._ext import summaries
-from beam.stats._cell_runs import CellRuns
+from beam.stats._runs import Runs
 
 LANES = summaries.LANES
 
@@ -33,7 +33,7 @@ def from_lanes(groups: Floats) -> Floats:
 class StratifiedBootstrap:
     """Each replicate of a stratum is one unit, and a resample says how often each unit is drawn."""
 
-    runs: CellRuns
+    runs: Runs
 
     @cached_property
     def starts(self) -> Ints:

@@ -8,7 +8,7 @@ from scipy import special
 from beam._core.types import Floats, Ints, Mask
 from beam._ext import summaries
 from beam.stats._bootstrap import Design
-from beam.stats._cell_runs import CellRuns
+from beam.stats._runs import Runs
 from beam.stats._weighted import weighted_means
 
 
@@ -72,14 +72,14 @@ def _errors(squares: Floats, counts: Ints, overlap: float) -> RunErrors:
     return RunErrors(np.sqrt(variances), df)
 
 
-def cell_errors(runs: CellRuns, deviations: Floats, overlap: float) -> RunErrors:
+def cell_errors(runs: Runs, deviations: Floats, overlap: float) -> RunErrors:
     """Tool by dataset: the standard error of each mean, from the deviations of its runs."""
     squares = np.bincount(runs.cell, deviations**2, runs.counts.size).reshape(runs.shape)
     return _errors(np.asarray(squares, float), runs.counts, overlap)
 
 
 def difference_errors(
-    runs: CellRuns, deviations: Floats, first: Ints, second: Ints, overlap: float
+    runs: Runs, deviations: Floats, first: Ints, second: Ints, overlap: float
 ) -> RunErrors:
     """Two entries per dataset: the errors of both cells, or that of their paired difference."""
     own, n = cell_errors(runs, deviations, overlap), runs.shape[1]

@@ -9,7 +9,7 @@ from tests.support.toy.result import Firsts
 
 
 def compute(data, options):
-    blocks = data.blocks()
+    blocks = data.metric.tested
     merit = blocks.values if blocks.higher_is_better else -blocks.values
     if blocks.has_gaps:
         warn([Note("gaps_never_first", "A gap is never best.", methods="Gaps were never best.")])

@@ -17,7 +17,7 @@ from beam.analysis._common.metric_groups import MetricGroups, read_groups
 from beam.analysis._options import CardsLike, DatasetWeights, OnFailure, ScoresLike, documented
 from beam.analysis._runner import analyse
 from beam.cards import Registry
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 from beam.stats._metric_agreement import (
     WithinDatasets,
     alpha_without_each,
@@ -30,7 +30,7 @@ _FEW_TOOLS = 6
 
 def _ranks(data: Prepared) -> Floats:
     """Tool by dataset by metric: ranks, which put failures last and orient every metric alike."""
-    tables = (data.blocks(j, for_tests=False) for j in range(len(data.metric_ids)))
+    tables = (data.metrics[j].ranked for j in range(len(data.metric_ids)))
     return np.stack([np.where(each.present, each.centred, np.nan) for each in tables], axis=2)
 
 
@@ -55,7 +55,8 @@ def _data_notes(data: Prepared, ranks: Floats, found: WithinDatasets, least: int
         )
         notes.append(Note("agreement_undefined", text, methods=text, pairs=pairs))
     present = ~np.isnan(ranks)
-    failed_metrics = ((data.counts.failed > 0) & present).sum(axis=2)
+    failed = np.stack([metric.counts.failed > 0 for metric in data.metrics], axis=2)
+    failed_metrics = (failed & present).sum(axis=2)
     if failed_metrics.max() > 1 and data.options.on_failure != "gap":
         text = (
             "A failed run counts against its tool on several metrics at once, which can make them "

@@ -13,7 +13,7 @@ def _(result: Agreement, source: Source) -> None:
     write_scores(result, source)
     source.add("ranks <- list()")
     for j in range(len(ids)):
-        write_blocks(result, data.blocks(j, for_tests=False), source, j, for_tests=False)
+        write_blocks(result, data.metrics[j].ranked, source, j, for_tests=False)
         source.add(f"ranks[[{j + 1}]] <- matrix(within_ranks(x), nrow(x))")
     weights = "rep(1, ncol(x))" if data.weights is None else literal(data.weights)
     source.add(

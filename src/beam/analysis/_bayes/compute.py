@@ -24,7 +24,7 @@ from beam.analysis._options import (
     documented,
 )
 from beam.analysis._runner import analyse
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 from beam.stats._bayesian_sign import sign_probabilities
 from beam.stats._bayesian_signed_rank import signed_rank_probabilities
 from beam.stats._blocks import Blocks
@@ -133,7 +133,7 @@ def compute(data: Prepared, options: Options) -> BayesComparison:
         n=n,
         p_better=better,
         p_equivalent=equivalent,
-        metric=data.card().id,
+        metric=data.metric.id,
         higher_is_better=blocks.higher_is_better,
         test=options.test,
         rope=options.rope,

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from beam._core import checks
-from beam._core.codec import ComputedRecords
 from beam._core.errors import BeamError, collecting, option
 from beam._core.result import Fact, record
 from beam._core.table import Table
@@ -213,12 +212,12 @@ class BayesComparison(Workflow):
             )
         return lines
 
-    def _pair_columns(self, rows: slice) -> dict[str, Any]:
-        pairs = i, j = self.pairs[0][rows], self.pairs[1][rows]
+    def main_table(self) -> Table:
+        pairs = i, j = self.pairs
         names = np.array(self.tool_names, dtype=object)
         winner = (names + " is better")[np.where(self.better[pairs], i, j)]
         other = np.where(self.equivalent[pairs], "equivalent", "undecided")
-        return {
+        columns = {
             "tool_a": names[i],
             "tool_b": names[j],
             "n": self.n[pairs],
@@ -227,9 +226,7 @@ class BayesComparison(Workflow):
             "p_b_better": self.p_better[j, i],
             "decision": np.where(self.better[pairs] | self.better[j, i], winner, other),
         }
-
-    def main_table(self) -> Table:
-        return Table("Posterior probabilities", self._pair_columns(slice(None)), _HEADINGS)
+        return Table("Posterior probabilities", columns, _HEADINGS)
 
     def _by_tool(self) -> Table:
         counts = {
@@ -256,5 +253,4 @@ class BayesComparison(Workflow):
         return [self._by_tool(), self._rounded()] if several else self.tables()
 
     def _exported(self) -> dict[str, Any]:
-        pairs = ComputedRecords(self._pair_columns, len(self.pairs[0]))
-        return {"pairs": pairs, **super()._exported()}
+        return {"pairs": self.main_table().columns, **super()._exported()}

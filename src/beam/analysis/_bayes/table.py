@@ -2,20 +2,19 @@
 
 import numpy as np
 
-from beam._core.errors import BeamError, IncompleteMatrixError, option, warn
+from beam._core.errors import BeamError, option, warn
 from beam._core.notes import Note
 from beam._core.text import plural
 from beam._core.types import Floats, Ints
 from beam.analysis._bayes.options import Options
-from beam.analysis._common.policies import POLICIES, without_empty_datasets
-from beam.data._prepared import Prepared
-from beam.mcda._ties import target_distance
+from beam.data._gaps import treat_gaps, without_empty_datasets
+from beam.data._table import Prepared
 from beam.stats._blocks import Blocks, read_blocks
 
 
 def _folds(data: Prepared) -> Blocks:
     """Tool by fold. A failed run has the number that stands in for it."""
-    runs, card, names = data.runs(), data.card(), data.scores.dataset_names
+    metric, runs, names = data.metric, data.metric.runs, data.scores.dataset_names
     values, labels = runs.dense(), names
     if len(names) == 1:
         values, labels = values[:, 0], tuple(runs.replicate_names[i] for i in runs.slots()[2])
@@ -33,33 +32,26 @@ def _folds(data: Prepared) -> Blocks:
             f"{plural(len(names), 'dataset')}. Keep one of them, with {option('drop_datasets')} or "
             f"Scores.select, or compare over all of them with {option('test', 'signed_rank')}."
         )
-    if card.polarity == "target_value":
-        values = target_distance(values, card.target or 0.0)
-    higher, tools = card.polarity == "higher_is_better", data.scores.tool_names
+    values = metric.directed(values)
+    higher, tools = metric.higher_is_better, data.scores.tool_names
     return Blocks(np.ascontiguousarray(values), higher, tools, labels, bool(np.isnan(values).any()))
 
 
 def whole_table(data: Prepared, options: Options) -> Blocks:
     """The table before the policy for gaps. Its columns are datasets, or else folds."""
-    return read_blocks(_folds(data) if options.test == "correlated_t" else data.blocks())
+    return read_blocks(_folds(data) if options.test == "correlated_t" else data.metric.tested)
 
 
 def observations(data: Prepared, options: Options) -> Blocks:
     """The table after the policy for gaps."""
     by_fold = options.test == "correlated_t"
-    blocks = without_empty_datasets(whole_table(data, options), data.card().id)
-    if blocks.has_gaps and options.missing == "error":
-        raise IncompleteMatrixError(
-            f"The table has {blocks.gap_text()}. {option('missing', 'available')} compares each "
-            "pair of tools on what both have."
-        )
+    blocks = without_empty_datasets(whole_table(data, options), data.metric.id)
     if blocks.has_gaps and by_fold and options.missing == "worst":
         raise BeamError(
             "The correlated t test needs a number for each fold, so a gap cannot be last. Use "
             f"{option('missing', 'available')}."
         )
-    if blocks.has_gaps and options.missing != "available":
-        blocks = POLICIES[options.missing](blocks, options.control)
+    blocks = treat_gaps(blocks, options.missing, "pairs", options.control)
     if blocks.n < 2 and by_fold:
         raise BeamError("The correlated t test needs at least 2 folds, but the table has 1.")
     if blocks.n < 2:

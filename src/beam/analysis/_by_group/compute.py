@@ -16,8 +16,8 @@ from beam.analysis._by_group.result import ByGroup
 from beam.analysis._common.annotations import annotation_name
 from beam.analysis._options import Common
 from beam.analysis._workflow import Workflow
-from beam.data._prepared import Prepared
 from beam.data._scores import Scores
+from beam.data._table import Prepared
 
 
 def _consensus(positions: Floats, tools: Names) -> Floats:

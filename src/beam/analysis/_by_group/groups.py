@@ -11,7 +11,7 @@ from beam._core.errors import warn
 from beam._core.notes import Note
 from beam._core.text import listed, plural
 from beam.analysis._options import Common
-from beam.data._scores import Scores
+from beam.data._scores import Scores, entry_text
 
 
 def split(scores: Scores, column: str) -> dict[str, Scores]:
@@ -31,7 +31,7 @@ def split(scores: Scores, column: str) -> dict[str, Scores]:
         return replace(chosen, warnings=(), _origin=replace(chosen._origin, left_out=left_out))
 
     return {
-        value if isinstance(value, str) else f"{value:.12g}": part(members[value])
+        entry_text(value): part(members[value])
         for value in sorted(members, key=lambda value: (isinstance(value, str), value))
     }
 

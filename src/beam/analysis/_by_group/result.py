@@ -12,7 +12,9 @@ from beam._core.table import Table
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Names
 from beam.analysis._workflow import Workflow
-from beam.mcda._aggregate import competition_ranks
+from beam.data._scores import Scores, reading_text
+from beam.data._stored import RunStore
+from beam.stats._ties import competition_ranks
 
 
 @record
@@ -87,7 +89,7 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
     def summary(self) -> list[str]:
         sizes = (f"{group} ({len(each.scores.dataset_names):,})" for group, each in self.items())
         lines: list[str] = [
-            Fact(self.scores._reading_text()),
+            Fact(reading_text(self.scores)),
             Fact(f"groups, with their numbers of datasets: {listed(sizes, 20)}"),
         ]
         if first := [tool for tool, place in self.standings().items() if place == 1]:
@@ -150,3 +152,15 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
 
     def _exported(self) -> dict[str, Any]:
         return {"ranking": self.main_table().records(), **super()._exported()}
+
+    def _all_scores(self) -> list[Scores]:
+        return [self.scores, *(each.scores for each in self.values())]
+
+    def _stored(self, store: RunStore | None) -> dict[str, Any]:
+        data = super()._stored(store)
+        if store:
+            for group, each in self.items():
+                data["results"][group]["scores"] = store.store(
+                    each.scores, *each._used_annotations()
+                )
+        return data

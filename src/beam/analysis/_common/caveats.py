@@ -12,7 +12,7 @@ from beam._core.types import Floats, Ints
 from beam.analysis._common.wording import last_kind
 from beam.data._failures import name_cells
 from beam.data._outcomes import RunBlocks
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 
 _FAR_LARGER = 10  # how many times the usual spread of scores a dataset must have to dominate
 _FAR_APART = 100  # the ratio of the sizes of scores at which datasets are on different scales
@@ -26,7 +26,7 @@ _USES = {
 def reversals(data: Prepared, j: int) -> tuple[int, str]:
     """How often the means of two cells and their outcome disagree, and the first such pair."""
     count, example = 0, ""
-    if not isinstance(blocks := data.blocks(j), RunBlocks):
+    if not isinstance(blocks := data.metrics[j].tested, RunBlocks):
         return count, example
     merit = blocks.values if blocks.higher_is_better else -blocks.values
     for d, outcome in blocks.pair_outcomes():
@@ -52,7 +52,7 @@ def _means_of_survivors(data: Prepared, j: int) -> list[Note]:
 
 
 def _without_stand_in(data: Prepared, j: int) -> list[Note]:
-    runs, metric = data.runs(j), data.metric_ids[j]
+    runs, metric = data.metrics[j].runs, data.metric_ids[j]
     empty = runs.datasets_with(runs.last & np.isnan(runs.value))
     if not (names := list(compress(data.scores.dataset_names, empty))):
         return []
@@ -64,9 +64,9 @@ def _without_stand_in(data: Prepared, j: int) -> list[Note]:
 
 
 def _worst_score_stands_in(data: Prepared, j: int) -> list[Note]:
-    runs, metric = data.runs(j), data.metric_ids[j]
+    runs, metric = data.metrics[j].runs, data.metric_ids[j]
     filled = runs.last & ~np.isnan(runs.value)
-    if "worst" not in data.stand_ins(j) or not filled.any():
+    if "worst" not in data.metrics[j].stand_ins or not filled.any():
         return []
     scores = np.where(runs.last, np.nan, runs.value)
     flat = runs.by_dataset(np.fmin, scores) == runs.by_dataset(np.fmax, scores)
@@ -77,7 +77,7 @@ def _worst_score_stands_in(data: Prepared, j: int) -> list[Note]:
         f"The worst finished {metric} of a dataset stands in for a {last_kind(data)} run "
         f"({name_cells(data.scores, runs.count(filled) > 0, 3)}). That {effect}."
     )
-    if any(part.rule.is_time for part in data.steps[j]):
+    if any(part.rule.is_time for part in data.metrics[j].parts):
         text += f" To use the time limit, give it with {option('limit')} when the table is read."
     elif data.has_failures:
         text += f" To set the penalty, give {option('on_failure')} a number."
@@ -87,10 +87,10 @@ def _worst_score_stands_in(data: Prepared, j: int) -> list[Note]:
 
 def _zero_stands_in(data: Prepared, j: int) -> list[Note]:
     """Under a scaling from 0 to 1, a failure is 0, and finished runs may have no more than that."""
-    runs, metric = data.runs(j), data.metric_ids[j]
-    if "zero" not in data.stand_ins(j):
+    runs, metric = data.metrics[j].runs, data.metric_ids[j]
+    if "zero" not in data.metrics[j].stand_ins:
         return []
-    scores = runs.take(~runs.last).means()
+    scores = runs.where(~runs.last).means
     lowest = np.fmin.reduce(scores).round(12)[runs.datasets_with(runs.last)]
     if not (count := int((lowest <= 0).sum())):
         return []
@@ -104,14 +104,8 @@ def _zero_stands_in(data: Prepared, j: int) -> list[Note]:
 
 def warn_of_numbers(data: Prepared, j: int = 0) -> None:
     """Warn of what one number per cell hides about the failed and missing runs of metric j."""
-    if not data.all_finished:
-        for notes in (
-            _without_stand_in,
-            _worst_score_stands_in,
-            _zero_stands_in,
-            _means_of_survivors,
-        ):
-            warn(notes(data, j))
+    for notes in (_without_stand_in, _worst_score_stands_in, _zero_stands_in, _means_of_survivors):
+        warn(notes(data, j))
 
 
 def _dominant(spreads: Floats) -> Ints:
@@ -130,16 +124,16 @@ def _dominant(spreads: Floats) -> Ints:
 
 def _unequal_scales(data: Prepared, j: int) -> tuple[str, list[str]]:
     """A clause that says how the scales of the datasets differ, if they do, and which dominate."""
-    values = np.where(np.isfinite(data.values[:, :, j]), data.values[:, :, j], np.nan)
+    values = np.where(np.isfinite(data.metrics[j].values), data.metrics[j].values, np.nan)
     spreads = np.nan_to_num(np.fmax.reduce(values) - np.fmin.reduce(values))
     if len(top := _dominant(spreads)):
         names = [data.scores.dataset_names[d] for d in top]
         share = percent(spreads[top].sum() / spreads.sum())
         return f"{listed(names)} alone accounted for {share} of the spread between tools", names
-    if len(data.steps[j]) > 1:
+    if len(data.metrics[j].parts) > 1:
         return "the datasets used different metrics", []
     sizes = np.fmin.reduce(abs(values))[spreads > 0]
-    if data.card(j).comparable is False and len(sizes := sizes[sizes > 0]):
+    if data.metrics[j].card.comparable is False and len(sizes := sizes[sizes > 0]):
         low, high = np.quantile(sizes, [0.1, 0.9], method="nearest")
         if high >= _FAR_APART * low:
             span = f"{number(sizes.min(), 3)} to {number(sizes.max(), 3)}"
@@ -151,14 +145,14 @@ def warn_if_units_decide(
     data: Prepared, j: int, what: Literal["mean", "differences", "variance"]
 ) -> None:
     """Warn if a computation on the raw scores depends on the units of the datasets."""
-    if data.card(j).comparable:
+    if data.metrics[j].card.comparable:
         return
     clause, names = _unequal_scales(data, j)
     if not clause:
         return
     metric = data.metric_ids[j]
     subject = f"{_USES[what]} {metric}"
-    positive = not (data.values[:, :, j] <= 0).any() and len(data.steps[j]) == 1
+    positive = not (data.metrics[j].values <= 0).any() and len(data.metrics[j].parts) == 1
     cures = [option("scale", "min_max"), option("scale", "rank")]
     if positive:
         ratio = f"{option('scale', 'ratio')} (and a {option('reference')})"

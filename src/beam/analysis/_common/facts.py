@@ -5,7 +5,7 @@ from beam._core.text import listed, percent, plural
 from beam.analysis._common import wording
 from beam.analysis._common.caveats import reversals
 from beam.data._labels import NO_DATASET
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 
 
 def _size(data: Prepared) -> str:
@@ -22,7 +22,7 @@ def _runs(data: Prepared, numbers: bool, averaged: bool) -> str:
     if data.all_finished:
         return ""
     counts = wording.run_counts(data)
-    lacking = [j for j, parts in enumerate(data.steps) if any(map(wording.lacks_runs, parts))]
+    lacking = [j for j, x in enumerate(data.metrics) if any(map(wording.lacks_runs, x.parts))]
     rules = (
         wording.run_rules(data)
         + wording.shared_replicates(data)

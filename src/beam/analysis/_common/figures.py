@@ -7,15 +7,14 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from beam._core.errors import collecting
 from beam._core.result import Result
 from beam._core.text import percent
 from beam._core.types import Floats, Ints, Names
 from beam.analysis._workflow import Workflow
 from beam.data._labels import NO_DATASET
 from beam.data._preparation import Preparation
-from beam.data._prepared import Prepared
 from beam.data._scores import Scores
+from beam.data._table import Prepared
 from beam.plot._canvas import GREY, ORANGE, Canvas, Draw, rows_canvas
 from beam.plot._page import Page, figure, part_of
 from beam.stats._blocks import Blocks
@@ -49,8 +48,8 @@ def _counts(result: Result) -> tuple[dict[str, Ints], Names, Names]:
         blocks = blocks_part(result)
         present = blocks.present[:, :, None].astype(np.int64)
         return {"finished": present, "missing": 1 - present}, blocks.tools, blocks.datasets
-    with collecting():
-        counts, scores = data.counts.by_cause(), data.scores
+    each, scores = [metric.counts.by_cause() for metric in data.metrics], data.scores
+    counts = {cause: np.stack([x[cause] for x in each], axis=2) for cause in each[0]}
     if scores.dataset_names == (NO_DATASET,):
         turned = {cause: x.transpose(0, 2, 1) for cause, x in counts.items()}
         return turned, scores.tool_names, data.metric_ids

@@ -6,12 +6,12 @@ from beam.analysis._common.steps_r_check import part_lines, rule_lines
 from beam.analysis._workflow import Workflow
 from beam.cards import Card
 from beam.data._outcomes import RunBlocks
-from beam.data._prepared import Prepared
-from beam.data._runs import STATUSES
 from beam.data._scaling import UNIT_SCALES
+from beam.data._table import Prepared
 from beam.r._literals import literal
 from beam.r._source import Source
 from beam.stats._blocks import Blocks, centred_ranks
+from beam.stats._runs import STATUSES
 
 _METRIC = (
     "metric <- function(j) matrix(scores[, , j], nrow(scores), dimnames = dimnames(scores)[1:2])"
@@ -40,11 +40,11 @@ def merit(card: Card) -> str:
 
 def _write_runs(data: Prepared, source: Source) -> None:
     """Leave `runs`, `tools` and `datasets`."""
-    scores, runs = data.scores, data.listed_runs
+    scores, runs = data.scores, vars(data.scores)["_runs"]
     source.add(
         f"tools <- {literal(scores.tool_names)}", f"datasets <- {literal(scores.dataset_names)}"
     )
-    if runs is None:
+    if not data.lists_runs:
         source.data(
             "given", scores.values, scores.tool_names, scores.dataset_names, scores.metric_ids
         )
@@ -52,8 +52,8 @@ def _write_runs(data: Prepared, source: Source) -> None:
         return
     index = dict(
         zip(
-            ("tool", "dataset", "metric"),
-            np.unravel_index(runs.cell, scores.values.shape),
+            ("metric", "tool", "dataset"),
+            np.unravel_index(runs.cell, runs.shape),
             strict=True,
         )
     )
@@ -61,14 +61,14 @@ def _write_runs(data: Prepared, source: Source) -> None:
         "replicate": literal(runs.replicate.astype(int) + 1),
         "value": f"as.numeric({literal(runs.value, exact=True)})",
         "status": f"{literal(STATUSES)}[{literal(runs.status + 1) if runs.status.any() else 1}]",
-        "limit": "NA_real_" if runs.limit is None else f"as.numeric({literal(runs.limit)})",
+        "limit": "NA_real_" if not runs.has_limits else f"as.numeric({literal(runs.limit)})",
     }
     source.add("runs <- data.frame(", ",\n".join(f"{k} = {v}" for k, v in columns.items()), ")")
 
 
 def _write_metric(data: Prepared, j: int, source: Source) -> None:
     """Leave the runs of prepared metric j in `prepared`, and its table in `scores`."""
-    parts, scale, runs = data.steps[j], data.options.scale, f"prepared[[{j + 1}]]"
+    parts, scale, runs = data.metrics[j].parts, data.options.scale, f"prepared[[{j + 1}]]"
     mixed = len(parts) > 1 and len({part.higher_is_better for part in parts}) > 1
     for part in parts:
         source.add(*part_lines(data, part))
@@ -77,8 +77,8 @@ def _write_metric(data: Prepared, j: int, source: Source) -> None:
         source.add(f"{runs} <- r" if part is parts[0] else f"{runs} <- rbind({runs}, r)")
     table = f"cell_means({runs})"
     if scale == "rank" and parts[0].card is not None:
-        table = f"-outcome_table({runs}, {merit(data.unscaled_card(j))})[, , plain = TRUE]"
-    elif scale in UNIT_SCALES and data.runs(j).count().max() > 1:
+        table = f"-outcome_table({runs}, {merit(data.metrics[j].unscaled_card)})[, , plain = TRUE]"
+    elif scale in UNIT_SCALES and data.metrics[j].runs.count().max() > 1:
         table = f"round({table}, 12)"
     source.add(f"scores[, , {j + 1}] <- {table}")
     if scale == "rank" and parts[0].card is not None:
@@ -89,7 +89,7 @@ def _write_table(data: Prepared, source: Source) -> None:
     """A table of single scores that needs no preparation."""
     scores = data.scores
     source.data("scores", scores.values, scores.tool_names, scores.dataset_names, scores.metric_ids)
-    if data.values is not scores.values:
+    if not np.array_equal(data.values, scores.values, equal_nan=True):
         source.add("scores[] <- apply(scores, 2:3, tie_noise)")
     source.add(_METRIC)
 
@@ -101,7 +101,7 @@ def write_scores(result: Workflow, source: Source) -> None:
     its tables, and the function `runs_of(j)`, which is `Prepared.runs` as a data frame.
     """
     data = result.prepared
-    if data.listed_runs is None and data.options.scale is None and data.metric_of_dataset is None:
+    if not data.lists_runs and data.options.scale is None and data.metric_of_dataset is None:
         _write_table(data, source)
         source.add(
             "runs_of <- function(j) "
@@ -127,7 +127,7 @@ def write_scores(result: Workflow, source: Source) -> None:
     )
     for j, metric in enumerate(data.metric_ids):
         _write_metric(data, j, source)
-        table, values = f"metric({j + 1})", data.values[:, :, j]
+        table, values = f"metric({j + 1})", data.metrics[j].values
         noise = (
             1e-11 * float(np.median(abs(values[np.isfinite(values)])))
             if np.isfinite(values).any()
@@ -140,9 +140,9 @@ def write_scores(result: Workflow, source: Source) -> None:
 
 def uncensored_runs(data: Prepared, j: int, source: Source) -> str:
     """The name of the runs of metric j before they are censored at the smallest limit."""
-    if not data.is_censored(j):
+    if not data.metrics[j].is_censored:
         return f"runs_of({j + 1})"
-    part = data.steps[j][0]
+    part = data.metrics[j].parts[0]
     lines = part_lines(data, part)
     source.add(*lines[: lines.index("r <- censor(r)")], *rule_lines(part, data.missing_last))
     return "r"
@@ -153,13 +153,13 @@ def write_blocks(
 ) -> None:
     """Leave in `x` what a policy for gaps kept of metric j, with higher being better."""
     data = result.prepared
-    whole = data.blocks(j, for_tests)
+    whole = data.metrics[j].tested if for_tests else data.metrics[j].ranked
     tools, datasets = np.isin(whole.tools, blocks.tools), np.isin(whole.datasets, blocks.datasets)
     filled = not blocks.has_gaps and not whole.present[np.ix_(tools, datasets)].all()
     if isinstance(whole, RunBlocks):
-        gehan = not for_tests and data.is_censored(j)
+        gehan = not for_tests and data.metrics[j].is_censored
         arguments = [uncensored_runs(data, j, source) if gehan else f"runs_of({j + 1})"]
-        arguments.append(merit(data.card(j)))
+        arguments.append(merit(data.metrics[j].card))
         chosen = {
             "tools": None if tools.all() else blocks.tools,
             "gaps_last": filled,
@@ -168,7 +168,7 @@ def write_blocks(
         arguments += [f"{name} = {literal(value)}" for name, value in chosen.items() if value]
         source.add(f"x <- outcome_table({', '.join(arguments)})")
     else:
-        source.add(f"x <- {oriented_values(data.card(j), j)}  # higher is better")
+        source.add(f"x <- {oriented_values(data.metrics[j].card, j)}  # higher is better")
         if not tools.all():
             source.add(f"x <- x[rownames(x) %in% {literal(blocks.tools)}, , drop = FALSE]")
         if filled:

@@ -10,7 +10,7 @@ from beam._core.notes import Note
 from beam._core.options import About
 from beam._core.text import listed, number, percent
 from beam._core.types import Mask, Names
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 from beam.data._weights import annotation
 from beam.stats._bootstrap import Design, fewest_resamples
 

@@ -7,7 +7,7 @@ from beam.analysis._mcda.sentences import ALL
 from beam.analysis._workflow import Workflow
 from beam.cards import Card
 from beam.data._labels import NO_DATASET
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 
 
 def _metrics(cards: tuple[Card, ...]) -> list[str]:
@@ -57,7 +57,7 @@ def _runs(data: Prepared, numbers: bool, averaged: bool) -> list[str]:
         return []
     lines = [f"{wording.run_counts(data)}."]
     lines += [f"{wording.capitalised(rule)}." for rule in wording.run_rules(data)]
-    if averaged and wording.has_last_runs(data) and len(data.recorded().replicate_names) > 1:
+    if averaged and wording.has_last_runs(data) and len(data.metric.recorded.replicate_names) > 1:
         lines.append(
             f"{'For ranks, the' if numbers else 'The'} tools on a dataset were ordered by their "
             f"share of {wording.last_kind(data)} runs, and then by the mean of their other runs."

@@ -1,13 +1,12 @@
 """R code for the steps that prepare the runs of one metric, which it keeps in `r`."""
 
 from beam.data._failures import PENALTIES
-from beam.data._prepared import Prepared
 from beam.data._scaling import UNIT_SCALES
-from beam.data._steps import Steps
+from beam.data._table import Prepared, Treatment
 from beam.r._literals import literal
 
 
-def rule_lines(part: Steps, missing_last: bool) -> list[str]:
+def rule_lines(part: Treatment, missing_last: bool) -> list[str]:
     how, lines = "last" if part.zero_is_scaled else part.rule.how, []
     if part.recorded.failed.any() and how == "last":
         lines.append("r$last <- has_failed(r)")
@@ -22,7 +21,7 @@ def rule_lines(part: Steps, missing_last: bool) -> list[str]:
     return lines
 
 
-def _scaling_lines(part: Steps, higher: bool) -> list[str]:
+def _scaling_lines(part: Treatment, higher: bool) -> list[str]:
     scale, means = part.options.scale, [f"reference_means(r, {i + 1})" for i in part.references]
     if scale in (None, "rank"):
         return []
@@ -32,7 +31,7 @@ def _scaling_lines(part: Steps, higher: bool) -> list[str]:
         "ratio": "r$value / {0}",
         "between": "(r$value - {0}) /\n  ({1} - {0})",
     }
-    lines = ["r$value <- cell_means(r)[cell_of(r)]"] if part.recorded.count().max() == 1 else []
+    lines = ["r$value <- cell_means(r)[cell_of(r)]"] if part.recorded.counts.max() == 1 else []
     lines.append(f"r$value <- {formulas[scale].format(*means)}")
     if part.options.clip:
         lines.append("r$value <- pmin(pmax(r$value, 0), 1)")
@@ -43,7 +42,7 @@ def _scaling_lines(part: Steps, higher: bool) -> list[str]:
     return lines
 
 
-def part_lines(data: Prepared, part: Steps) -> list[str]:
+def part_lines(data: Prepared, part: Treatment) -> list[str]:
     """Leave the prepared runs of one metric of the table in `r`."""
     lines = [f"r <- recorded[[{part.j + 1}]]"]
     if part.datasets is not None:

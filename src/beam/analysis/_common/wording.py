@@ -5,8 +5,7 @@ import numpy as np
 from beam._core.text import listed, number, plural
 from beam.data._caveats import causes_text
 from beam.data._failures import PENALTIES, known_limits
-from beam.data._prepared import Prepared
-from beam.data._steps import Steps
+from beam.data._table import Prepared, Treatment
 
 _STAND_INS = {
     "limit": "the time limit",
@@ -33,18 +32,18 @@ def run_counts(data: Prepared) -> str:
         parts.append(f"{counts['failed']:,} failed ({causes_text(counts)})")
     if counts["missing"]:
         missing = plural(counts["missing"], "was missing", "were missing")
-        parts.append(f"{missing} for at least one metric" if data.steps[1:] else missing)
+        parts.append(f"{missing} for at least one metric" if data.metrics[1:] else missing)
     if counts["not_applicable"]:
         parts.append(plural(counts["not_applicable"], "was not applicable", "were not applicable"))
     return f"Of the {counts['total']:,} runs, {listed(parts) or 'some lacked a metric'}"
 
 
-def _failure_rule(part: Steps) -> str:
+def _failure_rule(part: Treatment) -> str:
     how = part.rule.how
     if not isinstance(how, str):
         return f"given {'a scaled score' if part.zero_is_scaled else 'a score'} of {how:g}"
     if how in PENALTIES:
-        limits = np.unique(known_limits(part.treated())[part.recorded.failed])
+        limits = np.unique(known_limits(part.treated)[part.recorded.failed])
         limit = f" of {number(limits[0], 6)}" if len(limits) == 1 else ""
         return f"counted as {PENALTIES[how]} times the time limit{limit} ({how.upper()})"
     if how == "fallback":
@@ -65,13 +64,13 @@ def run_rules(data: Prepared) -> list[str]:
             ways.setdefault(_failure_rule(part), []).append(part.card.id)
     rules = [f"failed runs were {listed(_by_metric(ways))}"] if ways else []
     if data.missing_last and any(
-        part.treated().last[~part.recorded.failed].any() for part in data.parts
+        part.treated.last[~part.recorded.failed].any() for part in data.parts
     ):
         rules.append("missing runs were ranked last")
     return rules
 
 
-def lacks_runs(part: Steps) -> bool:
+def lacks_runs(part: Treatment) -> bool:
     """Whether the tools are compared on a metric of which some cells lack replicates."""
     return part.card is not None and bool(part.prepared.lacking.any())
 
@@ -93,7 +92,7 @@ def stand_ins(data: Prepared, averaged: bool) -> list[str]:
     """How the failed and the missing runs entered a summary of the scores."""
     ways: dict[str, list[str]] = {}
     for j, metric in enumerate(data.metric_ids):
-        if kinds := data.stand_ins(j):
+        if kinds := data.metrics[j].stand_ins:
             texts = (text for kind, text in _STAND_INS.items() if kind in kinds)
             ways.setdefault(" or, without one, ".join(texts), []).append(metric)
     clauses = []
@@ -106,23 +105,14 @@ def stand_ins(data: Prepared, averaged: bool) -> list[str]:
 
 
 def _direction(data: Prepared) -> str:
-    known = [j for j, parts in enumerate(data.steps) if parts[0].card is not None]
-    ways = {data.card(j).polarity.partition("_")[0] for j in known}
+    ways = {x.card.polarity.partition("_")[0] for x in data.metrics if x.has_direction}
     return f"{ways.pop()} is better" if len(ways) == 1 else "each metric keeps its direction"
 
 
 def metric_heading(data: Prepared) -> str:
     """'runtime (lower is better)', for the title of an analysis of one metric."""
-    card = data.card()
-    way = card.polarity.partition("_")[0]
-    if card.polarity == "target_value":
-        way = f"nearer to {card.target or 0:g}"
-    return f"{'scaled ' if data.options.scale else ''}{card.id} ({way} is better)"
-
-
-def _mixed(data: Prepared) -> bool:
-    """Whether merged metrics had to be turned, because their directions differ."""
-    return len({part.higher_is_better for part in data.steps[0] if part.card}) > 1
+    scaled = "scaled " if data.options.scale else ""
+    return f"{scaled}{data.metric.id} ({data.metric.direction_text()})"
 
 
 def merging(data: Prepared) -> str:
@@ -131,7 +121,7 @@ def merging(data: Prepared) -> str:
         return ""
     counts = zip(data.scores.metric_ids, np.bincount(chosen), strict=False)
     text = listed(f"{metric} on {plural(int(n), 'dataset')}" for metric, n in counts if n)
-    if not _mixed(data) or data.options.scale == "rank":
+    if not data.metric.has_mixed_directions or data.options.scale == "rank":
         return text
     turned = listed(data.scores.metric_ids[x.j] for x in data.parts if not x.higher_is_better)
     how = {"ratio": "the ratio of {} inverted", "log": "the logarithm of {} negated"}

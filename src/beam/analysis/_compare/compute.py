@@ -14,7 +14,6 @@ from beam._core.notes import Note
 from beam._core.text import listed
 from beam._core.types import Floats, Label, Labels, Names
 from beam.analysis._common.caveats import warn_if_units_decide
-from beam.analysis._common.policies import POLICIES, without_empty_datasets
 from beam.analysis._compare.cautions import conflicts, many_ties, second_opinion
 from beam.analysis._compare.omnibus import Omnibus
 from beam.analysis._compare.options import Options
@@ -28,7 +27,8 @@ from beam.analysis._options import (
     documented,
 )
 from beam.analysis._runner import analyse
-from beam.data._prepared import Prepared
+from beam.data._gaps import treat_gaps, without_empty_datasets
+from beam.data._table import Prepared
 from beam.stats._blocks import Blocks, read_blocks
 from beam.stats._caveats import advising_options
 from beam.stats._groups import maximal_groups
@@ -59,11 +59,11 @@ def _groups(pairwise: stats.PairwiseResult, ranks: Floats) -> tuple[Names, ...]:
 
 def _tables(data: Prepared, options: Options) -> tuple[Blocks, Blocks, Blocks, str | None]:
     """The whole table, the datasets with a score, what the policy leaves, and the control."""
-    whole, metric, control = read_blocks(data.blocks()), data.card().id, options.control
+    whole, metric, control = read_blocks(data.metric.tested), data.metric.id, options.control
     if control is not None:
         control = whole.tools[checks.position(control, whole.tools, "tool")]
     given = without_empty_datasets(whole, metric)
-    blocks = POLICIES[options.missing](given, control) if given.has_gaps else given
+    blocks = treat_gaps(given, options.missing, keep=control)
     if blocks.n < 2:
         folds = f" For the folds of one dataset, use bayes with {option('test', 'correlated_t')}."
         advice = folds if data.replicates else ""
@@ -158,7 +158,7 @@ def compute(data: Prepared, options: Options) -> Comparison:
         groups=_groups(pairwise, ranks),
         n_datasets=blocks.n,
         coverage=whole.present[np.ix_(tools, datasets)].sum(axis=1),
-        metric=data.card().id,
+        metric=data.metric.id,
         higher_is_better=blocks.higher_is_better,
         missing=options.missing,
         alpha=options.alpha,

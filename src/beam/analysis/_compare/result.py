@@ -7,24 +7,23 @@ from typing import Any, Self
 import numpy as np
 
 from beam import stats
-from beam._core.codec import ComputedRecords
 from beam._core.errors import collecting
 from beam._core.result import Fact, record
 from beam._core.table import Table
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Names
 from beam.analysis._common.facts import data_facts
-from beam.analysis._common.policies import gaps_last, without_empty_datasets
 from beam.analysis._common.wording import metric_heading
 from beam.analysis._compare.cautions import reversed_pairs
 from beam.analysis._compare.omnibus import Omnibus
 from beam.analysis._compare.stored_pairs import restore_pairs, store_pairs
 from beam.analysis._workflow import Workflow
-from beam.data._prepared import Prepared
-from beam.mcda._aggregate import competition_ranks
+from beam.data._gaps import gaps_last, without_empty_datasets
+from beam.data._table import Prepared
 from beam.stats._blocks import Blocks
 from beam.stats._htest import HTest
 from beam.stats._skillings_mack import GAP_ASSUMPTION
+from beam.stats._ties import competition_ranks
 
 _PRINTED_GROUPS = 26
 _PRINTED_COLUMNS = (
@@ -91,7 +90,7 @@ class Comparison(Workflow):
     def given(self) -> Blocks:
         """The datasets that have a score, before the policy for gaps."""
         with collecting():
-            return without_empty_datasets(self.prepared.blocks(), self.metric)
+            return without_empty_datasets(self.prepared.metric.tested, self.metric)
 
     @property
     def blocks(self) -> Blocks:
@@ -231,9 +230,7 @@ class Comparison(Workflow):
             "ranking": self.main_table().records(),
             "posthoc": store_pairs(pairwise),
             **super()._exported(),
-            "pairwise": ComputedRecords(
-                lambda rows: pairwise.main_table(rows).columns, len(pairwise.pairs[0])
-            ),
+            "pairwise": pairwise.main_table().columns,
         }
 
     def report_tables(self) -> list[Table]:
@@ -246,7 +243,7 @@ class Comparison(Workflow):
 
     @classmethod
     def _restore(cls, data: Mapping[str, Any], sources: dict[Any, Any], **given: Any) -> Self:
-        whole = sources[Prepared].blocks()
+        whole = sources[Prepared].metric.tested
         blocks = whole.take(
             np.flatnonzero(~np.isin(whole.tools, data["left_out_tools"])),
             np.flatnonzero(~np.isin(whole.datasets, data["left_out_datasets"])),

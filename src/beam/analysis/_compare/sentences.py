@@ -11,13 +11,13 @@ from beam.analysis._stats import sentences as stats_text
 
 def _has_infinite_differences(result: Comparison) -> bool:
     filled = result.missing == "worst" and result.given.has_gaps
-    return filled or (not result.prepared.all_finished and bool(result.prepared.runs().last.any()))
+    return filled or (bool(result.prepared.metric.runs.last.any()))
 
 
 @describe.register
 def compare(result: Comparison) -> list[str]:
     lines, blocks = data_sentences(result), result.blocks
-    lines += stats_text.gap_policy(result.missing, result.prepared.blocks(), blocks)
+    lines += stats_text.gap_policy(result.missing, result.prepared.metric.tested, blocks)
     lines.append(stats_text.RANKED)
     if not isinstance(test := result.omnibus.test, stats.PairwiseResult):
         lines += stats_text.omnibus(test)

@@ -1,6 +1,6 @@
-"""The pairs in the JSON of a comparison, which has one record per pair in place of matrices."""
+"""The pairs in the JSON of a comparison, which has one column per quantity in place of matrices."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,19 +15,17 @@ _DIAGONALS = {"statistic": 0.0, "p_value": 1.0, "p_unadjusted": 1.0}
 
 
 def store_pairs(test: stats.PairwiseResult) -> dict[str, Any]:
-    """What the records of the pairs leave out."""
+    """What the columns of the pairs leave out."""
     fields = {k: v for k, v in public_fields(test).items() if not isinstance(v, np.ndarray)}
     return fields | {"reversed_statistic": test.statistic.T[test.pairs]}
 
 
 def restore_pairs(
-    posthoc: Mapping[str, Any], records: Sequence[Mapping[str, Any]], blocks: Blocks
+    posthoc: Mapping[str, Any], stored: Mapping[str, Any], blocks: Blocks
 ) -> stats.PairwiseResult:
     index = {name: i for i, name in enumerate(blocks.tools)}
-    first, second = ([index[row[side]] for row in records] for side in ("tool_a", "tool_b"))
-    columns = {
-        name: np.array([x[name] for x in records], float) for name in (*_DIAGONALS, *EFFECTS)
-    }
+    first, second = (np.array([index[x] for x in stored[side]]) for side in ("tool_a", "tool_b"))
+    columns = {name: np.array(stored[name], float) for name in (*_DIAGONALS, *EFFECTS)}
     matrices = {}
     for name, diagonal in _DIAGONALS.items():
         matrices[name] = matrix = np.full((blocks.k, blocks.k), np.nan)

@@ -21,8 +21,8 @@ from beam.analysis._options import (
     documented,
 )
 from beam.analysis._runner import analyse
-from beam.data._prepared import Prepared
 from beam.data._scores import Scores
+from beam.data._table import Prepared
 from beam.data._weights import annotation
 from beam.mcda._concordance import concordance_of
 from beam.mcda._discrimination import discrimination_of

@@ -14,7 +14,7 @@ def _discrimination_from_ranks(result: DifficultyReport, source: Source) -> None
     source.add("ranks <- list()")
     for metric in (found.pooled.metrics[j] for j in found.pooled.used):
         j = data.metric_ids.index(metric)
-        write_blocks(result, data.blocks(j, for_tests=False), source, j, for_tests=False)
+        write_blocks(result, data.metrics[j].ranked, source, j, for_tests=False)
         # The offset by dataset keeps a table of ties from being dropped as constant.
         ranks = f"ifelse(is.na(metric({j + 1})), NA, rank(unclass(x)) + col(x) * length(x))"
         source.add(f"ranks <- c(ranks, list({ranks}))")

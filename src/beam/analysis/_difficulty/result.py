@@ -14,7 +14,7 @@ from beam._core.text import listed
 from beam.analysis._common.facts import data_facts
 from beam.analysis._options import Common
 from beam.analysis._workflow import Workflow
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 from beam.mcda._pooling import Pooled, pool
 
 
@@ -29,13 +29,13 @@ def pool_prepared(data: Prepared, shared_metrics: bool) -> Pooled:
             f"No metric has scores on every dataset, so {option('shared_metrics', True)} leaves "
             f"nothing to pool. Leave out some datasets with {option('drop_datasets')}."
         )
-    ways, ids = [data.card(j).polarity for j in used], [data.metric_ids[j] for j in used]
+    ways, ids = [data.metrics[j].card.polarity for j in used], [data.metric_ids[j] for j in used]
     pooled = pool(
         data.values[:, :, used], ways, data.scores.dataset_names, data.scores.tool_names, ids
     )
     if data.all_finished:
         return pooled
-    ranks = np.stack([data.blocks(j, for_tests=False).centred for j in used], axis=2)
+    ranks = np.stack([data.metrics[j].ranked.centred for j in used], axis=2)
     return replace(pooled, ranks=np.where(np.isnan(pooled.tensor), np.nan, ranks))
 
 

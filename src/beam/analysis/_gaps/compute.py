@@ -17,7 +17,7 @@ from beam.analysis._options import (
     documented,
 )
 from beam.analysis._runner import analyse
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 
 
 def compute(data: Prepared, options: Options) -> GapsReport:

@@ -20,11 +20,11 @@ from beam.analysis._gaps.policies import (
     scored_part,
 )
 from beam.data._outcomes import RunBlocks
-from beam.data._prepared import Prepared
-from beam.mcda._aggregate import competition_ranks
+from beam.data._table import Prepared
 from beam.stats._blocks import Blocks, describe_groups, read_blocks
 from beam.stats._gap_difficulty import ALPHA, gap_difficulty
 from beam.stats._posterior import PosteriorRanks, posterior_ranks
+from beam.stats._ties import competition_ranks
 
 _HEADINGS = {
     "posterior_mean_rank": "Predicted mean rank",
@@ -162,7 +162,7 @@ class MetricGaps(Result):
 
 def analyse_metric(data: Prepared, j: int, seed: int | None) -> MetricGaps:
     """With a `seed`, the posterior is drawn too."""
-    blocks = read_blocks(data.run_blocks(j))
+    blocks = read_blocks(data.metrics[j].bounded)
     scored, posterior = scored_part(blocks), None
     positions, skipped = for_one_metric(data, j)
     if seed is not None:

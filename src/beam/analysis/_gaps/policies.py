@@ -12,15 +12,15 @@ from beam import stats
 from beam._core.errors import BeamError, collecting
 from beam._core.text import listed
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._common.policies import POLICIES, gaps_last
 from beam.analysis._rank.compute import rank
 from beam.cards import Card
+from beam.data._gaps import gaps_last, treat_gaps
 from beam.data._preparation import Preparation
-from beam.data._prepared import Prepared
 from beam.data._scores import Scores
-from beam.mcda._aggregate import competition_ranks
+from beam.data._table import Prepared
 from beam.mcda._reduce import check_summable, summarise
 from beam.stats._blocks import Blocks
+from beam.stats._ties import competition_ranks
 
 # The positions under each policy, and the reason for each policy that gave none.
 SideBySide: TypeAlias = tuple[dict[str, Floats], dict[str, str]]
@@ -75,17 +75,11 @@ def _counts_failures(data: Prepared) -> bool:
     return data.has_failures and any(part.rule.how != "gap" for part in data.parts)
 
 
-def _finished_only(data: Prepared) -> Prepared:
-    """The runs with their failures as gaps. Ranks need no scaling, which gaps could prevent."""
-    unset = dict.fromkeys(("fallback", "scale", "reference"))
-    return data.with_options(on_failure="gap", clip=False, **unset)
-
-
 def for_one_metric(data: Prepared, j: int) -> SideBySide:
-    card, tools = data.card(j), data.scores.tool_names
+    card, tools = data.metrics[j].card, data.scores.tool_names
 
     def by_summary() -> Floats:
-        blocks = scored_part(data.blocks(j))
+        blocks = scored_part(data.metrics[j].tested)
         rule = card.across_datasets.replace("rank", "arithmetic_mean")
         check_summable(blocks.values, rule, blocks.tools, blocks.datasets, card.id)
         merit = summarise(blocks.values, rule) * (1 if blocks.higher_is_better else -1)
@@ -96,7 +90,7 @@ def for_one_metric(data: Prepared, j: int) -> SideBySide:
         return _spread(places, tuple(np.array(tools)[known]), tools)
 
     def under(policy: str, prepared: Prepared) -> Floats:
-        part = POLICIES[policy](scored_part(prepared.run_blocks(j)), None)
+        part = treat_gaps(scored_part(prepared.metrics[j].bounded), policy)
         return _spread(competition_ranks(-stats.adjusted_ranks(part)), part.tools, tools)
 
     runs: dict[str, Callable[[], Floats]] = {
@@ -106,7 +100,7 @@ def for_one_metric(data: Prepared, j: int) -> SideBySide:
         "worst": partial(under, "worst", data.with_missing_last),
     }
     if _counts_failures(data):
-        runs["finished"] = partial(under, "available", _finished_only(data))
+        runs["finished"] = partial(under, "available", data.with_failures_as_gaps)
     return _side_by_side(runs)
 
 
@@ -139,7 +133,7 @@ def _on_complete_block(data: Prepared) -> Floats:
 
 def _with_gaps_last(data: Prepared) -> Floats:
     worst, scores = data.with_missing_last, data.scores
-    tables = [gaps_last(worst.run_blocks(j)).doubled for j in range(len(data.cards))]
+    tables = [gaps_last(worst.metrics[j].bounded).doubled for j in range(len(data.cards))]
     ranks = np.where(data.gaps.all(axis=0), np.nan, np.stack(tables, axis=2))
     table = Scores(ranks, scores.tool_names, scores.dataset_names, scores.metric_ids)
     cards = tuple(Card(metric, "lower_is_better") for metric in scores.metric_ids)
@@ -156,10 +150,10 @@ def for_several_metrics(data: Prepared) -> SideBySide:
         runs["adjusted"] = partial(_places, data, across="rank")
     if some_lack:
         runs["complete"] = partial(_on_complete_block, data)
-    if some_lack or (not data.all_finished and data.lacking_runs.any()):
+    if some_lack or data.lacking_runs.any():
         runs["last"] = partial(_with_gaps_last, data)
     if _counts_failures(data):
-        runs["finished"] = partial(_places, _finished_only(data), across="rank")
+        runs["finished"] = partial(_places, data.with_failures_as_gaps, across="rank")
     return _side_by_side(runs)
 
 

@@ -9,7 +9,7 @@ from beam.analysis._present import check_in_r
 from beam.analysis._stats import r_check as stats_check
 from beam.analysis._stats.r_check import TOOLS
 from beam.data._outcomes import RunBlocks
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 from beam.r._literals import literal, string
 from beam.r._source import Source
 
@@ -36,7 +36,10 @@ def _from_runs(result: MetricGaps, data: Prepared, j: int, source: Source) -> No
         "x[cell_counts(r, r$last) > 0 & cell_counts(r, is_observed(r) & !r$last) == 0] <- -Inf",
     )
     _difficulty(result, source)
-    source.add(f"bounds <- run_bounds(r, {merit(data.card(j))}, {literal(data.is_censored(j))})")
+    source.add(
+        f"bounds <- run_bounds(r, {merit(data.metrics[j].card)}, "
+        f"{literal(data.metrics[j].is_censored)})"
+    )
     source.check("best mean rank", result.bounds.best, "bounds$best", labels=TOOLS)
     source.check("worst mean rank", result.bounds.worst, "bounds$worst", labels=TOOLS)
     ahead = result.bounds.always_better.sum(axis=1)
@@ -72,7 +75,7 @@ def gaps(result: GapsReport, source: Source) -> None:
         if data.options.scale == "rank":
             source.skip("the difficulties and bounds, which use the runs before they are ranked.")
             continue
-        source.add("", f"x <- {oriented_values(data.card(j), j)}")
+        source.add("", f"x <- {oriented_values(data.metrics[j].card, j)}")
         if isinstance(part.blocks, RunBlocks):
             _from_runs(part, data, j, source)
         else:

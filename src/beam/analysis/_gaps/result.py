@@ -24,7 +24,7 @@ from beam.analysis._gaps.policies import (
     scored_part,
 )
 from beam.analysis._workflow import Workflow
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 from beam.stats._blocks import Blocks
 from beam.stats._posterior import PosteriorRanks
 
@@ -148,7 +148,7 @@ class GapsReport(Workflow):
 
     def tables(self) -> list[Table]:
         tables = self.only.tables() if self.only else [self.main_table(), self._metric_table()]
-        has_causes = self.prepared.listed_runs is not None
+        has_causes = self.prepared.lists_runs
         if has_causes and any(n.any() for name, n in self.runs.items() if name != "finished"):
             tables.insert(1, self.runs_table())
         columns = {"dataset": self.dataset_names, "coverage": self.dataset_coverage}
@@ -165,7 +165,7 @@ class GapsReport(Workflow):
     def _restore(cls, data: Mapping[str, Any], sources: dict[Any, Any], **given: Any) -> Self:
         parts = {}
         for metric, part in data["by_metric"].items():
-            blocks = sources[Prepared].run_blocks(data["metric_ids"].index(metric))
+            blocks = sources[Prepared].metrics[data["metric_ids"].index(metric)].bounded
             scored = {Blocks: scored_part(blocks)}
             parts[metric] = decode_record(
                 part,

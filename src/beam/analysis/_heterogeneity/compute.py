@@ -24,18 +24,18 @@ from beam.analysis._options import (
     documented,
 )
 from beam.analysis._runner import analyse
-from beam.data._prepared import Prepared
-from beam.data._run_table import RunTable
+from beam.data._table import Prepared
 from beam.stats._blocks import read_blocks
 from beam.stats._head_to_head import find_cycles, typicality
 from beam.stats._reml import Components, variance_components
+from beam.stats._runs import Runs
 
 _MOST_TOOLS = 1000
 _LARGEST_SCORE = 1e150
 _FEWEST_CELLS_FOR_OUTLIERS = 20
 
 
-def _outlier_notes(data: Prepared, runs: RunTable) -> list[Note]:
+def _outlier_notes(data: Prepared, runs: Runs) -> list[Note]:
     """Warn if a hundredth of the cells hold most of the squared distances from the median."""
     distances = abs(runs.value - np.median(runs.value))
     squares = np.bincount(runs.cell, (distances / (distances.max() or 1)) ** 2)
@@ -55,7 +55,7 @@ def _outlier_notes(data: Prepared, runs: RunTable) -> list[Note]:
 
 def _variances(data: Prepared) -> tuple[Components, int]:
     """The components, and the number of runs behind them."""
-    runs = data.runs().scored()
+    runs = data.metric.runs.scored()
     warn_of_numbers(data)
     warn_if_units_decide(data, 0, "variance")
     if (abs(runs.value) > _LARGEST_SCORE).any():
@@ -79,7 +79,7 @@ def _variances(data: Prepared) -> tuple[Components, int]:
 
 def compute(data: Prepared, options: Options) -> Heterogeneity:
     data.refuse_weights("heterogeneity")
-    blocks = read_blocks(data.blocks(for_tests=False))
+    blocks = read_blocks(data.metric.ranked)
     limits.within(blocks.k, _MOST_TOOLS, "tools for heterogeneity")
     if blocks.n < 2:
         raise BeamError(f"heterogeneity needs at least 2 datasets, but got {blocks.size_text()}.")
@@ -88,7 +88,7 @@ def compute(data: Prepared, options: Options) -> Heterogeneity:
         column, values = read_feature(data.scores, options.feature)
         name = column or getattr(options.feature, "name", None) or "the feature"
         options = msgspec.structs.replace(options, feature=column or values)
-        effect = analyse_feature(data.blocks(), str(name), values, options)
+        effect = analyse_feature(data.metric.tested, str(name), values, options)
         p_value = effect.p_value if effect else math.nan
     variances, n_runs = _variances(data)
     cycles = find_cycles(blocks, options.alpha)

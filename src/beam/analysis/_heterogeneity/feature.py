@@ -16,7 +16,7 @@ from beam._core.types import Floats, Ints, Names
 from beam.analysis._common.annotations import annotation_name
 from beam.analysis._heterogeneity.effect import FeatureEffect, Split
 from beam.analysis._heterogeneity.options import Options
-from beam.data._scores import Scores
+from beam.data._scores import Scores, entry_text
 from beam.stats._blocks import Blocks
 from beam.stats._bradley_terry import fit_blocks
 from beam.stats._feature_test import FeatureTest, feature_test, smallest_side
@@ -67,9 +67,7 @@ def _coded(name: str, entries: list[str | float]) -> tuple[Floats, Names]:
             "value was taken as a category."
         )
         warn([Note("mixed_feature", text, methods=text)])
-    groups, codes = np.unique(
-        [x if isinstance(x, str) else f"{x:.12g}" for x in entries], return_inverse=True
-    )
+    groups, codes = np.unique(list(map(entry_text, entries)), return_inverse=True)
     return codes.astype(float), tuple(groups.tolist())
 
 

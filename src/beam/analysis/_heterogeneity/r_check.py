@@ -8,6 +8,7 @@ from beam.analysis._common.r_check import write_blocks, write_scores
 from beam.analysis._heterogeneity.effect import FeatureEffect
 from beam.analysis._heterogeneity.result import Heterogeneity
 from beam.analysis._present import check_in_r
+from beam.data._scores import entry_text
 from beam.r._literals import literal
 from beam.r._source import Source
 
@@ -29,10 +30,10 @@ def _variances(result: Heterogeneity, source: Source) -> None:
 
 
 def _feature(result: Heterogeneity, effect: FeatureEffect, source: Source) -> None:
-    write_blocks(result, result.prepared.blocks(), source)
+    write_blocks(result, result.prepared.metric.tested, source)
     values = list(effect.values.values())
     if effect.trend is None:
-        values = [x if isinstance(x, str) else f"{x:.12g}" for x in values]
+        values = list(map(entry_text, values))
     source.add(
         f"used <- match({literal(list(effect.values))}, colnames(x))",
         f"feature <- {literal(values)}",
@@ -57,7 +58,7 @@ def _feature(result: Heterogeneity, effect: FeatureEffect, source: Source) -> No
 def _(result: Heterogeneity, source: Source) -> None:
     write_scores(result, source)
     _variances(result, source)
-    write_blocks(result, result.prepared.blocks(for_tests=False), source, for_tests=False)
+    write_blocks(result, result.prepared.metric.ranked, source, for_tests=False)
     source.add("wins <- head_to_head(x)")
     found = "typicality(given_ranks(x), wins)"
     source.check("typicality", result.typicality, found, absolute=1e-12, labels="colnames(x)")

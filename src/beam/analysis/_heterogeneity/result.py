@@ -222,7 +222,7 @@ class Heterogeneity(Workflow):
         columns = {
             "dataset": self.scores.dataset_names,
             "rho": self.typicality,
-            "n_tools": (~self.prepared.gaps[:, :, 0]).sum(axis=0),
+            "n_tools": (~self.prepared.metric.gaps).sum(axis=0),
         }
         title = "Datasets that order the tools least like the others"
         return Table(title, columns).take(self.dataset_order)

@@ -121,7 +121,7 @@ def _over_datasets(summary: Summary) -> list[Note]:
 
 def _over_runs(sample: Sample, options: Options, resampled: bool) -> list[Note]:
     runs, notes = sample.runs, []
-    single = (runs.counts == 1) & (runs.means(runs.last.astype(float)) == 0)
+    single = (runs.counts == 1) & (runs.mean_of(runs.last) == 0)
     if (count := int(single.sum())) and options.summary != "solved":
         tools = _names(sample, single.any(axis=1))
         text = (

@@ -28,8 +28,8 @@ from beam.analysis._options import (
     documented,
 )
 from beam.analysis._runner import analyse
-from beam.data._prepared import Prepared
-from beam.mcda._aggregate import fewer_failures_first
+from beam.data._table import Prepared
+from beam.stats._ties import fewer_failures_first
 from beam.stats._weighted import weighted_means
 
 _WITH_T = ("mean", "geometric_mean")
@@ -66,7 +66,7 @@ def _resolved(options: Options, sample: Sample, data: Prepared) -> Options:
             f"{option('over', 'runs')} needs several runs of a tool on a dataset, but the table "
             f"has one. Use {option('over', 'datasets')}."
         )
-    if over == "runs" and options.summary in BY_RANKS and data.card().polarity == "target_value":
+    if over == "runs" and options.summary in BY_RANKS and data.metric.has_target:
         raise BeamError(
             f"The runs of a metric with a target cannot be resampled for ranks. Use "
             f"{option('over', 'datasets')}, or the distances from the target as the metric."
@@ -101,16 +101,14 @@ def _ranks(sample: Sample, estimates: Floats, higher_is_better: bool, numbers: b
     tied = 1 + np.searchsorted(np.sort(costs), costs)
     if not numbers or not runs.last.any():
         return tied
-    failed = weighted_means(runs.means(runs.last.astype(float)), sample.design.weights[None])[0]
+    failed = weighted_means(runs.mean_of(runs.last), sample.design.weights[None])[0]
     ranks = fewer_failures_first(tied, failed)
     warn(broken_ties(sample.blocks.tools, tied, ranks))
     return ranks
 
 
 def _finished(data: Prepared, tools: Ints, datasets: Ints) -> Floats:
-    if data.all_finished:
-        return np.ones(len(tools))
-    counts, cells = data.counts, (tools[:, None], datasets, 0)
+    counts, cells = data.metric.counts, np.ix_(tools, datasets)
     finished, ended = counts.finished[cells], (counts.finished + counts.failed)[cells]
     total = (ended + counts.missing[cells] * (ended > 0)).sum(axis=1)
     return finished.sum(axis=1) / np.maximum(total, 1)

@@ -65,7 +65,7 @@ class Welch(Method):
     @cached_property
     def deviations(self) -> Floats:
         runs = self.sample.runs
-        return runs.value - runs.means(runs.value).ravel()[runs.cell]
+        return runs.value - runs.mean_of(runs.value).ravel()[runs.cell]
 
     def _of_tools(self, table: Floats, deviations: Floats) -> Interval:
         errors = t.cell_errors(self.sample.runs, deviations, self.overlap)

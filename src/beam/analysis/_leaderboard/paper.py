@@ -14,8 +14,8 @@ def _(options: Options, survey: Survey) -> list[Proposal]:
     if one_dataset and not data.replicates:
         return []
     chosen = {"metric": data.metric_ids[j], "summary": "mean", **survey.policy(j)}
-    whole = data.all_finished and not data.gaps[:, :, j].any()
-    if not one_dataset and not (whole and data.card(j).comparable):
+    whole = data.all_finished and not data.metrics[j].gaps.any()
+    if not one_dataset and not (whole and data.metrics[j].card.comparable):
         chosen["summary"] = "win_rate"
         reason = "Win rates, since a mean would depend on scales, on failures or on gaps."
     trial = {"n_resamples": 100}

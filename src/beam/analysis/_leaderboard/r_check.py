@@ -59,7 +59,7 @@ _OF_PAIRS = {
 
 def _write_runs(result: Leaderboard, source: Source) -> str:
     """Leave the runs that count in `r`, and return the code for their table of all cells."""
-    data, card = result.prepared, result.prepared.card()
+    data, card = result.prepared, result.prepared.metric.card
     source.add("r <- runs_of(1)")
     if result.statistic == "solved":
         unsolved = 'r$status != "not_applicable"' if data.missing_last else "has_failed(r)"

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from beam._core.arrays import best_first
-from beam._core.codec import Records
 from beam._core.result import Fact, record
 from beam._core.table import Table
 from beam._core.text import listed, number, plural
@@ -117,7 +116,7 @@ class Leaderboard(Workflow):
         metric = "the score" if self.metric == NO_METRIC else self.metric
         if not self.uses_numbers:
             return noun if self.statistic == "solved" else f"{noun} in {metric}"
-        if self.prepared.unscaled_card(0).polarity == "target_value":
+        if self.prepared.metric.unscaled_card.polarity == "target_value":
             metric = f"the distance of {metric} from its target"
         scaled = {
             None: metric,
@@ -238,7 +237,7 @@ class Leaderboard(Workflow):
     def _exported(self) -> dict[str, Any]:
         readable = {
             "question": self.question,
-            "ranking": Records(self.main_table().columns),
-            "differences": Records(self.pairs.main_table().columns),
+            "ranking": self.main_table().records(),
+            "differences": self.pairs.main_table().records(),
         }
         return readable | super()._exported()

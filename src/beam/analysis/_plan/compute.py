@@ -22,18 +22,18 @@ from beam.analysis._plan.costs import cell_costs, recorded_costs
 from beam.analysis._plan.options import Options
 from beam.analysis._plan.result import RunPlan
 from beam.analysis._runner import analyse
-from beam.data._prepared import Prepared
-from beam.data._runs import NOT_APPLICABLE
+from beam.data._table import Prepared
 from beam.stats._blocks import Blocks, describe_gaps, read_blocks
 from beam.stats._next_runs import chance_of_order, log_priorities, needed_pairs
 from beam.stats._posterior import fit_posterior
+from beam.stats._runs import NOT_APPLICABLE
 
 _TIE_BREAK = 1e-12
 
 
 def _empty_cells(data: Prepared, blocks: Blocks) -> Mask:
     """The gaps, apart from those that do not apply."""
-    barred = ~blocks.present & (data.counts.not_applicable[:, :, 0] > 0)
+    barred = ~blocks.present & (data.metric.counts.not_applicable > 0)
     if count := int(barred.sum()):
         text = (
             f"Runs do not apply in {plural(count, 'cell')} "
@@ -48,10 +48,8 @@ def _empty_cells(data: Prepared, blocks: Blocks) -> Mask:
 
 def _missing_shares(data: Prepared) -> Floats:
     """Tool by dataset: the share of runs that are still to do in a cell that has others."""
-    runs = data.runs()
-    shares = runs.count(runs.lacking & (runs.status != NOT_APPLICABLE)) / np.maximum(
-        runs.count(), 1
-    )
+    runs = data.metric.runs
+    shares = runs.count(runs.lacking & (runs.status != NOT_APPLICABLE)) / np.maximum(runs.counts, 1)
     if count := int(np.count_nonzero(shares)):
         cells = plural(count, "cell")
         text = (
@@ -80,7 +78,7 @@ def _choose(scores: Floats, wanted: Mask, costs: Floats | None, n_runs: int) -> 
 
 def compute(data: Prepared, options: Options) -> RunPlan:
     data.refuse_weights("plan")
-    blocks = read_blocks(data.run_blocks())
+    blocks = read_blocks(data.metric.bounded)
     if options.top is not None and options.top > blocks.k:
         raise BeamError(f"{option('top', options.top)} is more than the {blocks.k} tools.")
     empty, shares, costs = _empty_cells(data, blocks), _missing_shares(data), None

@@ -12,7 +12,7 @@ from beam._core.text import listed, number, plural
 from beam._core.types import Floats, Ints
 from beam.analysis._common.facts import data_facts
 from beam.analysis._workflow import Workflow
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 from beam.stats._blocks import Blocks
 from beam.stats._posterior import PosteriorRanks
 
@@ -171,5 +171,5 @@ class RunPlan(Workflow):
 
     @classmethod
     def _restore(cls, data: Mapping[str, Any], sources: dict[Any, Any], **given: Any) -> "RunPlan":
-        blocks = sources[Prepared].run_blocks()
+        blocks = sources[Prepared].metric.bounded
         return super()._restore(data, sources | {Blocks: blocks}, **given)

@@ -9,10 +9,9 @@ from beam._core.text import listed, number, plural
 from beam._core.types import Floats
 from beam.analysis._common.leaders import broken_ties
 from beam.data._labels import NO_DATASET
-from beam.mcda._aggregate import competition_ranks, fewer_failures_first
 from beam.mcda._per_dataset import PerDataset
 from beam.mcda._reduction import Reduction
-from beam.mcda._ties import merge_noise
+from beam.stats._ties import competition_ranks, fewer_failures_first, merge_noise
 
 _LINEAR = ("min_max", "zscore", "target_relative", "baseline_relative")
 _NARROW = 0.01  # the share of a scale within which the other tools count as squeezed

@@ -34,7 +34,7 @@ from beam.analysis._rank.planning import (
 from beam.analysis._rank.result import RunResult
 from beam.analysis._rank.sensitivity import analyse as analyse_sensitivity
 from beam.analysis._runner import analyse
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 from beam.mcda._pareto import pareto_front
 from beam.mcda._per_dataset import PerDataset
 from beam.mcda._pipeline import Pipeline, Summarised

@@ -9,10 +9,10 @@ from beam._core.parallel import batches
 from beam._core.types import Floats, Ints, Mask
 from beam.analysis._common.resampling import absent_tools, few_resamples, few_units
 from beam.analysis._rank.options import Options
-from beam.mcda._aggregate import competition_ranks
 from beam.mcda._pipeline import Pipeline
 from beam.mcda._run import Result
 from beam.stats._bootstrap import Design, expanded_tail, percentiles
+from beam.stats._ties import competition_ranks
 
 # With fewer datasets, a 95% interval covered less than 92% of the time in some simulation.
 FEWEST_UNITS = 100

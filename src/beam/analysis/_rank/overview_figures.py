@@ -15,7 +15,7 @@ from beam._core.notes import find_note
 from beam._core.result import Result
 from beam._core.text import listed, number, percent, plural
 from beam.analysis._rank.compute import rank
-from beam.analysis._rank.result import RunResult
+from beam.analysis._rank.result import SHOWN_ANNOTATIONS, RunResult
 from beam.analysis._workflow import Workflow
 from beam.data._preparation import Preparation
 from beam.data._scores import Scores
@@ -60,7 +60,7 @@ class _Column:
 def _annotations(result: RunResult, wanted: str | Sequence[str] | None) -> list[_Column]:
     info, columns = result.scores.tool_info, []
     known = tuple(map(str, info.columns))
-    names = known[:3] if wanted is None else checks.items(wanted, "annotations")
+    names = known[:SHOWN_ANNOTATIONS] if wanted is None else checks.items(wanted, "annotations")
     for name in names:
         entries = info.iloc[:, checks.position(name, known, "annotation")].fillna("")
         texts = [number(x) if isinstance(x, float) else str(x) for x in entries]

@@ -20,7 +20,9 @@ def _(options: Options, survey: Survey) -> list[Proposal]:
     chosen: dict[str, Any] = {"metrics": [data.metric_ids[j] for j in kept], "weights": "equal"}
     reason = "One ranking over all metrics. Equal weights are only a start: give your own."
     uneven = (scored.any(axis=1) & ~scored.all(axis=1)).any() or data.has_failures
-    if scored.shape[1] > 1 and (uneven or any(data.card(j).comparable is False for j in kept)):
+    if scored.shape[1] > 1 and (
+        uneven or any(data.metrics[j].card.comparable is False for j in kept)
+    ):
         chosen["across_datasets"] = "rank"
         reason += " Ranks keep hard or large datasets from deciding the summaries."
     if not scored[:, :, kept].any(axis=1).all():
@@ -31,6 +33,6 @@ def _(options: Options, survey: Survey) -> list[Proposal]:
         reason += " The tools that have no score at all are left out."
     plots: dict[str, dict[str, Any]] = {"funky_heatmap": {}} if len(kept) <= _MOST_METRICS else {}
     if len(kept) > 1:
-        timed = any(data.card(j).is_time for j in kept)
+        timed = any(data.metrics[j].card.is_time for j in kept)
         plots |= {"smaa": {}} | ({"pareto": {}} if timed or len(kept) == 2 else {})
     return [Proposal((2,), "ranking", reason, chosen, plots, {"sensitivity": False})]

@@ -48,7 +48,7 @@ def _axis(ranking: RunResult, name: str) -> _Axis:
     name, values = ranking.metric_ids[j], ranking.matrix[:, j]
     if ranking.per_dataset:
         return _Axis(name, f"mean normalized {name}", values, True)
-    rule, polarity = ranking.reduction.rules[j], ranking.prepared.card(j).polarity
+    rule, polarity = ranking.reduction.rules[j], ranking.prepared.metrics[j].card.polarity
     subject = f"distance of {name} from its target" if polarity == "target_value" else name
     if ranking.options.scale is not None:
         subject = f"scaled {subject}"

@@ -1,7 +1,6 @@
 """From the options of `rank` to the plan of a ranking, and back to options for the manifest."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -15,7 +14,7 @@ from beam.analysis._rank.grouping import group_metrics
 from beam.analysis._rank.options import Options
 from beam.cards import Card, Registry
 from beam.cards._registry import by_metric
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 from beam.mcda._normalize import Criterion, spread_bounds
 from beam.mcda._per_dataset import PerDataset
 from beam.mcda._plan import Plan, make_plan
@@ -58,7 +57,7 @@ def _combining_rule(given: object) -> str:
 
 def _failed_shares(data: Prepared, ranked: list[bool]) -> dict[str, float] | None:
     """Each tool's share of the runs for which a number stands in, because they are last."""
-    tables = [] if data.all_finished else [data.runs(j) for j, by in enumerate(ranked) if not by]
+    tables = [data.metrics[j].runs for j, by in enumerate(ranked) if not by]
     if not any(runs.last.any() for runs in tables):
         return None
     last = np.sum([runs.count(runs.last).sum(axis=1) for runs in tables], axis=0)
@@ -72,7 +71,7 @@ def plan_ranking(data: Prepared, options: Options) -> tuple[Plan, list[str]]:
     Within each dataset nothing is summarised, and the one rule is that for the composites.
     """
     ids, registry = data.metric_ids, Registry(options.cards)
-    cards = [data.card(j) for j in range(len(ids))]
+    cards = [data.metrics[j].card for j in range(len(ids))]
 
     def each(name: str, default: Any = None) -> list[Any]:
         given = by_metric(getattr(options, name), ids, registry)
@@ -120,7 +119,7 @@ def within_datasets(data: Prepared, plan: Plan, rule: str) -> PerDataset:
 def summarising(data: Prepared, plan: Plan, rules: list[str]) -> tuple[Reduction, Plan]:
     """The step from the prepared scores to a matrix, and the plan restated for that matrix."""
     reduction, plan = make_reduction(data.values, data.scores.dataset_names, plan, rules)
-    outcomes = None if data.all_finished else partial(data.blocks, for_tests=False)
+    outcomes = None if data.all_finished else tuple(metric.ranked for metric in data.metrics)
     return replace(reduction, weights=_dataset_weights(data), outcomes=outcomes), plan
 
 

@@ -20,14 +20,16 @@ def _summary(result: RunResult, j: int, source: Source) -> str:
     data, reduction = result.prepared, result.reduction
     rule, weighted = reduction.rules[j], reduction.weights is not None
     if rule != "rank":
-        arguments = f"{metric_values(data.card(j), j)}[, kept, drop = FALSE], {string(rule)}"
+        arguments = (
+            f"{metric_values(data.metrics[j].card, j)}[, kept, drop = FALSE], {string(rule)}"
+        )
         if weighted:
             return f"summarise_weighted({arguments}, w[kept])"
         return f"summarise_datasets({arguments})"
     if not stats_check.has_one_fit(reduction.blocks(j)[0]):
         source.skip(f"the adjusted ranks of {result.metric_ids[j]}, {_ARBITRARY}")
         return literal(result.matrix[:, j])
-    write_blocks(result, data.blocks(j, for_tests=False), source, j, for_tests=False)
+    write_blocks(result, data.metrics[j].ranked, source, j, for_tests=False)
     source.add(f"ranked_{j + 1} <- x")
     return f"weighted_mean_ranks(ranked_{j + 1}[, kept, drop = FALSE], w[kept])"
 

@@ -1,6 +1,6 @@
 """The result of `rank`."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -20,7 +20,7 @@ from beam.analysis._rank.intervals import Intervals
 from beam.analysis._rank.planning import plan_ranking, summarising, within_datasets
 from beam.analysis._rank.sensitivity import Sensitivity
 from beam.analysis._workflow import Workflow
-from beam.data._prepared import Prepared
+from beam.data._table import Prepared
 from beam.mcda._per_dataset import Combined
 from beam.mcda._plan import Plan
 from beam.mcda._reduction import Reduction
@@ -28,6 +28,7 @@ from beam.mcda._reduction import Reduction
 if TYPE_CHECKING:
     import pandas as pd
 
+SHOWN_ANNOTATIONS = 3  # of the tools, in the funky heat map
 COMBINED = {
     "arithmetic_mean": "the mean of a tool's composite scores on the datasets",
     "median": "the median of a tool's composite scores on the datasets",
@@ -162,6 +163,11 @@ class RunResult(Workflow):
 
     def _exported(self) -> dict[str, Any]:
         return {"ranking": self.main_table().records(), **super()._exported()}
+
+    def _used_annotations(self) -> tuple[Collection[str], Collection[str]]:
+        declared = self.scores._origin.options.get("tool_info") is not None
+        shown = list(self.scores._tool_info)[:SHOWN_ANNOTATIONS] if declared else []
+        return shown, super()._used_annotations()[1]
 
     def standings(self) -> dict[str, float]:
         return dict(zip(self.tool_names, self.result.ranks.tolist(), strict=True))

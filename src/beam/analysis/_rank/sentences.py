@@ -78,7 +78,7 @@ def _intervals(result: RunResult) -> list[str]:
 @describe.register
 def rank(result: RunResult) -> list[str]:
     lines, data = data_sentences(result, numbers=result.uses_numbers), result.prepared
-    if any(data.card(j).polarity == "target_value" for j in range(len(result.metric_ids))):
+    if any(data.metrics[j].has_target for j in range(len(result.metric_ids))):
         lines.append("Scores with a target were first replaced by their distance from it.")
     return [
         *lines,

@@ -63,7 +63,9 @@ def weights(result: "RunResult") -> list[Table]:
     """The table of the metrics and, if there are groups, that of the groups."""
     run = result.result
     columns = dict(run.metric_table().columns)
-    columns["polarity"] = [result.prepared.card(j).polarity for j in range(len(run.metric_ids))]
+    columns["polarity"] = [
+        result.prepared.metrics[j].card.polarity for j in range(len(run.metric_ids))
+    ]
     if len(result.scores.dataset_names) > 1 and not result.per_dataset:
         columns = {"metric": run.metric_ids, "across_datasets": result.reduction.rules} | columns
     influence = result.sensitivity.influence if result.sensitivity else None

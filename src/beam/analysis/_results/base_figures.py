@@ -20,7 +20,6 @@ from beam.cards import Registry
 from beam.cards._registry import find_metric
 from beam.data._labels import NO_METRIC
 from beam.data._scores import Scores
-from beam.mcda._ties import target_distance
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,7 @@ class Shown:
 
     def merit(self, values: Floats) -> tuple[Floats, np.ndarray]:
         """Scores that have a direction, which for a target are distances from it."""
-        card = self.cells.data.card(self.cells.j)
-        if card.polarity == "target_value":
-            values = target_distance(values, card.target or 0.0)
-        return values, self.cells.higher
+        return self.cells.table.directed(values), self.cells.higher
 
     def stand_in_note(self) -> str:
         count = int(self.cells.runs.failed.sum())
@@ -69,7 +65,7 @@ def shown_metric(result: Result, metric: str | None) -> Shown:
         j = checks.position(metric, ids, "metric") if j is None else j
         if isinstance(result, ResultsTable):
             cells, ranks = result.cells, result.mean_ranks
-        elif data.steps[j][0].card is None:
+        elif not data.metrics[j].has_direction:
             raise BeamError(f"This figure needs the direction of {ids[j]}, which is not known.")
         else:
             ranks = mean_ranks(cells := Cells(data, j), "available")[0]

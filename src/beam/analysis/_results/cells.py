@@ -1,16 +1,16 @@
 """The runs of each tool on each dataset, as the table and the figures of scores show them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from beam._core.errors import collecting
 from beam._core.types import Floats, Ints, Mask, Names
-from beam.data._counts import RunCounts, count_by_metric
-from beam.data._prepared import Prepared
-from beam.data._run_table import RunTable
+from beam.data._counts import RunCounts, count_runs
+from beam.data._table import MetricTable, Prepared
 from beam.stats._blocks import Blocks
+from beam.stats._runs import Runs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,6 +23,10 @@ class Cells:
 
     data: Prepared
     j: int = 0
+
+    @property
+    def table(self) -> MetricTable:
+        return self.data.metrics[self.j]
 
     @property
     def metric(self) -> str:
@@ -39,33 +43,33 @@ class Cells:
     @cached_property
     def blocks(self) -> Blocks:
         with collecting():
-            return self.data.blocks(self.j, for_tests=False)
+            return self.table.ranked
 
     @cached_property
-    def all_runs(self) -> RunTable:
+    def all_runs(self) -> Runs:
         """Every run, with the numbers that the user chose for failures."""
         with collecting():
             if self.data.options.scale is not None:
-                return self.data.runs(self.j)
-            censor = not self.data.is_censored(self.j)  # as in `blocks`
-            return RunTable.joined([part.treated(censor) for part in self.data.steps[self.j]])
+                return self.table.runs
+            own_limits = self.table.is_censored  # as in `blocks`
+            return Runs.joined(
+                [x.uncensored if own_limits else x.treated for x in self.table.parts]
+            )
 
     @cached_property
-    def runs(self) -> RunTable:
+    def runs(self) -> Runs:
         """The runs that have a score to show."""
-        return self.all_runs.take(~self.all_runs.last).scored()
+        return self.all_runs.where(~self.all_runs.last).scored()
 
     @cached_property
     def counts(self) -> RunCounts:
         """How the runs ended. A run that is censored at a smaller limit counts as a time-out."""
-        counts, j = self.data.counts, self.j
-        if any(part.rule.censors and part.unequal.any() for part in self.data.steps[j]):
-            counts, j = count_by_metric([self.all_runs]), 0
-        return RunCounts(*(x[:, :, j] for x in counts.by_cause().values()))
+        censored = any(part.rule.censors and part.unequal.any() for part in self.table.parts)
+        return count_runs(self.all_runs) if censored else self.table.counts
 
     @cached_property
     def n_scored(self) -> Ints:
-        return self.runs.count()
+        return self.runs.counts
 
     @cached_property
     def n_observed(self) -> Ints:
@@ -75,16 +79,16 @@ class Cells:
     @cached_property
     def means(self) -> Floats:
         if self.data.options.scale == "rank":
-            return np.where(self.n_scored > 0, self.data.values[:, :, self.j], np.nan)
-        return self.runs.means()
+            return np.where(self.n_scored > 0, self.table.values, np.nan)
+        return self.runs.means
 
     @cached_property
     def sds(self) -> Floats:
         """The sample standard deviations. They are NaN for fewer than two runs, and for ranks."""
         runs, n = self.runs, self.n_scored
         with np.errstate(all="ignore"):
-            squares = (runs.value - runs.means(rounded=False).ravel()[runs.cell]) ** 2
-            variance = replace(runs, value=squares).means(rounded=False) * n / (n - 1)
+            squares = (runs.value - runs.mean_of(runs.value).ravel()[runs.cell]) ** 2
+            variance = runs.mean_of(squares) * n / (n - 1)
         return np.where((n > 1) & (self.data.options.scale != "rank"), np.sqrt(variance), np.nan)
 
     @cached_property
@@ -103,12 +107,11 @@ class Cells:
         return (ranks == ranks.min(axis=0)) & (self.n_scored > 0) & (blocks.sizes > 1)
 
     def direction_text(self) -> str:
-        card = self.data.card(self.j)
-        if card.polarity == "target_value":
-            return f"nearer to {card.target:g} is better"
+        if self.table.has_target:
+            return self.table.direction_text()
         if self.higher.all() or not self.higher.any():
             return f"{'higher' if self.higher[0] else 'lower'} is better"
-        used = [part.card for part in self.data.steps[self.j] if part.card]
+        used = [part.card for part in self.table.parts if part.card]
         return ", ".join(f"{x.polarity.partition('_')[0]} {x.id} is better" for x in used)
 
     def name(self) -> str:

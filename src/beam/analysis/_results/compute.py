@@ -9,13 +9,13 @@ from beam._core.errors import IncompleteMatrixError, collecting, warn
 from beam._core.notes import Note
 from beam._core.text import listed
 from beam._core.types import Floats, Labels
-from beam.analysis._common.policies import POLICIES, without_empty_datasets
 from beam.analysis._options import CardsLike, DatasetWeights, OnFailure, ScoresLike, documented
 from beam.analysis._results.cells import Cells
 from beam.analysis._results.options import Options
 from beam.analysis._results.result import ResultsTable
 from beam.analysis._runner import analyse
-from beam.data._prepared import Prepared
+from beam.data._gaps import treat_gaps, without_empty_datasets
+from beam.data._table import Prepared
 from beam.stats._blocks import Blocks
 
 
@@ -23,7 +23,7 @@ def ranked_part(cells: Cells, missing: str) -> Blocks:
     """The part of the table on which the mean ranks rest."""
     with collecting():  # These would say that tools are left out, but the table shows them all.
         blocks = without_empty_datasets(cells.blocks, cells.metric)
-        return POLICIES[missing](blocks, None) if blocks.has_gaps else blocks
+        return treat_gaps(blocks, missing)
 
 
 def mean_ranks(cells: Cells, missing: str) -> tuple[Floats, Blocks | None]:
@@ -64,7 +64,7 @@ def compute(data: Prepared, options: Options) -> ResultsTable:
         adjusted=part is not None and part.has_gaps,
         n_ranked=0 if part is None else part.n,
         wins=cells.best.sum(axis=1),
-        failures=data.counts.failed[:, :, 0].sum(axis=1),
+        failures=data.metric.counts.failed.sum(axis=1),
         prepared=data,
         options=options,
     )

@@ -38,7 +38,7 @@ def _decimals(result: "ResultsTable") -> list[int]:
     # Means that happen to be round must not cut the digits of their standard deviations.
     varies = np.count_nonzero(result.sds > 0, axis=0) > 0
     chosen = list(map(choose_decimals, result.means.T, result.best.T, varies))
-    if (abs(result.means) > 1).any() or not result.prepared.card().comparable:
+    if (abs(result.means) > 1).any() or not result.prepared.metric.card.comparable:
         return chosen
     # On a common scale from 0 to 1, a score near 0 needs no more decimals than the others.
     common = 3 if varies.any() else own_decimals(result.means, 3)

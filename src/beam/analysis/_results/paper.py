@@ -9,12 +9,12 @@ from beam.analysis._results.options import Options
 
 
 def _plots(survey: Survey, j: int) -> dict[str, dict[str, Any]]:
-    card, values = survey.data.card(j), survey.data.values[:, :, j]
+    card, values = survey.data.metrics[j].card, survey.data.metrics[j].values
     plots: dict[str, dict[str, Any]] = {"scores": {}}
     # Ratios to the best show what the scores themselves cannot, if their scales differ.
     if not card.comparable and min(values.shape) > 1 and not (values <= 0).any():
         plots["performance_profile"] = {}
-    if card.is_time and survey.data.counts.failed[:, :, j].any():
+    if card.is_time and survey.data.metrics[j].counts.failed.any():
         plots["cactus"] = {}
     return plots
 
@@ -33,5 +33,5 @@ def _(options: Options, survey: Survey) -> list[Proposal]:
             _plots(survey, j) if j in survey.primary else {},
         )
         for j, metric in enumerate(survey.data.metric_ids)
-        if not np.isnan(survey.data.values[:, :, j]).all()
+        if not np.isnan(survey.data.metrics[j].values).all()
     ]

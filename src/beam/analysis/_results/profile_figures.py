@@ -164,7 +164,7 @@ def cactus(
     """
     shown = shown_metric(result, metric)
     cells = shown.cells
-    runs = cells.runs.take(~cells.runs.failed & np.isfinite(cells.runs.value))
+    runs = cells.runs.where(~cells.runs.failed & np.isfinite(cells.runs.value))
     values, higher = shown.merit(runs.value)
     if higher.any() != higher.all():
         raise BeamError("Scores of metrics with different directions cannot share an axis.")
@@ -175,14 +175,14 @@ def cactus(
 
     canvas = Canvas(page, 4.2, 2.3)
     _curves(canvas, shown, curve)
-    if wants_log(values, log, bool(np.isfinite(cells.data.card(cells.j).ends[1]))):
+    if wants_log(values, log, bool(np.isfinite(cells.table.card.ends[1]))):
         canvas.ax.set_yscale("log")
     total = int(cells.counts.total.sum(axis=1).max())
     canvas.ax.set_xlim(0, 1.02 * total)
     canvas.ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
     plain_ticks(canvas.ax.yaxis, 1.5 * canvas.height)
     unit = "runs" if cells.counts.total.max() > 1 else "datasets"
-    targeted = cells.data.card(cells.j).polarity == "target_value"
+    targeted = cells.table.has_target
     name = f"distance of {cells.name()} from its target" if targeted else cells.name()
     canvas.labels(x=f"finished {unit}, of {total:,}", y=name)
     return canvas.finish(

@@ -9,8 +9,8 @@ from beam.analysis._results.compute import compute
 from beam.analysis._results.layout import plain_table, printed_table
 from beam.analysis._results.options import Options
 from beam.cards import Card
+from beam.data._caveats import prepare
 from beam.data._labels import NO_DATASET
-from beam.data._prepared import prepare
 from beam.data._scores import Scores
 
 

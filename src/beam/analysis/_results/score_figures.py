@@ -20,7 +20,7 @@ _HEADS = {"timeout": "T/O", "memory": "OOM", "crash": "crash", "missing": "gap"}
 
 
 def _is_bounded(shown: Shown) -> bool:
-    return bool(np.isfinite(shown.cells.data.card(shown.cells.j).ends[1]))
+    return bool(np.isfinite(shown.cells.table.card.ends[1]))
 
 
 def _strip(canvas: Canvas, row: int, values: Floats, crowded: bool) -> None:

@@ -1,6 +1,7 @@
 """The ways to treat the gaps of one metric's table, under the names that `missing` takes."""
 
 from dataclasses import replace
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -13,20 +14,31 @@ from beam.data._outcomes import RunBlocks
 from beam.stats._blocks import Blocks, describe_groups
 from beam.stats._complete_block import block_advice
 
+# What an analysis takes from a table: one order of all tools, each pair by itself, or the numbers.
+# On a scale from 0 to 1, which "shares" have, the worst number is 0.
+Need: TypeAlias = Literal["ranks", "pairs", "numbers", "shares"]
 
-def _refuse(blocks: Blocks, keep: str | None) -> Blocks:
-    raise IncompleteMatrixError(
+
+def _refuse(blocks: Blocks, need: Need) -> IncompleteMatrixError:
+    adjusting = f"{option('summary', 'win_rate')} and {option('summary', 'elo')}"
+    available, worst = {
+        "ranks": ("use every score, and adjust the ranks for the gaps", "last place"),
+        "pairs": ("compare each pair of tools on what both have", "last place"),
+    }.get(
+        need,
+        (f"use every score; only {adjusting} adjust for gaps", "the worst result of its dataset"),
+    )
+    return IncompleteMatrixError(
         f"The table has {blocks.gap_text()}, and beam does not drop datasets unless you ask it "
         "to.\n"
         "Choose how to treat them:\n"
-        f"  {option('missing', 'available')}: use every score (Skillings-Mack, adjusted ranks, "
-        "Wilcoxon)\n"
+        f"  {option('missing', 'available')}: {available}\n"
         f"  {option('missing', 'complete')}: use a block without gaps; {block_advice(blocks)}\n"
-        f"  {option('missing', 'worst')}: count a gap as last place"
+        f"  {option('missing', 'worst')}: count a gap as {worst}"
     )
 
 
-def available_part(blocks: Blocks, keep: str | None = None) -> Blocks:
+def available_part(blocks: Blocks) -> Blocks:
     """The table without the tools that never ran beside another."""
     compared = blocks.sizes > 1
     met = blocks.present[:, compared].sum(axis=1) > 0
@@ -50,7 +62,7 @@ def available_part(blocks: Blocks, keep: str | None = None) -> Blocks:
     return part
 
 
-def complete_part(blocks: Blocks, keep: str | None = None) -> Blocks:
+def complete_part(blocks: Blocks, keep: str | None) -> Blocks:
     """The largest block without gaps, which holds the tool `keep` if one is named."""
     block = stats.complete_block(blocks, keep=keep)
     text = f"Only a complete block is compared: {block.description()}."
@@ -58,7 +70,7 @@ def complete_part(blocks: Blocks, keep: str | None = None) -> Blocks:
     return blocks.take(block.tools, block.datasets)
 
 
-def gaps_last(blocks: Blocks, keep: str | None = None) -> Blocks:
+def gaps_last(blocks: Blocks) -> Blocks:
     """The table in which the gaps of a dataset tie for its last place."""
     text = (
         f"Last place, tied, stands in for {blocks.gap_text()}. That suits crashes and time-outs, "
@@ -71,12 +83,28 @@ def gaps_last(blocks: Blocks, keep: str | None = None) -> Blocks:
     return replace(blocks, values=np.where(blocks.present, blocks.values, last), has_gaps=False)
 
 
-POLICIES = {
-    "error": _refuse,
-    "available": available_part,
-    "complete": complete_part,
-    "worst": gaps_last,
-}
+def _scored_tools(blocks: Blocks) -> Blocks:
+    scored = blocks.present.sum(axis=1) > 0
+    if left := [name for name, stays in zip(blocks.tools, scored, strict=True) if not stays]:
+        text = f"Left out {plural(len(left), 'tool')} with no result: {listed(left)}."
+        warn([Note("tools_left_out", text, methods=text, names=left)])
+    return blocks.take(np.flatnonzero(scored), np.arange(blocks.n))
+
+
+def _gaps_worst(blocks: Blocks, zero: bool) -> Blocks:
+    """The table with 0, or else the worst mean of the dataset, in place of each gap."""
+    worst = (np.fmin if blocks.higher_is_better else np.fmax).reduce(blocks.values)
+    number, count = "0" if zero else "the worst score of the dataset", int((~blocks.present).sum())
+    text = (
+        f"For {blocks.gap_text()}, {number} stands in. That punishes a tool that was simply not "
+        "run."
+    )
+    methods = (
+        f"Where a tool had no result on a dataset ({plural(count, 'case')}), it was given {number}."
+    )
+    warn([Note("gaps_last", text, methods=methods, n_gaps=count)])
+    values = np.where(blocks.present, blocks.values, 0.0 if zero else worst)
+    return replace(blocks, values=values, has_gaps=False)
 
 
 def without_empty_datasets(blocks: Blocks, metric: str) -> Blocks:
@@ -90,3 +118,20 @@ def without_empty_datasets(blocks: Blocks, metric: str) -> Blocks:
     text = f"Left out {plural(len(names), 'dataset')} with no score for {metric}: {listed(names)}."
     warn([Note("empty_datasets", text, subject=metric, names=names)])
     return blocks.take(range(blocks.k), np.flatnonzero(~empty))
+
+
+def treat_gaps(
+    blocks: Blocks, policy: str, need: Need = "ranks", keep: str | None = None
+) -> Blocks:
+    """The table after a policy for its gaps. A complete block holds the tool `keep`."""
+    if not blocks.has_gaps or (policy, need) == ("available", "pairs"):
+        return blocks
+    if policy == "error":
+        raise _refuse(blocks, need)
+    if policy == "complete":
+        return complete_part(blocks, keep)
+    if policy == "available":
+        return available_part(blocks) if need == "ranks" else _scored_tools(blocks)
+    return (
+        gaps_last(blocks) if need in ("ranks", "pairs") else _gaps_worst(blocks, need == "shares")
+    )

@@ -1,0 +1,461 @@
+"""The preparation: from the runs as they ended to one `MetricTable` per metric.
+
+Direction, targets, ties and failures are settled here, so that no analysis has to know of them.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from beam._core.errors import BeamError, option
+from beam._core.types import Floats, Ints, Mask, Names
+from beam.cards import Card
+from beam.data._counts import RunCounts, count_lacking, count_once, count_runs
+from beam.data._failures import (
+    Rule,
+    apply_rule,
+    censored,
+    failure_rules,
+    known_limits,
+    missing_runs_last,
+    numbers_for_last,
+    recorded_runs,
+    unequal_limits,
+)
+from beam.data._outcomes import Extremes, RunBlocks, directed, stopped_early, views_of
+from beam.data._preparation import Preparation
+from beam.data._scaling import (
+    UNIT_SCALES,
+    Scaling,
+    as_distances,
+    reference_tools,
+    scaled_card,
+    spread_ranks,
+)
+from beam.data._scores import Scores, reading_text
+from beam.data._weights import Weighting, weighting
+from beam.stats._blocks import Blocks
+from beam.stats._runs import OK, TIMEOUT, Runs
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Treatment:
+    """The runs of one metric of the table, from how they ended to their prepared values."""
+
+    scores: Scores
+    j: int
+    card: Card | None
+    rule: Rule
+    options: Preparation
+    references: tuple[int, ...]
+    missing_last: bool
+    datasets: Mask | None = None  # those that use this metric, if several metrics are merged
+
+    @cached_property
+    def recorded(self) -> Runs:
+        runs = recorded_runs(self.scores, self.j)
+        return runs if self.datasets is None else runs.where(self.datasets[runs.dataset])
+
+    @cached_property
+    def unequal(self) -> Mask:
+        """The datasets whose time limits differ."""
+        return unequal_limits(self.recorded)
+
+    @property
+    def zero_is_scaled(self) -> bool:
+        """Whether ``on_failure=0`` means the bottom of a scale from 0 to 1."""
+        return self.rule.how == 0 and self.options.scale in UNIT_SCALES
+
+    @property
+    def takes_distances(self) -> bool:
+        """Whether the runs of a target_value metric become distances before they are averaged."""
+        return self.options.scale not in (None, "rank") or self.datasets is not None
+
+    @cached_property
+    def treated(self) -> Runs:
+        """The runs after the rule for failures, before any scaling."""
+        return self._by_rule(censored(self.recorded) if self.rule.censors else self.recorded)
+
+    @cached_property
+    def uncensored(self) -> Runs:
+        """The same, with each run under its own time limit."""
+        return self._by_rule(self.recorded)
+
+    def _by_rule(self, runs: Runs) -> Runs:
+        rule = replace(self.rule, how="last") if self.zero_is_scaled else self.rule
+        runs = apply_rule(runs, rule, self.scores, self.scores.metric_ids[self.j])
+        return missing_runs_last(runs) if self.missing_last else runs
+
+    @cached_property
+    def prepared(self) -> Runs:
+        """The runs with their final numbers. Ranks, which need the whole table, come later."""
+        if self.card is None:
+            return self.recorded
+        runs, card, scale = self.treated, self.card, self.options.scale
+        if self.takes_distances:
+            runs, card = as_distances(runs, card)
+        if scale not in UNIT_SCALES:
+            runs = numbers_for_last(runs, self.rule, card)
+        if scale in (None, "rank"):
+            return runs
+        if runs.counts.max() == 1:
+            runs = replace(runs, value=runs.means.ravel()[runs.cell])
+        runs = Scaling(self.scores, card, self.options, self.references).apply(runs)
+        if scale not in UNIT_SCALES:
+            return runs
+        last = runs.last & ~runs.failed if self.zero_is_scaled else runs.last
+        return replace(runs, value=np.where(runs.last, 0.0, runs.value), last=last)
+
+    @cached_property
+    def stand_ins(self) -> set[str]:
+        last = self.prepared.last
+        if not last.any() or self.options.scale == "rank":
+            return set()
+        if self.options.scale in UNIT_SCALES:
+            return {"zero"}
+        limited = np.isfinite(known_limits(self.prepared))[last] & self.rule.is_time
+        return {"limit" if known else "worst" for known in np.unique(limited)}
+
+    @property
+    def higher_is_better(self) -> bool:
+        """The direction of `prepared`."""
+        assert self.card is not None
+        scaled = self.options.scale not in (None, "rank")
+        card = scaled_card(self.card, self.options) if scaled else self.card
+        return card.polarity == "higher_is_better"
+
+    def own_limits(self) -> Floats:
+        """Tool by dataset: where limits differ, the smallest at which a run was stopped, or inf."""
+        runs = self.recorded.where(self.recorded.status == TIMEOUT)
+        limits = np.full(runs.shape, np.inf)
+        np.fmin.at(limits, (runs.tool, runs.dataset), runs.limit)
+        return np.where(self.unequal, limits, np.inf)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MetricTable:
+    """One prepared metric. Its arrays are tool by dataset, and are worked out on first use."""
+
+    parts: tuple[Treatment, ...]  # what was done to each of the table's metrics that make it up
+    merged: bool  # whether each dataset uses a metric of its own
+
+    @property
+    def scores(self) -> Scores:
+        return self.parts[0].scores
+
+    @property
+    def scale(self) -> str | None:
+        return self.parts[0].options.scale
+
+    @cached_property
+    def id(self) -> str:
+        return "/".join(self.scores.metric_ids[part.j] for part in self.parts)
+
+    @property
+    def has_direction(self) -> bool:
+        return self.parts[0].card is not None
+
+    @cached_property
+    def unscaled_card(self) -> Card:
+        """The card before any scaling, but after any merging."""
+        card = self.parts[0].card
+        assert card is not None
+        if not self.merged or (len(self.parts) == 1 and card.target is None):
+            return card
+        higher = any(part.higher_is_better for part in self.parts)
+        return Card(self.id, "higher_is_better" if higher else "lower_is_better", comparable=False)
+
+    @cached_property
+    def card(self) -> Card:
+        """The card that describes `values`."""
+        card = self.unscaled_card
+        return scaled_card(card, self.parts[0].options) if self.scale else card
+
+    @property
+    def has_target(self) -> bool:
+        """Whether `values` are judged by their distances from a target."""
+        return self.card.polarity == "target_value"
+
+    @property
+    def higher_is_better(self) -> bool:
+        """The direction of `directed` values."""
+        return self.card.polarity == "higher_is_better"
+
+    def directed(self, values: Floats) -> Floats:
+        """Values on a scale that has a direction: for a target, their distances from it."""
+        return directed(values, self.card)
+
+    def direction_text(self) -> str:
+        """'lower is better'."""
+        way = "higher" if self.higher_is_better else "lower"
+        return f"{f'nearer to {self.card.target:g}' if self.has_target else way} is better"
+
+    @property
+    def has_mixed_directions(self) -> bool:
+        """Whether merged metrics had to be turned, after which higher is better."""
+        return self.has_direction and len({part.higher_is_better for part in self.parts}) > 1
+
+    @cached_property
+    def recorded(self) -> Runs:
+        """The runs as they ended, with an entry for each absent run too."""
+        return Runs.joined([part.recorded for part in self.parts])
+
+    @cached_property
+    def counts(self) -> RunCounts:
+        return count_runs(self.recorded)
+
+    @cached_property
+    def _unranked(self) -> Runs:
+        def upwards(part: Treatment) -> Runs:
+            if not self.has_mixed_directions or part.higher_is_better:
+                return part.prepared
+            turn = np.reciprocal if self.scale == "ratio" else np.negative
+            return replace(part.prepared, value=turn(part.prepared.value))
+
+        return Runs.joined(list(map(upwards, self.parts)))
+
+    @cached_property
+    def runs(self) -> Runs:
+        """The runs with their prepared values."""
+        runs = self._unranked
+        return (
+            replace(runs, value=spread_ranks(runs, self.values)) if self.scale == "rank" else runs
+        )
+
+    @cached_property
+    def directed_runs(self) -> Runs:
+        """The runs, with the distance of each from the target if there is one."""
+        return as_distances(self.runs, self.card)[0]
+
+    @cached_property
+    def values(self) -> Floats:
+        """One number per cell, and NaN for a gap."""
+        if self.scale != "rank" or not self.has_direction:
+            return self._unranked.means
+        blocks = self._outcomes(self._unranked, self.unscaled_card)
+        return np.where(blocks.present, blocks.doubled / 2, np.nan)
+
+    @cached_property
+    def gaps(self) -> Mask:
+        """The cells with neither a score nor a failure that counts."""
+        return self._unranked.count(self._unranked.observed) == 0
+
+    @property
+    def stand_ins(self) -> set[str]:
+        """The numbers that the last runs have: "limit", "zero" or "worst"."""
+        return set().union(*(part.stand_ins for part in self.parts))
+
+    @cached_property
+    def is_censored(self) -> bool:
+        """Whether `tested` and `ranked` differ, because time limits differ within a dataset."""
+        part, unchanged = self.parts[0], self.scale is None and len(self.parts) == 1
+        last_time = part.rule.is_time and part.rule.how == "last"
+        return unchanged and last_time and bool(part.unequal.any())
+
+    def as_blocks(self, values: Floats, higher_is_better: bool) -> Blocks:
+        """A tool by dataset array with this table's labels."""
+        labels, has_gaps = (self.scores.tool_names, self.scores.dataset_names), np.isnan(values)
+        return Blocks(np.array(values, order="C"), higher_is_better, *labels, bool(has_gaps.any()))
+
+    def _outcomes(self, runs: Runs, card: Card, own_limits: bool = False) -> Blocks:
+        plain = self.as_blocks(directed(runs.means, card), card.polarity == "higher_is_better")
+        if not (runs.last.any() or runs.lacking.any()):
+            return plain
+        limits, early = None, np.zeros(len(runs.last), bool)
+        if own_limits:
+            part = self.parts[0]
+            runs, limits = part.uncensored, part.own_limits()
+            early = stopped_early(runs, part.unequal)
+        views = views_of(runs, card, limits)
+        return RunBlocks(
+            plain.values,
+            plain.higher_is_better,
+            plain.tools,
+            plain.datasets,
+            bool(np.isnan(views.share[:, views.whole]).any()),
+            views=views,
+            extremes=Extremes(runs, card, early, *map(np.arange, runs.shape)),
+        )
+
+    @cached_property
+    def tested(self) -> Blocks:
+        """The order within each dataset, for tests. Unequal limits are censored at the smallest."""
+        if self.scale == "rank":
+            return self.as_blocks(self.values, False)
+        return self._outcomes(self._unranked, self.card)
+
+    @cached_property
+    def ranked(self) -> Blocks:
+        """The order within each dataset, for ranks that only describe the table.
+
+        Each pair is censored at the smallest limit at which either tool timed out (Gehan).
+        """
+        return self._outcomes(self._unranked, self.card, True) if self.is_censored else self.tested
+
+    @cached_property
+    def bounded(self) -> Blocks:
+        """`ranked` for bounds, which need the runs of which ``scale="rank"`` keeps only ranks."""
+        if self.scale != "rank":
+            return self.ranked
+        options = msgspec.structs.replace(self.parts[0].options, scale=None)
+        return replace(self, parts=tuple(replace(x, options=options) for x in self.parts)).ranked
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prepared:
+    """The scores as they were read, and the `MetricTable` that each metric becomes.
+
+    It is a function of its fields alone, so a stored result can rebuild it.
+    """
+
+    scores: Scores
+    cards: tuple[Card | None, ...]  # one per metric as read; None if its direction is not known
+    options: Preparation
+    one_metric: bool = False  # whether several metrics are merged into one, dataset by dataset
+    missing_last: bool = False  # whether the missing runs of a cell that has others are last
+
+    @property
+    def replicates(self) -> tuple[int, int] | None:
+        """The fewest and the most finished runs behind a score, if the table has replicates."""
+        return self.scores._replicates
+
+    @property
+    def lists_runs(self) -> bool:
+        """Whether the table has replicates, causes or limits, and not only one score per cell."""
+        return self.scores._runs.is_detailed
+
+    def left_out(self, noun: str) -> Names:
+        """The tools, datasets or metrics that the table had before it was cut down."""
+        return self.scores._origin.left_out.get(noun, ())
+
+    def reading_text(self) -> str:
+        """One line on what was taken as tools, datasets, metrics and replicates."""
+        return reading_text(self.scores)
+
+    @cached_property
+    def metric_of_dataset(self) -> Ints | None:
+        """If metrics are merged, the one that each dataset uses: the first with the most scores."""
+        if not self.one_metric or len(self.cards) == 1:
+            return None
+        runs = self.scores._runs
+        return runs.count(runs.status == OK).sum(axis=1).argmax(axis=0)
+
+    @cached_property
+    def metrics(self) -> tuple[MetricTable, ...]:
+        """The prepared metrics, of which there is one if several were merged."""
+        scores, options, chosen = self.scores, self.options, self.metric_of_dataset
+        rules = failure_rules(scores, self.cards, options)
+        references = reference_tools(scores, options)
+        each = [
+            Treatment(scores, j, card, rule, options, references, self.missing_last)
+            for j, (card, rule) in enumerate(zip(self.cards, rules, strict=True))
+        ]
+        if chosen is None:
+            return tuple(MetricTable((part,), False) for part in each)
+        parts = tuple(replace(each[j], datasets=chosen == j) for j in np.unique(chosen))
+        return (MetricTable(parts, True),)
+
+    @property
+    def metric(self) -> MetricTable:
+        """The table of an analysis of one metric."""
+        return self.metrics[0]
+
+    @property
+    def parts(self) -> list[Treatment]:
+        """What was done to each metric of the table that is used."""
+        return [part for metric in self.metrics for part in metric.parts]
+
+    @cached_property
+    def metric_ids(self) -> Names:
+        return tuple(metric.id for metric in self.metrics)
+
+    @cached_property
+    def has_failures(self) -> bool:
+        """Whether any run timed out, ran out of memory or crashed."""
+        return any(metric.recorded.failed.any() for metric in self.metrics)
+
+    @cached_property
+    def all_finished(self) -> bool:
+        """Whether no run failed, and no run is missing from a cell that has others."""
+        return not self.has_failures and not any(x.recorded.lacking.any() for x in self.metrics)
+
+    @cached_property
+    def run_counts(self) -> RunCounts:
+        """Tool by dataset: the numbers of runs, each counted once however many metrics it gave."""
+        return count_once([metric.recorded for metric in self.metrics])
+
+    @cached_property
+    def lacking_runs(self) -> Ints:
+        """Tool by dataset: the number of runs that are missing from a cell that has others."""
+        return count_lacking([metric.recorded for metric in self.metrics])
+
+    @cached_property
+    def gaps(self) -> Mask:
+        """Tool by dataset by metric: the gaps of all the metrics."""
+        return np.stack([metric.gaps for metric in self.metrics], axis=2)
+
+    @cached_property
+    def values(self) -> Floats:
+        """Tool by dataset by metric: the values of all the metrics."""
+        values = np.stack([metric.values for metric in self.metrics], axis=2)
+        values.flags.writeable = False
+        return values
+
+    @cached_property
+    def with_failures_as_gaps(self) -> "Prepared":
+        """The finished runs alone, for ranks. These need no scaling, which gaps could prevent."""
+        unset = dict.fromkeys(("fallback", "scale", "reference"))
+        options = msgspec.structs.replace(self.options, on_failure="gap", clip=False, **unset)
+        return replace(self, options=options)
+
+    @cached_property
+    def with_missing_last(self) -> "Prepared":
+        """The same runs, with the missing ones counted as last."""
+        return self if self.all_finished else replace(self, missing_last=True)
+
+    @cached_property
+    def _weighting(self) -> Weighting:
+        return weighting(self.scores, self.options.dataset_weights)
+
+    @property
+    def weights(self) -> Floats | None:
+        """The weight of each dataset, summing to 1, or None if they are equal."""
+        return self._weighting.weights
+
+    @property
+    def groups(self) -> Ints | None:
+        """The index of each dataset's group, if `dataset_weights` names a column."""
+        return self._weighting.groups
+
+    @property
+    def group_names(self) -> Names:
+        return self._weighting.group_names
+
+    def refuse_weights(self, analysis: str) -> None:
+        """Raise if weights were given to an analysis that cannot honour them."""
+        if self.options.dataset_weights is not None:
+            raise BeamError(
+                f"{analysis} counts every dataset once, so it cannot honour "
+                f"{option('dataset_weights')}. Leave that out, or use rank or leaderboard, which "
+                f"weight datasets. {option('by')} repeats an analysis within each group."
+            )
+
+    def manifest(self) -> dict[str, Any]:
+        """The numbers of runs and the rules that were applied to them, as plain data."""
+        names, ids = self.scores.dataset_names, self.scores.metric_ids
+        chosen = self.metric_of_dataset
+        entries: dict[str, Any] = {
+            "runs": self.run_counts.sums(),
+            "on_failure": {ids[part.j]: part.rule.how for part in self.parts},
+            "missing_runs": "last" if self.missing_last else "shared_replicates",
+            "scale": self.options.scale,
+            "polarity": {x.id: x.card.polarity for x in self.metrics if x.has_direction},
+        }
+        if chosen is not None:
+            entries["metric_of_dataset"] = {x: ids[j] for x, j in zip(names, chosen, strict=True)}
+        if self.weights is not None:
+            entries["dataset_weights"] = dict(zip(names, self.weights.tolist(), strict=True))
+        return entries
