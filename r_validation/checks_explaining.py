@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from beam.stats._metric_agreement import alpha_without_each, correlate_within, standardized_alpha
 from beam.stats._reml import variance_components
+from beam.stats._spearman_matrix import alpha_without_each, correlate_within, standardized_alpha
 from r_validation.harness import Check, Tolerance
 from r_validation.tables import pick, size, until
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 import numpy as np
 
 from beam import mcda
-from beam._core.vocabulary import NORMALIZATIONS, POLARITIES, RULES
+from beam._core.types import NORMALIZATIONS, POLARITIES, RULES
 from r_validation.harness import Check, Tolerance
 from r_validation.tables import BLOCKS_IN_ROWS, complete, has_variance, pick, size, until
 
@@ -17,7 +17,7 @@ of differing independence.
 
 | Reference | What it is | What it covers | Where |
 |---|---|---|---|
-| `mcda.R` | Base R that we wrote from the methods' definitions. It shares beam's conventions for ties and degenerate input, so it checks the arithmetic and not those conventions. | Everything in the table above that names it, with ties, gaps, rounding noise, constant metrics and as few as one tool | `src/beam/analysis/_mcda/mcda.R` |
+| `mcda.R` | Base R that we wrote from the methods' definitions. It shares beam's conventions for ties and degenerate input, so it checks the arithmetic and not those conventions. | Everything in the table above that names it, with ties, gaps, rounding noise, constant metrics and as few as one tool | `src/beam/r/mcda.R` |
 | pymcdm 1.4 | An independent Python package | SAW, TOPSIS, VIKOR, PROMETHEE II, COMET, the four objective weightings, AHP weights and min-max scaling (also of logarithms), each on 500 random matrices to 1e-10 | `tests/mcda/test_against_pymcdm.py` |
 | Published examples | Worked examples, to the digits printed. We took them from other packages' tests and public transcriptions, not from the papers. | TOPSIS and VIKOR (Opricovic and Tzeng 2004), PROMETHEE II with all six preference functions (Brans, Vincke and Mareschal 1986), AHP (Saaty 2008), entropy (Zavadskas and Podvezko 2016), MEREC (Keshavarz-Ghorabaee et al. 2021), CRITIC (the data of Diakoulaki et al. 1995, with scikit-criteria's weights) | `tests/mcda/test_published.py` |
 
@@ -39,7 +39,8 @@ pymcdm is a reference only on well-behaved matrices. beam differs from it on pur
 | AHP consistency ratio | its own table of random indices | Saaty's table |
 """  # noqa: E501
 
-SOURCE = files("beam").joinpath("analysis", "_mcda", "mcda.R").read_text(encoding="utf-8")
+FILES = ("r/ranks.R", "r/mcda.R", "analysis/_rank/check.R")
+SOURCE = "\n".join(files("beam").joinpath(name).read_text(encoding="utf-8") for name in FILES)
 CLOSE, EXACT = Tolerance(absolute=1e-12), Tolerance()
 RELATIVE = Tolerance(relative=1e-10, absolute=1e-12)
 HIGHER, LOWER = POLARITIES[:2]
@@ -218,11 +219,11 @@ def concordance(tensor, higher, least, families):
 CHECKS = [
     check(
         "reduce_tensor",
-        "summarise_datasets",
+        "summarise_weighted",
         reduce_case,
         lambda tensor, rules: {"matrix": mcda.reduce_tensor(tensor, rules, None, "nan")},
         """function(tensor, rules) list(matrix = sapply(seq_along(rules), function(j) {
-          summarise_datasets(matrix(tensor[, , j], nrow(tensor)), rules[j])
+          summarise_weighted(matrix(tensor[, , j], nrow(tensor)), rules[j], rep(1, ncol(tensor)))
         }))""",
     ),
     *(
@@ -287,11 +288,14 @@ CHECKS = [
     ),
     check(
         "dataset_discrimination",
-        "discrimination",
+        "metric_concordance",
         pooling_case,
         discrimination,
         """function(tensor, higher, least) {
-          c(list(pooled_score = pool_scores(tensor, higher)), discrimination(tensor, higher, least))
+          pooled <- pool_scores(tensor, higher)
+          found <- metric_concordance(tensor, higher, least)
+          list(pooled_score = pooled, spread = apply(pooled, 2, sd, na.rm = TRUE),
+               kendall_w = found[1, ], p_value = found[2, ])
         }""",
         {
             **dict.fromkeys(["pooled_score", "spread", "kendall_w"], CLOSE),

@@ -136,11 +136,15 @@ def test_the_script_prints_both_values_and_the_names(tmp_path, locale):
 @pytest.mark.parametrize("kind", ["rank", "compare available", "gaps", "difficulty"])
 @pytest.mark.parametrize(
     "value",
-    [r"(?s)(.*beam = (?:c\(\s*)?)(\d[\d.]*)", r"(?s)(.*?scores <- array\(c\(.*? )(0\.\d+)"],
+    [
+        r'(?s)(.*"(?:composite|ranks|spread|best)" = c\(\s*)(\d[\d.]*)',
+        r'(?s)(.*?"value" = (?:array\()?c\(.*? )(0\.\d+)',
+    ],
 )
 def test_a_changed_value_makes_the_script_fail(tmp_path, kind, value):
     script = beam.r.script(result(kind))
     changed = re.sub(value, lambda m: m[1] + repr(float(m[2]) + 1e-5), script, count=1)
+    assert changed != script
     run = rscript(changed, tmp_path)
     assert run.returncode == 1
     assert "DIFFERS" in run.stdout

@@ -97,4 +97,4 @@ def test_ties_that_failures_break_agree(r, per_dataset):
 def test_the_script_runs_by_itself_and_can_fail(tmp_path):
     script = beam.r.script(beam.leaderboard(loaded(random_runs(0)), missing="available"))
     assert rscript(script, tmp_path).returncode == 0
-    assert "DIFFERS" in rscript(script.replace("level <- 0.95", "level <- 0.9"), tmp_path).stdout
+    assert "DIFFERS" in rscript(script.replace('"level" = 0.95', '"level" = 0.9'), tmp_path).stdout

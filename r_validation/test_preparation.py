@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import beam
-from beam.analysis._common.r_check import reranks
+from beam.stats._blocks import centred_ranks
 from r_validation.test_bridge import SHARED, agrees, rscript
 from tests.support.runs import loaded, random_runs
 from tests.support.tables import EXAMPLE, benchmark, one_metric
@@ -117,6 +117,6 @@ def test_the_script_fails_if_a_status_is_changed(r, tmp_path):
 def test_cyclic_outcomes_agree_also_in_the_parts_of_a_result(r, posthoc):
     scores = loaded(random_runs(4, 5, 8, 5, 0.05, 0.25))
     result = beam.compare(scores, posthoc=posthoc)
-    assert not reranks(result.blocks)
+    assert (centred_ranks(result.blocks.centred.astype(float)) != result.blocks.centred).any()
     for part in (result, result.omnibus, result.pairwise, beam.gaps(scores).only):
         agrees(part)

@@ -8,7 +8,7 @@ import yaml
 
 import beam
 from beam._core import limits
-from beam.analysis._citations import works
+from beam._core.references import works
 from beam.cli import main
 from beam.publish._outputs import Outputs
 from tests.support.manual import ROOT, blocks, run_page

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beam.stats._blocks import read_blocks
-from beam.stats._feature_test import feature_test
+from beam.stats._heterogeneity import feature_test
 from benchmarks.simulation._tools import ALPHA, Study, Table, level_limit, markdown, marked
 
 TITLE = "Whether the order of the tools depends on a feature"

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 import beam
 from beam._core.errors import collecting
 from beam.analysis._leaderboard.compute import compute
-from beam.analysis._leaderboard.options import Options
+from beam.analysis._leaderboard.summaries import Options
 from beam.cards import Card
-from beam.data._caveats import prepare
+from beam.data._prepare import prepare
 from beam.stats._runs import OK, TIMEOUT, Runs
 from benchmarks.simulation._tools import Study, markdown
 

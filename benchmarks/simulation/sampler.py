@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import chisquare, invwishart, multivariate_t, rankdata
 
 from beam.stats._blocks import read_blocks
-from beam.stats._posterior_sampler import sample
+from beam.stats._posterior import sample
 from benchmarks.simulation._tools import Study, Table, markdown
 
 TITLE = "Calibration of the sampler of posterior ranks"

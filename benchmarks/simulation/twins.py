@@ -3,7 +3,7 @@
 import numpy as np
 
 from beam import stats
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 from benchmarks.simulation._tools import Study, Table, markdown, marked
 
 TITLE = "Rank sets when the Bradley-Terry model is wrong"

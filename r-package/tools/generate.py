@@ -13,9 +13,9 @@ from typing import Any
 import rd
 
 import beam
-from beam._core.result import Result
-from beam.analysis._registry import ANALYSES
-from beam.r._literals import literal
+from beam._core.registry import ANALYSES
+from beam._core.result import BaseResult
+from beam.r._source import literal
 from beam.stats import PairwiseResult
 from beam.stats._htest import HTest
 
@@ -136,7 +136,7 @@ def _test(name: str) -> Wrapper:
 def wrappers() -> list[Wrapper]:
     def gives_result(member: Any) -> bool:
         kind = _returned(member) if inspect.isfunction(member) else None
-        return isinstance(kind, type) and issubclass(kind, Result)
+        return isinstance(kind, type) and issubclass(kind, BaseResult)
 
     tests = [name for name in beam.stats.__all__ if gives_result(getattr(beam.stats, name))]
     return [_reader(), *map(_analysis, ANALYSES), *map(_test, tests)]

@@ -11,7 +11,7 @@ from beam import analysis
 from beam._core.errors import BeamError as BeamError
 from beam._core.errors import BeamWarning as BeamWarning
 from beam._core.errors import IncompleteMatrixError as IncompleteMatrixError
-from beam._core.notes import Note as Note
+from beam._core.errors import Note as Note
 from beam._core.version import VERSION
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@ import msgspec
 import pytest
 
 from beam import BeamError
-from beam._core.documents import convert, read_yaml
+from beam._core.yaml_files import convert, read_yaml
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{i}: &a{i} [*a{i - 1}, *a{i - 1}]\n" for i in range(1, 60))
 

@@ -4,8 +4,7 @@ import pickle
 import pytest
 
 import beam
-from beam._core.errors import option, spelling
-from beam._core.notes import Note, merged, methods_of
+from beam._core.errors import Note, merged, methods_of, option, spelling
 
 
 def test_a_note_survives_copying_and_reaches_the_warning():

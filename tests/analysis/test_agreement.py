@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import beam
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 
 pytestmark = pytest.mark.filterwarnings("ignore::beam.BeamWarning")
 

@@ -12,11 +12,10 @@ import yaml
 from click.testing import CliRunner
 
 import beam
+from beam._core import registry as _registry
 from beam._core.options import declared
-from beam.analysis import _registry
-from beam.analysis._present import figures_of
 from beam.cli import main
-from beam.plot._saving import to_bytes
+from beam.plot._page import to_bytes
 
 TOY = _registry.Analysis("firsts", "tests.support.toy", ("Firsts",))
 
@@ -104,8 +103,8 @@ def test_a_stored_result_gives_the_same_outputs(case, tmp_path):
     assert type(again) is type(case.result)
     assert everything(again) == everything(case.result)
     pd.testing.assert_frame_equal(again.to_frame(), case.result.to_frame())
-    assert figures_of(again) == figures_of(case.result) != []
-    for draw in figures_of(again):
+    assert again.figures() == case.result.figures() != []
+    for draw in (getattr(beam.plot, name) for name in again.figures()):
         assert to_bytes(draw(again), "svg", True) == to_bytes(draw(case.result), "svg", True)
 
 

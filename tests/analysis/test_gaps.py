@@ -3,7 +3,7 @@ import pytest
 from scipy import stats as scipy_stats
 
 import beam
-from beam.stats._mann_whitney import mann_whitney
+from beam.stats._gap_difficulty import mann_whitney
 from tests.support.examples import ISLANDS, T
 from tests.support.tables import benchmark, one_metric
 

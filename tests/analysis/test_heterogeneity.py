@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats as sps
 
 import beam
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 
 pytestmark = pytest.mark.filterwarnings("ignore::beam.BeamWarning")
 

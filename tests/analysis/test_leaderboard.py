@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import beam
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 from tests.support.runs import loaded, random_runs, typed
 
 SUMMARIES = ("mean", "median", "iqm", "geometric_mean", "win_rate", "elo", "solved")

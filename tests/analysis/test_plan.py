@@ -8,10 +8,9 @@ from click.testing import CliRunner
 from scipy.stats import norm
 
 import beam
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 from beam.cli import main
-from beam.stats._next_runs import chance_of_order, log_priorities, needed_pairs
-from beam.stats._posterior_sampler import Draws
+from beam.stats._posterior import Draws, chance_of_order, log_priorities, needed_pairs
 from tests.support.runs import loaded, random_runs
 
 pytestmark = pytest.mark.filterwarnings("ignore::beam.BeamWarning")

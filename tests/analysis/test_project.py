@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import beam
 from beam.cli import main
-from beam.io import _assemble
+from beam.io._runs import scores as _assemble
 
 V1 = Path(__file__).parents[1] / "formats" / "v1"
 TABLE = "tool,dataset,ari,runtime\n" + "".join(
@@ -53,7 +53,7 @@ def test_analyses_share_one_reading_and_one_methods_section(folder, monkeypatch)
     assert [methods.count(x) for x in ("Friedman test", "additive", "All computations")] == [1] * 3
     assert Path("refs.bib").read_text(encoding="utf-8").count("@misc{beam,") == 1
     assert Path("ranks.csv").read_text().splitlines()[1].startswith("no,1.0")
-    assert '"overall: composite"' in Path("check.R").read_text(encoding="utf-8")
+    assert 'under("overall", check_' in Path("check.R").read_text(encoding="utf-8")
 
 
 def test_the_only_metric_of_a_project_names_a_wide_table(folder):

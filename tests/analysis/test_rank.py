@@ -179,7 +179,7 @@ def test_an_analysis_that_cannot_run_is_named_and_does_not_stop_the_ranking():
 def test_the_grid_on_real_tables(shared, name):
     scores = beam.load_scores(shared / "data" / name)
     unscored = np.flatnonzero(np.isnan(scores.values).all(axis=(1, 2)))
-    for method in mcda._plan.AGGREGATIONS:
+    for method in mcda._recipe.AGGREGATIONS:
         options = {
             "method_options": {"n_values": 2} if method == "comet" else None,
             "sensitivity": False,

@@ -14,10 +14,10 @@ from scipy import stats
 
 import beam
 from beam._core import parallel
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 from beam.cli import main
 from beam.mcda import _smaa
-from beam.mcda._pareto import pareto_front
+from beam.mcda._run import pareto_front
 
 METRICS = ("ari", "nmi", "kbet")
 GROUPS = {"bio": ["ari", "nmi"], "batch": ["kbet"]}

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import beam
-from beam.analysis._results.digits import choose_decimals, fixed
+from beam._core.table import fixed
+from beam.analysis._results.scores import choose_decimals
 from tests.support.tables import one_metric
 
 RUNS = """tool,dataset,fold,auc

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import beam
-from beam.analysis._citations import key_of
+from beam._core.references import key_of
 from beam.cards import Card, Registry, get
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from beam._core.typed_values import split_items
+from beam._core.options import split_items
 from beam.cli import main
 
 TABLE = 'tool,ari,nmi\n"SVM(C=1,rbf)",0.9,0.8\nB,0.5,0.6\nC,0.4,0.1\n'

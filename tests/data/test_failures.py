@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import beam
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 from benchmarks.simulation._tools import Study
 from benchmarks.simulation.runs import gains, ucr_runs
 from tests.support.runs import loaded, random_runs, typed

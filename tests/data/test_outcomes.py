@@ -12,7 +12,7 @@ from scipy.stats import rankdata
 import beam
 from beam.cards import Registry
 from beam.data._gaps import gaps_last
-from beam.data._preparation import Preparation
+from beam.data._options import Preparation
 from beam.data._table import Prepared
 from beam.stats._runs import CRASH, NOT_RUN, OK, TIMEOUT, Runs
 

@@ -5,12 +5,10 @@ import pandas as pd
 import pytest
 
 import beam
-from beam._core.errors import collecting
-from beam._core.notes import find_note
-from beam.analysis._common.caveats import warn_if_units_decide
+from beam._core.errors import collecting, find_note
 from beam.cards import Registry
-from beam.data._caveats import prepare
-from beam.data._preparation import Preparation
+from beam.data._options import Preparation
+from beam.data._prepare import prepare, warn_if_units_decide
 from tests.support.runs import loaded, random_runs, typed
 from tests.support.tables import one_metric
 

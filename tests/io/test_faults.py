@@ -11,7 +11,7 @@ import pyarrow.dataset
 import pytest
 
 import beam
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 from beam.data._scores import reading_text
 
 NAN = np.nan

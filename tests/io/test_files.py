@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import beam
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 from tests.support.stored import restore_scores, store_scores
 
 DESCRIBED = (

@@ -12,7 +12,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import beam
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 
 NAN = np.nan
 TOOLS = ["SVM (rbf)", "k_NN", "007", "R&D 5%", "Größe", "a'b"]

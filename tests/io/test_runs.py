@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import beam
 from beam._core.arrays import shortest_decimals
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 from tests.support.stored import restore_scores, store_scores
 
 NAN = np.nan

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import beam
-from beam.io._annotations import read_families
+from beam.io._runs.annotations import read_families
 from tests.support.tables import benchmark
 
 

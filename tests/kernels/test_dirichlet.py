@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from beam._core.parallel import use_vector
 from beam._ext.dirichlet import DRAWS_PER_GROUP, signed_rank_draws
-from beam.stats._bayesian_signed_rank import _cuts
+from beam.stats._bayesian import _cuts
 
 
 def twin(d, weights, rope):

@@ -10,7 +10,8 @@ from types import SimpleNamespace
 import pytest
 
 from beam import stats
-from beam._core import parallel, progress
+from beam._core import parallel
+from beam._core import parallel as progress
 from tests.support.arrays import noisy
 
 LONG = 1e9  # a cost that makes each item a chunk

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from beam.stats._blocks import Blocks
-from beam.stats._points import outcome_points
+from beam.stats._blocks import Blocks, outcome_points
 from tests.support.arrays import awkward
 
 

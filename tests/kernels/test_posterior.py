@@ -6,7 +6,7 @@ from scipy import stats as sps
 
 from beam._ext.posterior import variates
 from beam.stats._blocks import read_blocks
-from beam.stats._posterior_sampler import sample, split_r_hat, start_chain
+from beam.stats._posterior import sample, split_r_hat, start_chain
 
 INF, GAP = np.inf, np.nan
 

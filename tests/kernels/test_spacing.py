@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from beam import mcda
 from beam._ext.spacing import has_near_ties
-from beam.mcda._promethee import PREFERENCES
+from beam.mcda._aggregate import PREFERENCES
 from beam.stats._ties import NOISE, merge_noise
 from tests.support.arrays import awkward
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from beam import BeamError, mcda
-from beam._core.vocabulary import NORMALIZATIONS, POLARITIES, RULES
+from beam._core.types import NORMALIZATIONS, POLARITIES, RULES
 from tests.mcda.tables import HIGHER, LOWER, METHODS, NAN, OBJECTIVE, assert_close
 
 FUNCTIONS = [name for name in mcda.__all__ if inspect.isfunction(getattr(mcda, name))]

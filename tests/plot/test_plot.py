@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 import beam
 from beam import plot, stats
-from beam.plot._saving import to_bytes
+from beam.plot._page import to_bytes
 from tests.support.examples import T
 from tests.support.figures import LONG, check_layout, drawn_texts
 from tests.support.tables import AWKWARD, one_metric, result

@@ -3,9 +3,9 @@ import re
 import pytest
 
 import beam
+from beam._core import references as _citations
 from beam._core.text import p_in_prose
-from beam.analysis import _citations
-from beam.publish import _references
+from beam.publish import _methods as _references
 from tests.support.examples import GAPPED, T
 from tests.support.tables import KINDS, one_metric, result
 

@@ -9,8 +9,8 @@ import pytest
 import beam
 from beam import _beamstats
 from beam._beamstats.values import INDEX_FIELDS
-from beam._core.result import Result
-from beam.analysis._registry import ANALYSES
+from beam._core.registry import ANALYSES
+from beam._core.result import BaseResult
 
 PACKAGE = Path(__file__).resolve().parents[2] / "r-package"
 pytestmark = pytest.mark.skipif(not PACKAGE.is_dir(), reason="r-package is only in a clone")
@@ -44,7 +44,7 @@ def test_fields_that_hold_indices_count_from_one_in_r(generate):
         return [cls, *(each for child in cls.__subclasses__() for each in family(child))]
 
     generate.wrappers()  # This imports every analysis.
-    members = family(Result)
+    members = family(BaseResult)
     indices = {
         name
         for member in members

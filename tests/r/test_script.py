@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import beam
-from beam.analysis._stats import pair_r_check
-from beam.r._literals import literal, string
-from beam.r._source import words_in
+from beam.r import _checks
+from beam.r._script import words_in
+from beam.r._source import literal, string
 from tests.support.tables import AWKWARD, KINDS, result
 
 STRING = r'"(?:[^"\\]|\\.)*"'
@@ -27,10 +27,7 @@ def test_names_appear_only_inside_strings(kind):
 def test_strings_and_numbers():
     assert string('a"\\\n方') == '"a\\"\\\\\\U{a}方"'
     assert literal(np.array([1.0, np.nan, -np.inf, 0.1])) == "c(1, NA, -Inf, 0.1)"
-    assert (
-        literal(np.array([0.3, 0.1 + 0.2]), exact=True)
-        == "c(0x1.3333333333333p-2, 0x1.3333333333334p-2)"
-    )
+    assert literal(np.array([0.3, 0.1 + 0.2])) == "c(0x1.3333333333333p-2, 0x1.3333333333334p-2)"
 
 
 def test_the_script_names_its_packages_and_what_it_cannot_check():
@@ -47,18 +44,15 @@ def test_without_r_the_error_says_how_to_get_it(function, monkeypatch):
         function(result("friedman"))
 
 
-def test_the_words_of_a_script_leave_out_its_text_and_its_data():
-    data = literal(np.r_[np.linspace(-1e-7, 1e22, 400), np.nan])
-    found = words_in([f'x <- coin::f({data}, "base::g") # stats::h', "NA_e(\n  A, b,\n  1)"])
-    names = {word for word in found if word[0].isalpha()}
-    assert names == {"x", "coin::", "f", "c", "NA", "NA_e", "A", "b"}
-    assert len(found) < 25
+def test_the_words_of_r_code_leave_out_its_text_and_the_names_of_items():
+    found = words_in(['x <- coin::f(beam$strengths, "base::g") # stats::h', "NA_e(A, b)"])
+    assert found == {"x", "coin::", "f", "beam", "NA_e", "A", "b"}
 
 
 def test_too_many_pairs_are_named_as_unchecked(monkeypatch):
     found = result("compare available")
     assert "adjusted p-value" in beam.r.script(found)
-    monkeypatch.setattr(pair_r_check, "_MOST_PAIRS", 2)
+    monkeypatch.setattr(_checks, "_MOST_PAIRS", 2)
     script = beam.r.script(found)
     assert "the tests of the pairs, since there are more than 2." in script
     assert "adjusted p-value" not in script

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from beam import stats
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 
 
 def test_two_tools_have_the_log_odds_and_its_textbook_error():

@@ -6,7 +6,7 @@ from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 
 from beam import stats
-from beam._core.notes import find_note
+from beam._core.errors import find_note
 from beam._ext import paired
 from beam.stats._exact_rank_sums import _tail_by_fourier
 from tests.support.arrays import noisy, tables

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from beam import stats
-from beam.stats._groups import maximal_groups
+from beam.stats._pairs import maximal_groups
 from tests.support.examples import T
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 import beam
-from beam._core.notes import find_note
-from beam.stats import _posterior_sampler
+from beam._core.errors import find_note
+from beam.stats import _posterior as _posterior_sampler
 from beam.stats._posterior import posterior_ranks
 
 pytestmark = pytest.mark.filterwarnings("ignore::beam.BeamWarning")

@@ -8,9 +8,8 @@ import beam
 from beam._core import checks
 from beam._core.errors import BeamError
 from beam._core.files import as_path, write_files
-from beam._core.result import Result, Results
+from beam._core.result import BaseResult, Results
 from beam._core.text import listed
-from beam.analysis._present import figures_of
 from beam.data._scores import Scores
 from beam.publish._outputs import to_json
 
@@ -27,7 +26,7 @@ def example_file(name: str) -> str:
     return str(folder / checks.choice(name, names, "name"))
 
 
-def runs(result: Result) -> "pd.DataFrame":
+def runs(result: BaseResult) -> "pd.DataFrame":
     scores = getattr(result, "scores", result)
     if not isinstance(scores, Scores):
         raise BeamError("The runs belong to the result of beam_load_scores() or of an analysis.")
@@ -40,11 +39,11 @@ def write_result(result: Results, path: str, store_scores: bool) -> None:
     )
 
 
-def figure_names(result: Result) -> list[str]:
-    return [draw.__name__ for draw in figures_of(result)]
+def figure_names(result: BaseResult) -> list[str]:
+    return result.figures()
 
 
-def _figure(result: Result, which: str | int, options: dict[str, Any]) -> "Figure":
+def _figure(result: BaseResult, which: str | int, options: dict[str, Any]) -> "Figure":
     from beam.publish._figures import drawn, find_figure, main_figure
 
     main_figure(result)  # This refuses a result that has no figure.
@@ -56,7 +55,7 @@ def _figure(result: Result, which: str | int, options: dict[str, Any]) -> "Figur
     return drawn(find_figure(which, options), result, options, str)
 
 
-def figure_image(result: Result, which: str | int, **options: Any) -> dict[str, Any]:
+def figure_image(result: BaseResult, which: str | int, **options: Any) -> dict[str, Any]:
     """A figure as a PNG file, with its size in inches and its caption."""
     figure = _figure(result, which, options)
     inches = figure.get_size_inches()
@@ -64,9 +63,9 @@ def figure_image(result: Result, which: str | int, **options: Any) -> dict[str, 
     return {"png": image.getvalue(), "inches": inches, "caption": beam.plot.caption(figure)}
 
 
-def figure_file(result: Result, which: str | int, path: str, **options: Any) -> str:
+def figure_file(result: BaseResult, which: str | int, path: str, **options: Any) -> str:
     """Write a figure, and return its caption."""
-    from beam.plot._saving import to_bytes
+    from beam.plot._page import to_bytes
 
     target = as_path(path, "path")
     suffix = checks.choice(target.suffix.lower(), (".pdf", ".svg", ".png"), "The suffix of path")

@@ -11,13 +11,12 @@ import numpy as np
 import pandas as pd
 
 from beam._core.codec import jsonable, stored_fields
-from beam._core.errors import BeamError
-from beam._core.notes import as_note
-from beam._core.result import Result
+from beam._core.errors import BeamError, as_note
+from beam._core.result import BaseResult
 from beam.analysis._stored import StoredResult
-from beam.analysis._workflow import Workflow
 from beam.data._scores import Scores
 from beam.data._stored import RunStore
+from beam.data._workflow import Workflow
 from beam.r._objects import RObject, components_of_test, data_frame, r_object
 
 # Integers in fields of these names are indices, which count from 1 in R.
@@ -55,7 +54,7 @@ def note_object(message: str) -> RObject:
     return r_object({"message": str(note), **jsonable(vars(note))})
 
 
-def _overview(result: Result) -> dict[str, Any]:
+def _overview(result: BaseResult) -> dict[str, Any]:
     """The single numbers and words of a result, for glance()."""
     row: dict[str, Any] = {}
     if isinstance(result, Workflow):
@@ -69,7 +68,7 @@ def _overview(result: Result) -> dict[str, Any]:
     return row | {"n_warnings": len(result.warnings)}
 
 
-def _overview_table(result: Result) -> pd.DataFrame:
+def _overview_table(result: BaseResult) -> pd.DataFrame:
     if isinstance(result, Mapping):
         rows = [{"group": group} | _overview(each) for group, each in result.items()]
     else:
@@ -77,7 +76,7 @@ def _overview_table(result: Result) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _main_table(result: Result) -> RObject | str:
+def _main_table(result: BaseResult) -> RObject | str:
     """The main table, or the reason why a stored result has none."""
     try:
         return data_frame(result.to_frame())
@@ -85,7 +84,7 @@ def _main_table(result: Result) -> RObject | str:
         return str(error)
 
 
-def _json(result: Result) -> str | None:
+def _json(result: BaseResult) -> str | None:
     """The JSON of a result that can be rebuilt from it."""
     if isinstance(result, Scores):
         store = RunStore([result])
@@ -96,7 +95,7 @@ def _json(result: Result) -> str | None:
     return json.dumps(result.to_dict()) if isinstance(result, Workflow | StoredResult) else None
 
 
-def _notes_table(result: Result) -> pd.DataFrame:
+def _notes_table(result: BaseResult) -> pd.DataFrame:
     notes = list(map(as_note, result.warnings))
     columns = {
         "code": [note.code for note in notes],
@@ -106,7 +105,7 @@ def _notes_table(result: Result) -> pd.DataFrame:
     return pd.DataFrame(columns, dtype=object)
 
 
-def _result(result: Result, path: tuple[str, ...]) -> RObject:
+def _result(result: BaseResult, path: tuple[str, ...]) -> RObject:
     """A list of the result's fields. Its attribute "beam" serves R's methods without Python."""
     stored = _json(result)
     path = () if stored else path
@@ -133,7 +132,7 @@ def r_value(value: Any, path: tuple[str, ...] = ()) -> RObject:
 
     `path` holds the steps that lead to the value from the nearest result that has its own JSON.
     """
-    if isinstance(value, Result):
+    if isinstance(value, BaseResult):
         return _result(value, path)
     if isinstance(value, pd.DataFrame):
         return data_frame(value)

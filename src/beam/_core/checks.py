@@ -10,8 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from beam._core import foreign, limits
-from beam._core.errors import BeamError, warn
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, warn
 from beam._core.text import listed, suggestion
 
 Seed: TypeAlias = "int | np.random.Generator"

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beam._core import foreign
-from beam._core.notes import Note, as_note
+from beam._core.errors import Note, as_note
 from beam._core.text import number
 
 _DTYPES = {np.float64: np.float64, np.bool_: np.bool_, np.int8: np.int8}  # any other is int64

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from beam._core import errors
-from beam._core.errors import BeamError, warn
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, warn
 from beam._core.text import listed
 
 if TYPE_CHECKING:

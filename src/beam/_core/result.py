@@ -1,21 +1,21 @@
 """What all results have in common: a printout, a tidy table and strict JSON."""
 
-import html
-import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import singledispatch
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias, TypeVar, dataclass_transform
 
 from beam._core.codec import jsonable, public_fields
-from beam._core.errors import BeamError
+from beam._core.document import Document, WeightedSum, main_for_people
+from beam._core.errors import BeamError, methods_of
 from beam._core.table import Table
+from beam._core.text import written
 from beam._core.version import RESULT_VERSION
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _C = TypeVar("_C")
-_WIDTH = 100
 
 
 def source(*, kw_only: Literal[True] = True, **options: Any) -> Any:
@@ -29,11 +29,7 @@ def record(cls: type[_C]) -> type[_C]:
     return dataclass(frozen=True, eq=False, repr=False)(cls)
 
 
-class Fact(str):
-    """A line of a summary that describes the data or the method, as opposed to the answer."""
-
-
-class Result:
+class BaseResult:
     """The base of every result: it prints, shows in Jupyter, and converts."""
 
     kind: ClassVar[str]
@@ -46,9 +42,25 @@ class Result:
         """The heading of the printout."""
         raise NotImplementedError
 
+    def facts(self) -> list[str]:
+        """What was computed, and on how much data."""
+        return []
+
+    def findings(self) -> list[str]:
+        """The answer, a sentence or so an entry."""
+        return []
+
+    def figures(self) -> list[str]:
+        """The names of its figures in `beam.plot`, the main one first."""
+        return []
+
+    def weighted_sum(self) -> WeightedSum | None:
+        """The parts and the weights of a ranking that is a weighted sum."""
+        return None
+
     def summary(self) -> list[str]:
-        """What was computed, on how much data, and the answer: a sentence or so an entry."""
-        raise NotImplementedError
+        """The facts and the findings, as plain text."""
+        return [*self.facts(), *map(written, self.findings())]
 
     def main_table(self) -> Table:
         """The main table, with every row."""
@@ -61,6 +73,46 @@ class Result:
     def csv_table(self) -> Table:
         """The table that a CSV file holds."""
         return self.main_table()
+
+    def report_tables(self) -> list[Table]:
+        """The tables of the report, which has room for more than the printout."""
+        return self.tables() or [self.main_table()]
+
+    def document(self) -> Document:
+        """Everything that the result has to say."""
+        tables = self.tables()
+
+        def methods() -> list[str]:
+            own = describe(self)
+            return [*own, *(line for line in methods_of(self.warnings) if line not in own)]
+
+        return Document(
+            self.title(),
+            self.facts(),
+            self.findings(),
+            self.warnings,
+            tables,
+            self.figures(),
+            methods,
+            lambda: main_for_people(self.main_table(), tables),
+            self.csv_table,
+            self.report_tables,
+            self.weighted_sum(),
+        )
+
+    def contents(self) -> list[object]:
+        """What the result is made of, among which `find` looks."""
+        return [getattr(self, each.name) for each in fields(self)]  # type: ignore[arg-type]
+
+    def find(self, kind: type[_C]) -> _C | None:
+        """The result if it is of this class, or else the first of its parts that is."""
+        if isinstance(self, kind):
+            return self
+        for part in self.contents():
+            found = part.find(kind) if isinstance(part, BaseResult) else part
+            if isinstance(found, kind):
+                return found
+        return None
 
     def _exported(self) -> dict[str, Any]:
         return public_fields(self)
@@ -77,39 +129,33 @@ class Result:
 
     def to_text(self, warnings: bool = True) -> str:
         """The printout, with or without the warnings."""
-        parts = [self.title(), "\n".join(map(wrap, self.summary()))]
-        parts += [f"{table.title}\n{table.text()}" for table in self.tables()]
-        if warnings:
-            parts.append("\n".join(wrap(f"Warning: {line}") for line in self.warnings))
-        return "\n\n".join(part for part in parts if part)
+        return self.document().text(warnings)
 
     def __repr__(self) -> str:
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        lines = "".join(f"<p>{html.escape(line)}</p>" for line in self.summary())
-        tables = "".join(table.html() for table in self.tables() or [self.main_table()])
-        notes = "".join(f"<p><em>Warning:</em> {html.escape(line)}</p>" for line in self.warnings)
-        # These classes keep MathJax from typesetting a name such as $x$.
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><strong>{html.escape(self.title())}</strong></p>{lines}{tables}{notes}</div>"
-        )
+        return self.document().html()
 
 
-def wrap(line: str) -> str:
-    """One paragraph of a printout."""
-    return textwrap.fill(
-        line, _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+@singledispatch
+def describe(result: object) -> list[str]:
+    """The sentences of the methods paragraph. Each class of result registers its own."""
+    raise not_a_result(result)
+
+
+def not_a_result(value: object) -> BeamError:
+    return BeamError(
+        f"This takes the result of a test or an analysis, not a {type(value).__name__}."
     )
 
 
-Results: TypeAlias = Result | Sequence[Result] | Mapping[str, Result]
+Results: TypeAlias = BaseResult | Sequence[BaseResult] | Mapping[str, BaseResult]
 
 
-def named(results: object) -> dict[str, Result]:
+def named(results: object) -> dict[str, BaseResult]:
     """One result or several, by name. Those without names are named after their kind."""
-    if isinstance(results, Mapping) and not isinstance(results, Result):
+    if isinstance(results, Mapping) and not isinstance(results, BaseResult):
         pairs = [(str(name), each) for name, each in results.items()]
     else:
         several = results if isinstance(results, list | tuple) else [results]
@@ -119,8 +165,6 @@ def named(results: object) -> dict[str, Result]:
             for i, (kind, each) in enumerate(zip(kinds, several, strict=True))
         ]
     for _, each in pairs or [("", results)]:
-        if not isinstance(each, Result):
-            raise BeamError(
-                f"This takes the result of a test or an analysis, not a {type(each).__name__}."
-            )
+        if not isinstance(each, BaseResult):
+            raise not_a_result(each)
     return dict(pairs)

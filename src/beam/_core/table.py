@@ -1,22 +1,100 @@
 """A table of results, and its text and HTML."""
 
+import functools
 import html
 import math
+import operator
 import re
+import string
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from beam._core.headings import HEADINGS
 from beam._core.text import number
+
+HEADINGS = {
+    "across_datasets": "Summary over datasets",
+    "adjusted_rank_sum": "Adjusted rank sum",
+    "aliases": "Aliases",
+    "always_ahead_of": "Always ahead of",
+    "always_behind": "Always behind",
+    "axis": "Axis",
+    "best_case": "Best case",
+    "best_rank": "Best rank",
+    "better": "Better",
+    "composite": "Composite",
+    "count": "Count",
+    "coverage": "Coverage",
+    "dataset": "Dataset",
+    "difference": "Difference",
+    "difficulty": "Difficulty",
+    "effect_size": "Effect size",
+    "estimate": "Estimate",
+    "family_a": "Family A",
+    "family_b": "Family B",
+    "finished": "Finished",
+    "first": "First",
+    "first_in_smaa": "First under random weights",
+    "gap_difficulty": "Difficulty of the gaps",
+    "group": "Group",
+    "groups": "Groups",
+    "id": "Name",
+    "influence": "Influence",
+    "kendall_w": "Kendall's W",
+    "kept": "Kept",
+    "losses": "Losses",
+    "lower": "Lower",
+    "mean_rank": "Mean rank",
+    "method": "Method",
+    "metric": "Metric",
+    "n_datasets": "Datasets",
+    "n_gaps": "Gaps",
+    "n_metrics": "Metrics",
+    "n_tools": "Tools",
+    "name": "Name",
+    "normalization": "Normalization",
+    "p_unadjusted": "Unadjusted p",
+    "p_value": "p-value",
+    "polarity": "Direction",
+    "position_from": "Position from",
+    "position_to": "Position to",
+    "range": "Range",
+    "rank": "Rank",
+    "replicate": "Replicate",
+    "rho": "Rho",
+    "score": "Score",
+    "share_first": "Share first",
+    "significant": "Significant",
+    "spread": "Spread",
+    "stability_first": "First in resamples",
+    "standard_error": "Standard error",
+    "statistic": "Statistic",
+    "status": "Status",
+    "test": "Test",
+    "ties": "Ties",
+    "tool": "Tool",
+    "tool_a": "Tool A",
+    "tool_b": "Tool B",
+    "top_3": "In the top 3",
+    "upper": "Upper",
+    "weight": "Weight",
+    "wins": "Wins",
+    "worst_case": "Worst case",
+    "worst_rank": "Worst rank",
+}
+
+
+def verbatim(names: Iterable[str]) -> dict[str, str]:
+    """The headings of columns that the user named, which are shown as they are."""
+    return {name: name for name in names}
+
 
 _PRINTED_ROWS = 60
 # A value near 0 in one of these columns needs no more decimals than the others.
 _EFFECTS = ("estimate", "difference", "lower", "upper", "effect_size")
-_SCORE = re.compile(r"(-?\d+)?(.*?)( \([\w,]+\))?", re.S)
 
 
 def printable(text: str) -> str:
@@ -25,8 +103,46 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
+_MOST_DECIMALS = 7
+
+
+def fixed(value: float, decimals: int) -> str:
+    """The number to these decimals, or in scientific notation if that is far shorter."""
+    if not math.isfinite(value):
+        return number(value)
+    if value and (abs(value) >= 1e8 or (decimals > _MOST_DECIMALS and abs(value) < 1e-4)):
+        return f"{value:.2e}"
+    return f"{round(value, decimals) + 0.0:.{decimals}f}"
+
+
+class Score(NamedTuple):
+    """A cell of a table of scores. Each format writes it in its own way."""
+
+    value: float = math.nan
+    decimals: int | None = None  # None for every digit
+    spread: float = math.nan  # shown after ±
+    word: str = ""  # shown in place of a number
+    mark: str = ""  # a remark in parentheses
+    bold: bool = False
+
+    def text(self) -> str:
+        """The cell without its mark."""
+        if self.word:
+            return self.word
+        if self.decimals is None:
+            return repr(self.value) if math.isfinite(self.value) else number(self.value)
+        shown = [self.value] if math.isnan(self.spread) else [self.value, self.spread]
+        return " ± ".join(fixed(x, self.decimals) for x in shown)
+
+    def datum(self) -> str | float:
+        """The cell for programs: a number if it is nothing more."""
+        if self.word or self.mark or not math.isnan(self.spread):
+            return self.text() + self.mark
+        return self.value if self.decimals is None else round(self.value, self.decimals) + 0.0
+
+
 class Cell(NamedTuple):
-    """A cell as people see it."""
+    """A cell of any table, laid out for people."""
 
     text: str
     mark: str = ""  # a remark in parentheses, which is raised where that can be done
@@ -46,10 +162,10 @@ class Table:
     title: str
     columns: Mapping[str, Any]
     headings: Mapping[str, str] = field(default_factory=dict)
-    scores: bool = False  # whether the columns after the first hold numbers that are already text
-    bold: tuple[tuple[int, int], ...] = ()  # the row and the column of each best score
+    scores: bool = False  # whether the columns after the first hold a `Score` each
     n_summaries: int = 0  # how many of the last rows sum up the others
     notes: tuple[str, ...] = ()  # the legend
+    stands_alone: bool = False  # whether the title names the metric, as that of a result does
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -61,15 +177,12 @@ class Table:
             name: values[index] if isinstance(values, np.ndarray) else [values[i] for i in index]
             for name, values in self.columns.items()
         }
-        moved = {row: i for i, row in enumerate(index.tolist())} if self.bold else {}
-        bold = tuple((moved[row], column) for row, column in self.bold if row in moved)
-        return replace(self, columns=columns, bold=bold)
+        return replace(self, columns=columns)
 
     def pick(self, columns: Sequence[int]) -> "Table":
         """The table with these columns."""
-        names, moved = list(self.columns), {j: new for new, j in enumerate(columns)}
-        bold = tuple((row, moved[j]) for row, j in self.bold if j in moved)
-        return replace(self, columns={names[j]: self.columns[names[j]] for j in columns}, bold=bold)
+        names = list(self.columns)
+        return replace(self, columns={names[j]: self.columns[names[j]] for j in columns})
 
     def head(self, most: int) -> "Table":
         """The first rows and the summaries, with a note on the rows that are left out."""
@@ -92,7 +205,7 @@ class Table:
     def data_rows(self) -> Iterator[Sequence[Any]]:
         """The rows for programs. A score that has no mark is a number."""
         for row in zip(*self.columns.values(), strict=True):
-            yield [row[0], *map(_as_number, row[1:])] if self.scores else row
+            yield [x.datum() if isinstance(x, Score) else x for x in row] if self.scores else row
 
     def numeric(self) -> list[bool]:
         """For each column, whether it is aligned to the right."""
@@ -107,15 +220,24 @@ class Table:
             _aligned(values) if self.scores and j else list(map(Cell, _column_text(name, values)))
             for j, (name, values) in enumerate(self.columns.items())
         ]
-        for row, j in self.bold:
-            columns[j][row] = columns[j][row]._replace(bold=True)
         return list(zip(*columns, strict=True))
+
+    def bold(self) -> set[tuple[int, int]]:
+        """The row and the column of each best score."""
+        columns = enumerate(self.columns.values() if self.scores else ())
+        return {
+            (i, j)
+            for j, column in columns
+            for i, x in enumerate(column)
+            if isinstance(x, Score) and x.bold
+        }
 
     def legend(self, emphasis: str = "Bold") -> list[str]:
         """The notes, after one that explains how the format marks the best scores."""
-        return [f"{emphasis} marks the best.", *self.notes][0 if self.bold else 1 :]
+        return [f"{emphasis} marks the best.", *self.notes] if self.bold() else [*self.notes]
 
     def text(self, most: int = _PRINTED_ROWS) -> str:
+        """rich's own tables would strip the padding that aligns the decimal points."""
         from rich.cells import cell_len
 
         def plain(cell: Cell) -> str:
@@ -155,13 +277,6 @@ class Table:
         )
 
 
-def _as_number(text: str) -> str | float:
-    try:
-        return float(text)
-    except ValueError:
-        return text
-
-
 def _blank(text: str) -> str:
     """Spaces of about the same width: those that are as wide as a digit, and as a point."""
     return re.sub(r"[.,()]", "\u2008", re.sub(r"[\w±]", "\u2007", text))
@@ -179,22 +294,22 @@ def _html_cell(cell: Cell, right: bool, tag: str) -> str:
     return f'<{tag} style="{style}">{text}{_blank(cell.padding)}</{tag}>'
 
 
-def _aligned(texts: Sequence[str]) -> list[Cell]:
+def _aligned(scores: Sequence[Score]) -> list[Cell]:
     """The cells of a column of scores, padded so that their first decimal points line up."""
-    parts = [match.groups("") for text in texts if (match := _SCORE.fullmatch(text))]
-    tails = [re.sub(r"[^ .±]", "0", tail) if whole else "" for whole, tail, _ in parts]
-    widest: Counter[str] = Counter()
-    for tail in set(tails):
-        widest |= Counter(tail)
-    paddings = {tail: "".join((widest - Counter(tail)).elements()) for tail in set(tails)}
-    usual = Counter(tail for tail, (whole, _, _) in zip(tails, parts, strict=True) if whole)
-    for_words = "".join(paddings[tail] for tail, _ in usual.most_common(1))
-    longest = max((mark for whole, _, mark in parts if whole), key=len, default="")
+    texts = [score.text() for score in scores]
+    # The characters that follow the whole part of each number. All digits have one width.
+    tails = {
+        i: Counter(c if c in " .±" else "0" for c in texts[i].lstrip("-").lstrip(string.digits))
+        for i, score in enumerate(scores)
+        if not score.word and math.isfinite(score.value)
+    }
+    widest = functools.reduce(operator.or_, tails.values(), Counter[str]())
+    paddings = {i: "".join((widest - tail).elements()) for i, tail in tails.items()}
+    usual = "".join(padding for padding, _ in Counter(paddings.values()).most_common(1))
+    longest = max((scores[i].mark for i in tails), key=len, default="")
     return [
-        Cell(
-            whole + rest, mark, False, paddings[tail] if whole else for_words, longest[len(mark) :]
-        )
-        for (whole, rest, mark), tail in zip(parts, tails, strict=True)
+        Cell(text, score.mark, score.bold, paddings.get(i, usual), longest[len(score.mark) :])
+        for i, (score, text) in enumerate(zip(scores, texts, strict=True))
     ]
 
 

@@ -1,8 +1,14 @@
-"""Numbers and lists in messages and printouts."""
+"""Numbers, lists and citations in sentences."""
 
 import difflib
 import math
-from collections.abc import Iterable
+import secrets
+import textwrap
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    pass
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _RAISE = str.maketrans("0123456789-", SUPERSCRIPTS)
@@ -61,3 +67,62 @@ def suggestion(name: object, known: Iterable[str]) -> str:
     by_key = {item.casefold(): item for item in known}
     near = difflib.get_close_matches(str(name).casefold()[:200], by_key, n=3, cutoff=0.65)
     return f" Did you mean {listed((by_key[key] for key in near), word='or')}?" if near else ""
+
+
+# Sentences carry citations and p-values between two of these marks, which no label can hold, so
+# that each format can write them in its own way.
+_MARK = secrets.token_hex(16)
+Piece: TypeAlias = str | list[str]  # words, the keys of a citation, or ["p", value, digits]
+
+
+def cite(*keys: str) -> str:
+    """A citation, with the space before it, to put into a sentence."""
+    return f"{_MARK}{','.join(keys)}{_MARK}" if keys else ""
+
+
+def p_marked(p: float, digits: int = 3) -> str:
+    """A p-value to put into a finding."""
+    return cite("p", repr(float(p)), str(digits))
+
+
+def pieces(text: str) -> list[Piece]:
+    return [part.split(",") if i % 2 else part for i, part in enumerate(text.split(_MARK))]
+
+
+def joined(parts: Iterable[Piece]) -> str:
+    """The text that has these pieces."""
+    return "".join(x if isinstance(x, str) else cite(*x) for x in parts)
+
+
+def cited(text: str) -> list[str]:
+    marks = (piece for piece in pieces(text) if isinstance(piece, list) and piece[0] != "p")
+    return list(dict.fromkeys(key for keys in marks for key in keys))
+
+
+def written(
+    text: str,
+    words: Callable[[str], str] = str,
+    citation: Callable[[list[str]], str] = lambda keys: "",
+    for_print: bool = False,
+) -> str:
+    """A sentence in one format. In print, a tiny p-value has a power of ten."""
+
+    def write(piece: Piece) -> str:
+        if isinstance(piece, str):
+            return words(piece)
+        if piece[0] != "p":
+            return citation(piece)
+        p = float(piece[1])
+        return words(p_in_prose(p) if for_print and p < 1e-4 else p_text(p, "p", int(piece[2])))
+
+    return "".join(map(write, pieces(text)))
+
+
+_WIDTH = 100
+
+
+def wrap(line: str) -> str:
+    """One paragraph of a printout."""
+    return textwrap.fill(
+        line, _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )

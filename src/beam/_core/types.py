@@ -1,4 +1,4 @@
-"""The types of arrays, and of the arguments of public functions."""
+"""The types of arrays and of arguments, and the choices that several layers must know."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -42,3 +42,15 @@ Label: TypeAlias = str | int
 Labels: TypeAlias = Label | Sequence[Label] | ArrayLike
 # One value for all, a sequence with one value each, or a mapping by name.
 PerLabel: TypeAlias = _T | Sequence[_T | None] | Mapping[str, _T]
+
+
+POLARITIES = ("higher_is_better", "lower_is_better", "target_value")
+NORMALIZATIONS = (
+    "min_max",
+    "log_min_max",
+    "rank",
+    "zscore",
+    "baseline_relative",
+    "target_relative",
+)
+RULES = ("arithmetic_mean", "geometric_mean", "median")

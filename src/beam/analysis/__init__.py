@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from beam.analysis._registry import ANALYSES
+from beam._core.registry import ANALYSES
 
 if TYPE_CHECKING:  # Editors and type checkers cannot read the registry.
     from beam.analysis._agreement.compute import agreement as agreement

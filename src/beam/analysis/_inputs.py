@@ -11,8 +11,7 @@ import numpy as np
 
 from beam._core import checks, foreign
 from beam._core.arrays import as_floats, refuse_cells
-from beam._core.errors import BeamError, option, warn
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, option, warn
 from beam._core.text import listed
 from beam._core.types import Floats
 from beam.analysis._options import Common
@@ -20,7 +19,7 @@ from beam.cards import Card, Registry
 from beam.cards._registry import by_metric, find_metric, metric_positions
 from beam.data._labels import NO_DATASET, NO_METRIC
 from beam.data._scores import Scores, resolve_wide_axis, with_polarity
-from beam.io._names import usual_role
+from beam.io._notation import usual_role
 from beam.io._options import ReadOptions
 
 if TYPE_CHECKING:
@@ -106,7 +105,7 @@ def _as_scores(source: Any, options: Common, wanted: list[Any], registry: Regist
         source = long_table(values, foreign.r_dimnames(source), dimensions)
     if not _is_table(source):
         return _from_array(source, wanted, options.wide, tools_in)
-    from beam.io._assemble import read_table
+    from beam.io._runs.scores import read_table
 
     named = wanted if all(isinstance(name, str) for name in wanted) else None
     reading = ReadOptions() if tools_in == "rows" else ReadOptions(tools_in=tools_in)

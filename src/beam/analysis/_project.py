@@ -10,19 +10,74 @@ from typing import Any, TypeVar
 import msgspec
 
 from beam._core import checks
-from beam._core.documents import check_version, convert, read_yaml, tidy_mapping
 from beam._core.errors import BeamError
 from beam._core.files import as_path, read_bytes
 from beam._core.options import declared
+from beam._core.registry import ANALYSES
 from beam._core.text import listed
+from beam._core.yaml_files import check_version, convert, read_yaml, tidy_mapping
 from beam.analysis._options import Common, ManyMetrics, OneMetric
-from beam.analysis._rank import short_form
-from beam.analysis._registry import ANALYSES
-from beam.analysis._workflow import Workflow
+from beam.analysis._rank.options import MethodOptions, Options
 from beam.cards import Card, Registry
 from beam.cards._card import name_key
 from beam.data._scores import Scores
+from beam.data._workflow import Workflow
 from beam.io._options import ReadOptions
+
+
+class _Weighting(msgspec.Struct):
+    method: str | None = None
+    values: list[float] | dict[str, float] | None = None
+    comparisons: list[list[float | str]] | None = None
+
+
+class _Aggregation(MethodOptions, frozen=True, kw_only=True):
+    method: str = "saw"
+
+
+class _Sensitivity(msgspec.Struct):
+    n_samples: int = 1000
+    choice_grid: bool = False
+
+
+class _Nested(msgspec.Struct):
+    weighting: str | _Weighting | None = None
+    aggregation: str | _Aggregation | None = None
+    sensitivity: bool | _Sensitivity = True
+
+
+_SHORT_KEYS = (*_Nested.__struct_fields__, *Options.__struct_fields__)
+
+
+def _weights(weighting: str | _Weighting) -> dict[str, Any]:
+    if isinstance(weighting, str):
+        return {"weights": weighting}
+    method, judged = weighting.method and name_key(weighting.method), weighting.comparisons
+    if weighting.values is None:
+        return {"weights": method or ("ahp" if judged else "equal"), "comparisons": judged or None}
+    if method not in (None, "given") or judged:
+        raise BeamError("Under `weighting`, give `values` or a `method`, not both.")
+    return {"weights": weighting.values}
+
+
+def _method(aggregation: str | _Aggregation) -> dict[str, Any]:
+    if isinstance(aggregation, str):
+        return {"method": aggregation}
+    given = {k: v for k, v in msgspec.structs.asdict(aggregation).items() if v is not None}
+    return {"method": given.pop("method"), "method_options": given}
+
+
+def _short_form(keys: Mapping[str, Any], where: str) -> dict[str, Any]:
+    nested = convert({name: keys.get(name) for name in _Nested.__struct_fields__}, _Nested, where)
+    plain = {k: v for k, v in keys.items() if k not in _Nested.__struct_fields__}
+    found = _weights(nested.weighting) if nested.weighting else {}
+    found |= _method(nested.aggregation) if nested.aggregation else {}
+    if isinstance(nested.sensitivity, _Sensitivity):
+        found |= msgspec.structs.asdict(nested.sensitivity)
+    if twice := set(found) & set(plain):
+        raise BeamError(f"{where} gives `{twice.pop()}` in two places. Keep one.")
+    return {**plain, **found, "sensitivity": bool(nested.sensitivity)}
+
 
 _S = TypeVar("_S", bound=msgspec.Struct)
 _OWN_KEYS = ("format_version", "inputs", "metrics", "cards", "analyses", "outputs")
@@ -132,7 +187,7 @@ def _step(entry: Any, defaults: Mapping[str, Any], where: str, path: Path) -> St
 def _steps(data: dict[str, Any], metrics: list[str] | None, path: Path) -> dict[str, Step]:
     rest = {key: value for key, value in data.items() if key not in _OWN_KEYS}
     if "analyses" not in data:
-        entry = {"kind": "rank", **short_form.arguments(rest, str(path))}
+        entry = {"kind": "rank", **_short_form(rest, str(path))}
         return {"rank": _step(entry, {"metrics": metrics}, str(path), path)}
     if stray := [f"`{key}`" for key in rest if key not in _DEFAULT_KEYS]:
         raise BeamError(
@@ -151,7 +206,7 @@ def read_project(path: Path) -> Project:
     raw, where = read_yaml(path), str(path)
     if isinstance(raw, dict):  # This comes before the keys, which a later format may add to.
         check_version(raw.get("format_version", 1), where)
-    data = tidy_mapping(raw, dict.fromkeys([*_OWN_KEYS, *short_form.KEYS]), where)
+    data = tidy_mapping(raw, dict.fromkeys([*_OWN_KEYS, *_SHORT_KEYS]), where)
     if "inputs" not in data:
         raise BeamError(f"{path} needs `inputs`, such as `inputs: {{scores: results.csv}}`.")
     reading = msgspec.structs.asdict(convert(data["inputs"], _Inputs, f"{path}, inputs"))
@@ -172,7 +227,7 @@ def read_project(path: Path) -> Project:
 
 def _read_once(project: Project) -> Scores:
     """The input, with the metrics that any of the analyses needs."""
-    from beam.io._assemble import read_table
+    from beam.io._runs.scores import read_table
 
     options = [step.options for step in project.steps.values()]
     asked = [each.wanted_metrics() for each in options]

@@ -1,57 +1,31 @@
 """Results from their JSON."""
 
-import dataclasses
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import msgspec
 
-from beam._core.codec import decode, decode_notes
-from beam._core.errors import BeamError, collecting
-from beam._core.result import Fact, Result, record
-from beam._core.table import Table
-from beam.analysis import _citations
+from beam._core.codec import decode_notes, jsonable
+from beam._core.document import Document, main_for_people, restore_document, restore_table
+from beam._core.errors import BeamError, collecting, methods_of
+from beam._core.registry import ANALYSES
+from beam._core.result import BaseResult, describe, record
+from beam._core.table import Score, Table
 from beam.analysis._by_group.result import ByGroup
-from beam.analysis._options import Common, OneMetric
-from beam.analysis._present import check_in_r, describe
-from beam.analysis._registry import ANALYSES
-from beam.analysis._workflow import Workflow
+from beam.analysis._options import OneMetric
 from beam.cards import Card
-from beam.data._caveats import prepare
+from beam.data._options import Preparation
+from beam.data._prepare import prepare
 from beam.data._scores import Scores
 from beam.data._stored import scores_reader, table_of_version_1
 from beam.data._table import Prepared
-
-
-@dataclass(frozen=True)
-class Presented:
-    """The words and tables of a result, which are stored in place of its scores."""
-
-    title: str
-    facts: list[str]
-    answer: list[str]
-    main_table: Table
-    csv_table: Table
-    tables: list[Table]
-    methods: list[str | list[str]]  # stretches of text, and lists of citation keys
-
-    @classmethod
-    def of(cls, result: Result, sentences: list[str]) -> "Presented":
-        lines = result.summary()
-        return cls(
-            result.title(),
-            [line for line in lines if isinstance(line, Fact)],
-            [line for line in lines if not isinstance(line, Fact)],
-            result.main_table(),
-            result.csv_table(),
-            result.tables(),
-            _citations.pieces(" ".join(sentences)),
-        )
+from beam.data._workflow import Workflow
+from beam.r._checks import r_check
 
 
 @record
-class StoredResult(Result):
+class StoredResult(BaseResult):
     """A result that was stored without the scores behind it.
 
     Its stored fields are its attributes, as plain data. It has no figure and no R script. If it
@@ -66,7 +40,8 @@ class StoredResult(Result):
     """
 
     stored: dict[str, Any]
-    presented: Presented | None
+    _document: Document | None
+    _main_table: Table | None
     warnings: tuple[str, ...]
 
     @property
@@ -87,65 +62,89 @@ class StoredResult(Result):
         )
 
     def title(self) -> str:
-        return self.presented.title if self.presented else f"Stored result of {self.kind}"
+        return self._document.title if self._document else f"Stored result of {self.kind}"
 
-    def summary(self) -> list[str]:
-        if self.presented:
-            return [*map(Fact, self.presented.facts), *self.presented.answer]
+    def facts(self) -> list[str]:
+        return [*self._document.facts] if self._document else []
+
+    def findings(self) -> list[str]:
+        if self._document:
+            return [*self._document.findings]
         return [self.lacks("its full printout, methods text, figures or R script")]
 
     def main_table(self) -> Table:
-        if self.presented:
-            return self.presented.main_table
-        if not (rows := self.stored.get("ranking")):
+        if self._main_table is None:
             raise BeamError(self.lacks("its table"))
-        return Table("Ranking", {name: [row[name] for row in rows] for name in rows[0]})
-
-    def csv_table(self) -> Table:
-        return self.presented.csv_table if self.presented else self.main_table()
+        return self._main_table
 
     def tables(self) -> list[Table]:
-        if self.presented:
-            return self.presented.tables
-        return [self.main_table()] if self.stored.get("ranking") else []
+        if self._document:
+            return [*self._document.tables]
+        return [] if self._main_table is None else [self._main_table]
+
+    def report_tables(self) -> list[Table]:
+        return self.tables()
+
+    def document(self) -> Document:
+        return self._document or super().document()
 
     def to_dict(self) -> dict[str, Any]:
         return self.stored
 
 
 @describe.register
-def _(result: StoredResult) -> list[str]:
-    if not result.presented:
-        raise BeamError(result.lacks("a methods text"))
-    pieces = result.presented.methods
-    return ["".join(x if isinstance(x, str) else _citations.cite(*x) for x in pieces)]
+def _(result: StoredResult) -> NoReturn:
+    raise BeamError(result.lacks("a methods text"))
 
 
-@check_in_r.register
-def _(result: StoredResult, source: object) -> NoReturn:
+@r_check.register
+def _(result: StoredResult) -> NoReturn:
     raise BeamError(result.lacks("an R script"))
 
 
-def _numbers_again(table: Table) -> Table:
-    """The table with floats in place of the None and "Inf" that JSON has in a column of them."""
+def _table_of_version_1(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Version 1 held the cells of a table of scores as text, and the bold ones in a list."""
+    bold = set(map(tuple, table["bold"]))
 
-    def column(values: list[Any]) -> list[Any]:
-        numeric = any(isinstance(value, float) for value in values)
-        return decode(values, list[float], {}) if numeric else values
+    def score(text: str, i: int, j: int) -> Score:
+        body, bracket, rest = text.partition(" (")
+        with suppress(ValueError):
+            if repr(value := float(body)) == body:
+                return Score(value, mark=bracket + rest, bold=(i, j) in bold)
+        return Score(word=body, mark=bracket + rest, bold=(i, j) in bold)
 
-    return dataclasses.replace(table, columns={k: column(v) for k, v in table.columns.items()})
+    columns = {
+        name: [x and score(x, i, j) for i, x in enumerate(cells)]
+        if table["scores"] and j
+        else cells
+        for j, (name, cells) in enumerate(table["columns"].items())
+    }
+    return jsonable({**table, "columns": columns, "stands_alone": table["scores"]})
+
+
+def _document_of_version_1(old: Mapping[str, Any], notes: Sequence[str]) -> dict[str, Any]:
+    main, data, *tables = map(
+        _table_of_version_1, (old["main_table"], old["csv_table"], *old["tables"])
+    )
+    shown = main_for_people(restore_table(main), list(map(restore_table, tables)))
+    added = [[line] for line in methods_of(notes)]
+    document = {"title": old["title"], "facts": old["facts"], "tables": tables, "data": data}
+    document |= {
+        "findings": [[line] for line in old["answer"]],
+        "methods": [old["methods"], *added],
+    }
+    return {"document": document | {"table": jsonable(shown)}, "main_table": main}
 
 
 def _without_scores(data: dict[str, Any]) -> StoredResult:
-    presented = decode(data.get("presented"), Presented | None, {})
-    if presented:
-        presented = dataclasses.replace(
-            presented,
-            main_table=_numbers_again(presented.main_table),
-            csv_table=_numbers_again(presented.csv_table),
-            tables=list(map(_numbers_again, presented.tables)),
-        )
-    return StoredResult(data, presented, decode_notes(data))
+    notes = decode_notes(data)
+    parts = _document_of_version_1(data["presented"], notes) if "presented" in data else data
+    if "document" in parts:
+        document = restore_document(parts["document"], notes)
+        return StoredResult(data, document, restore_table(parts["main_table"]), notes)
+    rows = data.get("ranking")
+    table = Table("Ranking", {x: [row[x] for row in rows] for x in rows[0]}) if rows else None
+    return StoredResult(data, None, table, notes)
 
 
 def _with_scores(data: Mapping[str, Any], read: Callable[[Any], Scores]) -> Workflow:
@@ -158,9 +157,13 @@ def _with_scores(data: Mapping[str, Any], read: Callable[[Any], Scores]) -> Work
     cards = tuple(by_id.get(metric) for metric in scores.metric_ids)
     inputs = scores, cards, options, isinstance(options, OneMetric)
     if options.by is None:
-        return analysis.result_class()._restore(data, {Common: options, Prepared: prepare(*inputs)})
+        return analysis.result_class()._restore(
+            data, {Preparation: options, Prepared: prepare(*inputs)}
+        )
     results = {name: _with_scores(each, read) for name, each in data["results"].items()}
-    return ByGroup._restore(data, {Common: options, Prepared: Prepared(*inputs)}, results=results)
+    return ByGroup._restore(
+        data, {Preparation: options, Prepared: Prepared(*inputs)}, results=results
+    )
 
 
 def _from_version_1(data: Mapping[str, Any], scores: Mapping[str, Any]) -> dict[str, Any]:
@@ -189,7 +192,7 @@ def restore(data: dict[str, Any]) -> Any:
     """The result that was stored as these data, or a mapping of results for a project."""
     shared = scores_reader(data.get("run_tables", ()))
 
-    def one(stored: dict[str, Any]) -> Result:
+    def one(stored: dict[str, Any]) -> BaseResult:
         if "scores" not in stored or "manifest" not in stored:
             return _without_scores(stored)
         if stored["format_version"] > 1:

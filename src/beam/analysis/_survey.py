@@ -1,6 +1,7 @@
 """A first look at a table, from which `beam paper` chooses its analyses."""
 
-from typing import Annotated, ClassVar
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -8,15 +9,45 @@ from beam._core.errors import IncompleteMatrixError, option
 from beam._core.options import About, checked
 from beam._core.text import listed, plural
 from beam.analysis import _inputs
-from beam.analysis._hooks import Survey
 from beam.analysis._options import ManyMetrics
 from beam.cards import Registry
 from beam.cards._registry import metric_positions
-from beam.data._caveats import prepare
 from beam.data._labels import NO_DATASET
+from beam.data._prepare import prepare
 from beam.data._scores import Scores
 from beam.data._table import Prepared
 from beam.stats._blocks import describe_gaps
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What `beam paper` knows of a table when it chooses the analyses."""
+
+    data: Prepared  # with every metric
+    primary: tuple[int, ...]  # the metrics that get analyses of their own
+    missing: str  # the policy for gaps
+
+    @property
+    def has_datasets(self) -> bool:
+        return self.data.scores.dataset_names != (NO_DATASET,)
+
+    def policy(self, j: int) -> dict[str, str]:
+        """The option `missing` for an analysis of metric j, if it has anything to act on."""
+        acts = self.data.metrics[j].gaps.any() or self.data.missing_last
+        return {"missing": self.missing} if acts else {}
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """An analysis that suits a table."""
+
+    place: tuple[int, ...]  # its order in the paper
+    name: str
+    reason: str
+    options: dict[str, Any]
+    plots: dict[str, dict[str, Any]] = field(default_factory=dict)  # with their options
+    trial: dict[str, Any] = field(default_factory=dict)  # options that make a trial run quick
+
 
 MOST_PRIMARY = 4
 

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from beam._core import checks
-from beam._core.documents import check_version
 from beam._core.errors import BeamError
-from beam._core.vocabulary import NORMALIZATIONS, POLARITIES, RULES
+from beam._core.types import NORMALIZATIONS, POLARITIES, RULES
+from beam._core.yaml_files import check_version
 
 _CHOICES = {
     "polarity": POLARITIES,

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from beam._core import checks, foreign
-from beam._core.documents import convert, read_bundled, read_yaml
 from beam._core.errors import BeamError, option
 from beam._core.files import as_path
 from beam._core.text import listed, suggestion
 from beam._core.types import Names
+from beam._core.yaml_files import convert, read_bundled, read_yaml
 from beam.cards._card import Card, bare_name, name_key
 
 _Source: TypeAlias = str | os.PathLike[str] | Card | Mapping[str, object]

@@ -10,9 +10,8 @@ import msgspec
 
 from beam._core import checks
 from beam._core.errors import BeamError
-from beam._core.options import Declared, declared
+from beam._core.options import Declared, declared, number_or_word, per_label, split_items
 from beam._core.text import listed
-from beam._core.typed_values import number_or_word, per_label, split_items
 from beam.io._options import ReadOptions
 
 _SINGLE = {(str,): str, (str, int): str, (int,): int, (float,): float}

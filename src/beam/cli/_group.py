@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from beam._core.errors import BeamError, spelling
+from beam._core.registry import ANALYSES
 from beam._core.version import VERSION
-from beam.analysis._registry import ANALYSES
 
 # The commands that are not analyses, each with its module and its line in --help.
 _OTHERS = {

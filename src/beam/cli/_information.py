@@ -103,8 +103,8 @@ def example(folder: Path) -> None:
 @_format("text", "bibtex")
 def cite(format: str) -> None:
     """Print how to cite beam."""
-    from beam.analysis._citations import SOFTWARE
-    from beam.publish._references import entry, full
+    from beam._core.references import SOFTWARE, full
+    from beam.publish._methods import entry
 
     if format == "text":
         click.echo(

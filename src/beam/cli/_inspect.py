@@ -6,22 +6,21 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from beam._core.progress import working
-from beam._core.result import wrap
+from beam._core.options import split_items
+from beam._core.parallel import working
 from beam._core.table import Table
-from beam._core.text import listed, plural
-from beam._core.typed_values import split_items
+from beam._core.text import listed, plural, wrap
 from beam.cli import _flags
 from beam.data._scores import reading_text
 
 if TYPE_CHECKING:
-    from beam.io._assemble import Account
+    from beam.io._runs.scores import Account
 
 
 def _facts(account: "Account", source: str | list[str]) -> dict[str, Any]:
     import numpy as np
 
-    from beam.io._account import column_roles, pinned_options
+    from beam.io._runs.scores import column_roles, pinned_options
     from beam.stats._runs import STATUSES
 
     scores, reading = account.scores, account.reading
@@ -81,8 +80,8 @@ def _text(account: "Account", facts: dict[str, Any]) -> str:
 
 def _inspect(**flags: Any) -> None:
     from beam.cards import Registry
-    from beam.io._assemble import account_of
-    from beam.io._request import Request
+    from beam.io._options import Request
+    from beam.io._runs.scores import account_of
 
     source, options = _flags.source_of(flags), _flags.read_options(flags)
     wanted, directions = split_items(flags["metrics"]), _flags.directions(flags)

@@ -10,9 +10,8 @@ import msgspec
 
 from beam._core.errors import BeamError, collecting
 from beam._core.options import checked, declared
-from beam._core.progress import working
-from beam._core.result import Fact, wrap
-from beam._core.text import plural
+from beam._core.parallel import working
+from beam._core.text import plural, wrap, written
 from beam.analysis._options import Common
 from beam.analysis._survey import MOST_PRIMARY, PaperOptions, survey
 from beam.cli import _flags
@@ -98,7 +97,7 @@ def paper(out: Path, **flags: Any) -> None:
         text, remarks = _project(out, flags | {"by": None})
         results, jobs = _paper.write_paper(out, text)
     for name, result in results.items():
-        answer = next((line for line in result.summary() if not isinstance(line, Fact)), "")
+        answer = written("".join(result.findings()[:1]))
         click.echo(wrap(f"{name}: {answer}"))
     for line in [*(f"Warning: {note}" for note in all_warnings(results)), *remarks]:
         click.echo(wrap(line), err=True)

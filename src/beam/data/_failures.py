@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import BeamError, option, warn
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, option, warn
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Mask
 from beam.cards import Card, Registry
 from beam.cards._registry import find_metric
 from beam.data._labels import NO_DATASET
-from beam.data._preparation import Preparation
+from beam.data._options import Preparation
 from beam.data._scores import Scores
 from beam.stats._runs import NOT_APPLICABLE, NOT_RUN, OK, TIMEOUT, UNKNOWN, Runs
 

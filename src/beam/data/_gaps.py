@@ -7,8 +7,7 @@ import numpy as np
 
 from beam import stats
 from beam._core import limits
-from beam._core.errors import IncompleteMatrixError, option, warn
-from beam._core.notes import Note
+from beam._core.errors import IncompleteMatrixError, Note, option, warn
 from beam._core.text import listed, plural
 from beam.data._outcomes import RunBlocks
 from beam.stats._blocks import Blocks, describe_groups

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from beam._core.notes import Note
+from beam._core.errors import Note
 from beam._core.text import listed
 from beam.cards import Registry
 

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 
 from beam._core.types import Floats, Ints, Mask
 from beam.cards import Card
-from beam.stats._blocks import Blocks, centred_ranks
-from beam.stats._points import outcome_points
+from beam.stats._blocks import Blocks, centred_ranks, outcome_points
 from beam.stats._runs import TIMEOUT, Runs
 from beam.stats._ties import target_distance, tie_means
 

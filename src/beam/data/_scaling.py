@@ -12,7 +12,7 @@ from beam._core.types import Floats, Mask
 from beam.cards import Card
 from beam.data._failures import name_cells
 from beam.data._labels import NO_DATASET
-from beam.data._preparation import Preparation
+from beam.data._options import Preparation
 from beam.data._scores import Scores
 from beam.stats._runs import Runs
 from beam.stats._ties import target_distance

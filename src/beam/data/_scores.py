@@ -10,13 +10,11 @@ import numpy as np
 
 from beam._core import checks, foreign, limits
 from beam._core.arrays import as_floats
-from beam._core.errors import BeamError, option
-from beam._core.notes import Note, as_note
-from beam._core.result import Result, record
+from beam._core.errors import BeamError, Note, as_note, option
+from beam._core.result import BaseResult, record
 from beam._core.table import Table
 from beam._core.text import listed, percent, plural
-from beam._core.types import Floats, Labels, Names
-from beam._core.vocabulary import POLARITIES
+from beam._core.types import POLARITIES, Floats, Labels, Names
 from beam.cards._registry import Registry, by_metric, find_metric, metric_positions
 from beam.data._labels import DOUBTS, NO_DATASET, NO_METRIC, doubts
 from beam.stats._runs import OK, STATUSES, UNKNOWN, Runs
@@ -77,7 +75,7 @@ def _info_of(info: Annotations, labels: Names) -> Annotations:
 
 
 @record
-class Scores(Result):
+class Scores(BaseResult):
     """The results of a benchmark, by tool, dataset and metric.
 
     `load_scores` makes one from a file, and then it also holds every run and the annotations. You
@@ -334,7 +332,7 @@ class Scores(Result):
     def title(self) -> str:
         return f"Scores from {self._origin.name}" if self._origin.name else "Scores"
 
-    def summary(self) -> list[str]:
+    def facts(self) -> list[str]:
         return summary_lines(self)
 
     def main_table(self) -> Table:

@@ -25,8 +25,8 @@ from beam.data._failures import (
     recorded_runs,
     unequal_limits,
 )
+from beam.data._options import Preparation, Weighting, weighting
 from beam.data._outcomes import Extremes, RunBlocks, directed, stopped_early, views_of
-from beam.data._preparation import Preparation
 from beam.data._scaling import (
     UNIT_SCALES,
     Scaling,
@@ -36,7 +36,6 @@ from beam.data._scaling import (
     spread_ranks,
 )
 from beam.data._scores import Scores, reading_text
-from beam.data._weights import Weighting, weighting
 from beam.stats._blocks import Blocks
 from beam.stats._runs import OK, TIMEOUT, Runs
 
@@ -71,8 +70,9 @@ class Treatment:
 
     @property
     def takes_distances(self) -> bool:
-        """Whether the runs of a target_value metric become distances before they are averaged."""
-        return self.options.scale not in (None, "rank") or self.datasets is not None
+        """Whether the runs have a target, and become distances from it before they are averaged."""
+        changed = self.options.scale not in (None, "rank") or self.datasets is not None
+        return changed and self.card is not None and self.card.polarity == "target_value"
 
     @cached_property
     def treated(self) -> Runs:
@@ -442,6 +442,11 @@ class Prepared:
                 f"{option('dataset_weights')}. Leave that out, or use rank or leaderboard, which "
                 f"weight datasets. {option('by')} repeats an analysis within each group."
             )
+
+    @property
+    def gap_figures(self) -> list[str]:
+        """The figure of the coverage, if some run has no score."""
+        return ["coverage"] if self.gaps.any() or not self.all_finished else []
 
     def manifest(self) -> dict[str, Any]:
         """The numbers of runs and the rules that were applied to them, as plain data."""

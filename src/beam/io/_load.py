@@ -127,9 +127,9 @@ def load_scores(
     """
     given = locals().copy()
     # These import pandas, which building a Scores from an array does not need.
-    from beam._core.documents import convert
-    from beam.io._assemble import read_table
+    from beam._core.yaml_files import convert
     from beam.io._options import ReadOptions
+    from beam.io._runs.scores import read_table
 
     tables = {name: given[name] for name in ("tool_info", "dataset_info")}
     plain = {x: _plain(given[x]) for x in ReadOptions.__struct_fields__ if x not in tables}

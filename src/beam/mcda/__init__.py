@@ -1,30 +1,34 @@
 """Multi-criteria ranking on arrays, its sensitivity, and analyses of the datasets."""
 
 from beam._core.errors import IncompleteMatrixError
-from beam.mcda._ahp import AhpWeights, ahp_weights
-from beam.mcda._comet import comet
-from beam.mcda._concordance import DifficultyConcordanceReport, difficulty_concordance
-from beam.mcda._critic import critic_weights
+from beam.mcda import _sentences  # noqa: F401 (It registers the methods paragraphs.)
+from beam.mcda._aggregate import comet, promethee_ii, topsis, vikor, weighted_sum
 from beam.mcda._critical_difference import CriticalDifferenceReport, critical_difference
-from beam.mcda._discrimination import DatasetDiscriminationReport, dataset_discrimination
-from beam.mcda._entropy import entropy_weights
-from beam.mcda._merec import merec_weights
+from beam.mcda._datasets import (
+    DatasetDiscriminationReport,
+    DifficultyConcordanceReport,
+    dataset_discrimination,
+    difficulty_concordance,
+)
 from beam.mcda._normalize import normalize
-from beam.mcda._promethee import promethee_ii
 from beam.mcda._reduce import reduce_tensor
 from beam.mcda._run import Result, run
-from beam.mcda._saw import weighted_sum
 from beam.mcda._smaa import SmaaResult, smaa
-from beam.mcda._standard_deviation import standard_deviation_weights
-from beam.mcda._topsis import topsis
 from beam.mcda._variations import (
     Variations,
     choice_grid,
     leave_one_dataset_out,
     leave_one_metric_out,
 )
-from beam.mcda._vikor import vikor
-from beam.mcda._weights import equal_weights
+from beam.mcda._weights import (
+    AhpWeights,
+    ahp_weights,
+    critic_weights,
+    entropy_weights,
+    equal_weights,
+    merec_weights,
+    standard_deviation_weights,
+)
 from beam.stats import skillings_mack
 
 __all__ = [

@@ -1,20 +1,19 @@
 """Demšar's procedure: Friedman's test, then Nemenyi's critical difference."""
 
-from beam._core.errors import announce, collecting
-from beam._core.notes import Note, as_note
-from beam._core.result import Result, record, source
+from beam._core.errors import Note, announce, as_note, collecting
+from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed
 from beam._core.types import Floats, Ints, Labels, Names, Numbers
 from beam.stats import FriedmanResult, PairwiseResult, friedman, nemenyi
 from beam.stats._blocks import read_blocks
-from beam.stats._caveats import rough_approximation
 from beam.stats._complete_block import block_advice
-from beam.stats._groups import maximal_groups
+from beam.stats._htest import rough_approximation
+from beam.stats._pairs import maximal_groups
 
 
 @record
-class CriticalDifferenceReport(Result):
+class CriticalDifferenceReport(BaseResult):
     """The result of `critical_difference`.
 
     Attributes
@@ -64,13 +63,19 @@ class CriticalDifferenceReport(Result):
     def title(self) -> str:
         return "Friedman test and Nemenyi's critical difference"
 
-    def summary(self) -> list[str]:
+    def findings(self) -> list[str]:
         cliques = (listed((self.tool_names[i] for i in clique), 50) for clique in self.cliques)
         return [
-            *self.omnibus.summary(),
+            *self.omnibus.findings(),
             self.pairwise.verdict(),
             *(f"No significant difference among {clique}." for clique in cliques),
         ]
+
+    def facts(self) -> list[str]:
+        return self.omnibus.facts()
+
+    def figures(self) -> list[str]:
+        return ["critical_difference", "pairwise"]
 
     def main_table(self) -> Table:
         return self.omnibus.tables()[0]

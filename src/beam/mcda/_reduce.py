@@ -11,7 +11,7 @@ from beam._core.errors import BeamError, IncompleteMatrixError, option
 from beam._core.types import Floats, Labels, Names, Numbers, PerLabel
 from beam.mcda._normalize import axis_labels
 from beam.stats._blocks import describe_gaps
-from beam.stats._weighted import weighted_means, weighted_medians
+from beam.stats._summaries import weighted_means, weighted_medians
 
 
 def _mean(ordered: Floats, counts: Any) -> Floats:

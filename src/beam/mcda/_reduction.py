@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from beam._core.types import Floats, Ints, Mask, Names
-from beam.mcda._plan import Plan
+from beam.mcda._recipe import Recipe
 from beam.mcda._reduce import check_summable, summarise, summarise_weighted
-from beam.stats._adjusted_ranks import adjusted_ranks
 from beam.stats._blocks import Blocks
+from beam.stats._bradley_terry import adjusted_ranks
+from beam.stats._summaries import weighted_ranks
 from beam.stats._ties import target_distance
-from beam.stats._weighted import weighted_ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,18 +83,18 @@ class Reduction:
 
 
 def make_reduction(
-    tensor: Floats, datasets: Names, plan: Plan, rules: list[str]
-) -> tuple[Reduction, Plan]:
-    """The reduction, and the plan restated for the matrix that it yields."""
+    tensor: Floats, datasets: Names, recipe: Recipe, rules: list[str]
+) -> tuple[Reduction, Recipe]:
+    """The reduction, and the recipe restated for the matrix that it yields."""
     tensor, criteria = tensor.copy(), []
-    for j, (criterion, rule) in enumerate(zip(plan.criteria, rules, strict=True)):
+    for j, (criterion, rule) in enumerate(zip(recipe.criteria, rules, strict=True)):
         if criterion.polarity == "target_value" and criterion.target is not None:
             tensor[:, :, j] = target_distance(tensor[:, :, j], criterion.target)
         if rule == "rank":
             criteria.append(criterion.on_ranks())
         else:
-            check_summable(tensor[:, :, j], rule, plan.tools, datasets, criterion.id)
+            check_summable(tensor[:, :, j], rule, recipe.tools, datasets, criterion.id)
             criteria.append(criterion.on_distances())
-    higher = tuple(criterion.polarity == "higher_is_better" for criterion in plan.criteria)
-    reduction = Reduction(tensor, tuple(rules), higher, plan.tools, datasets, plan.metrics)
-    return reduction, replace(plan, criteria=tuple(criteria))
+    higher = tuple(criterion.polarity == "higher_is_better" for criterion in recipe.criteria)
+    reduction = Reduction(tensor, tuple(rules), higher, recipe.tools, datasets, recipe.metrics)
+    return reduction, replace(recipe, criteria=tuple(criteria))

@@ -1,4 +1,4 @@
-"""The steps from a tool-by-metric matrix to a ranking."""
+"""A whole ranking of a tool-by-metric matrix, and its Pareto front."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,25 +6,108 @@ from typing import TypeAlias
 
 import numpy as np
 
-from beam._core import result
 from beam._core.arrays import best_first
+from beam._core.document import WeightedSum
 from beam._core.errors import announce, collecting
-from beam._core.result import Fact, record, source
+from beam._core.parallel import batches
+from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed, number, plural
-from beam._core.types import Floats, Ints, Labels, Names, Numbers, PerLabel
-from beam.mcda._missing import refuse_unscored
-from beam.mcda._normalize import Ends, read_matrix
-from beam.mcda._plan import AGGREGATIONS, Plan, plan_for
-from beam.mcda._squeezed import rank_composites
-from beam.mcda._vikor import compromise_set
+from beam._core.types import Floats, Ints, Labels, Mask, Names, Numbers, PerLabel
+from beam.mcda._aggregate import compromise_set
+from beam.mcda._normalize import Criterion, Ends, read_matrix, refuse_unscored
+from beam.mcda._recipe import AGGREGATIONS, Recipe, plan_for
 from beam.mcda._weights import WEIGHTING_NAMES, Weights
+from beam.stats._ties import NOISE, TIE, competition_ranks, merge_noise
+
+_SQUEEZED = 1e-6  # the widest range of normalized scores that counts as no range
+_DISTINCT = 1e-10  # the smallest relative difference of scores that is surely no rounding error
+
+
+def _costs(column: Floats, criterion: Criterion) -> Floats:
+    """The scores as far as they count, with lower being better."""
+    if criterion.polarity == "target_value":
+        column, criterion = abs(column - (criterion.target or 0.0)), criterion.on_distances()
+    sign = -1 if criterion.polarity == "higher_is_better" else 1
+    if criterion.normalization == "baseline_relative":
+        return np.minimum(sign * column, sign * (criterion.baseline or 0.0))
+    return sign * column
+
+
+def _lost_lags(column: Floats, costs: Floats, normalized: Floats, tied: Ints) -> Floats | float:
+    """How far each tied tool is behind the best of them, as a share of the metric's range."""
+    own = costs[tied]
+    if not np.ptp(normalized[tied]) <= _SQUEEZED or not np.isfinite(own).all():
+        return 0.0
+    # A sum that cancels leaves an error at the size of its terms. That takes a negative score.
+    noise = NOISE * np.nanmax(abs(column)) if np.nanmin(column) < 0 else 0.0
+    if np.ptp(own) <= max(noise, _DISTINCT * abs(column[tied]).min()):
+        return 0.0
+    return (own / 2 - own.min() / 2) / (np.nanmax(costs) / 2 - np.nanmin(costs) / 2)
+
+
+def rank_composites(
+    composite: Floats,
+    matrix: Floats,
+    normalized: Floats,
+    criteria: tuple[Criterion, ...],
+    weights: Floats,
+) -> Ints:
+    """Competition ranks, in which the scores themselves break the ties that squeezing made."""
+    ranks, order = competition_ranks(composite), np.argsort(-composite, kind="stable")
+    near = np.diff(composite[order]) >= -TIE
+    if not near.any():
+        return ranks
+    close = abs(np.diff(normalized[order], axis=0)[near]) <= _SQUEEZED
+    differs = matrix[order[1:][near]] != matrix[order[:-1][near]]
+    suspects = np.flatnonzero((close & differs & ~np.isnan(matrix[order[1:][near]])).any(axis=0))
+    if not len(suspects):
+        return ranks
+    costs = {j: _costs(matrix[:, j], criteria[j]) for j in suspects}
+    edges = np.flatnonzero(np.diff(near, prepend=False, append=False))
+    for start, stop in edges.reshape(-1, 2):
+        tied, lags = order[start : stop + 1], np.zeros(stop + 1 - start)
+        for j in suspects:
+            lags += weights[j] * _lost_lags(matrix[:, j], costs[j], normalized[:, j], tied)
+        if lags.any():
+            lags = merge_noise(lags)
+            ranks[tied] = start + 1 + np.searchsorted(np.sort(lags), lags)
+    return ranks
+
+
+_ROWS_AT_ONCE = 128
+
+
+def pareto_front(scores: Floats) -> Mask:
+    """Whether each row is dominated by no other. Higher is better, and NaN is a gap.
+
+    A row dominates another if it has a score wherever the other has one, none of them lower and at
+    least one higher. A row without any score is not on the front.
+    """
+    # A row can be dominated only by one before it in this order, and then by one on the front.
+    order = np.lexsort(-np.fmax(scores.T, -np.inf))
+    order = order[np.count_nonzero(~np.isnan(scores[order]), axis=1) > 0]
+    front = order[:0]
+    for part in batches(len(order), _ROWS_AT_ONCE, "Finding the Pareto front"):
+        rows = order[part]
+        rivals = np.append(front, rows)
+        as_good = np.ones((len(rows), len(rivals)), bool)
+        better = np.zeros_like(as_good)
+        for column in scores.T:
+            own, others = column[rows, None], column[rivals]
+            as_good &= (others >= own) | np.isnan(own)
+            better |= others > own
+            if np.count_nonzero(as_good) == len(as_good):  # Each is as good as itself only.
+                break
+        front = np.append(front, rows[~(as_good & better).any(axis=1)])
+    return np.isin(np.arange(len(scores)), front)
+
 
 MethodOptions: TypeAlias = Mapping[str, PerLabel[float | str]]
 
 
 @record
-class Result(result.Result):
+class Result(BaseResult):
     """The result of `run`.
 
     Attributes
@@ -73,7 +156,7 @@ class Result(result.Result):
     missing: str
     consistency_ratio: float | None
     compromise_set: Names | None
-    plan: Plan = source()
+    recipe: Recipe = source()
     matrix: Floats = source()
 
     kind = "mcda"
@@ -81,24 +164,24 @@ class Result(result.Result):
     @property
     def part_names(self) -> Names:
         """The names of the groups of metrics if there are any, and otherwise of the metrics."""
-        return self.plan.part_names
+        return self.recipe.part_names
 
     @property
     def groups(self) -> dict[str, Names] | None:
         """The metrics of each group."""
-        return self.plan.groups.members(self.metric_ids) if self.plan.groups else None
+        return self.recipe.groups.members(self.metric_ids) if self.recipe.groups else None
 
     @property
     def parts(self) -> Floats:
-        return self.plan.parts(self.normalized)
+        return self.recipe.parts(self.normalized)
 
     @property
     def part_weights(self) -> Floats:
-        return np.asarray(np.bincount(self.plan.part_of_metric, self.weights), float)
+        return np.asarray(np.bincount(self.recipe.part_of_metric, self.weights), float)
 
     @property
     def contributions(self) -> Floats:
-        weights = self.plan.metric_weights(self.part_weights, ~np.isnan(self.normalized))
+        weights = self.recipe.metric_weights(self.part_weights, ~np.isnan(self.normalized))
         return np.nan_to_num(self.normalized) * weights / weights.sum(axis=1, keepdims=True)
 
     @property
@@ -113,11 +196,11 @@ class Result(result.Result):
 
     def title(self) -> str:
         method, weighting = AGGREGATIONS[self.method].name, WEIGHTING_NAMES[self.weighting]
-        of_groups = " for the groups of metrics" if self.plan.groups else ""
+        of_groups = " for the groups of metrics" if self.recipe.groups else ""
         return f"Ranking by {method} with {weighting} weights{of_groups}"
 
     def findings(self) -> list[str]:
-        """The lines of the summary that give the answer."""
+
         leaders = self.leaders
         lines = [
             f"{listed(leaders)} {'ranks first' if len(leaders) == 1 else 'tie for first place'}."
@@ -132,9 +215,17 @@ class Result(result.Result):
             )
         return lines
 
-    def summary(self) -> list[str]:
+    def facts(self) -> list[str]:
         size = f"{plural(len(self.tool_names), 'tool')} on {plural(len(self.metric_ids), 'metric')}"
-        return [Fact(f"data: {size}"), *self.findings()]
+        return [f"data: {size}"]
+
+    def figures(self) -> list[str]:
+        return ["ranking"]
+
+    def weighted_sum(self) -> WeightedSum | None:
+        if self.method != "saw" or len(self.part_names) < 2:
+            return None
+        return WeightedSum(self.tool_names, self.part_names, self.part_weights, self.parts)
 
     def main_table(self) -> Table:
         columns = {"rank": self.ranks, "tool": self.tool_names, "composite": self.composite}
@@ -142,15 +233,15 @@ class Result(result.Result):
 
     def metric_table(self) -> Table:
         """The direction, the normalization and the weight of each metric."""
-        criteria = self.plan.criteria
+        criteria = self.recipe.criteria
         columns = {
             "metric": self.metric_ids,
             "polarity": [c.polarity for c in criteria],
             "normalization": [c.normalization for c in criteria],
             "weight": self.weights,
         }
-        if self.plan.groups:
-            groups = [self.part_names[g] for g in self.plan.part_of_metric]
+        if self.recipe.groups:
+            groups = [self.part_names[g] for g in self.recipe.part_of_metric]
             columns = {"metric": self.metric_ids, "group": groups} | columns
         return Table("Metrics", columns)
 
@@ -158,36 +249,36 @@ class Result(result.Result):
         return [self.main_table(), self.metric_table()]
 
 
-def evaluate(plan: Plan, matrix: Floats) -> Result:
+def evaluate(recipe: Recipe, matrix: Floats) -> Result:
     """Rank the tools. Warnings go into the result, and are not issued."""
     with collecting() as notes:
-        normalized = plan.prepare(matrix)
-        parts = plan.parts(normalized)
-        part_weights = plan.weights(parts)
+        normalized = recipe.prepare(matrix)
+        parts = recipe.parts(normalized)
+        part_weights = recipe.weights(parts)
     refuse_unscored(
-        ~np.isnan(parts) @ part_weights == 0, plan.tools, "scores only for metrics of weight 0"
+        ~np.isnan(parts) @ part_weights == 0, recipe.tools, "scores only for metrics of weight 0"
     )
-    composite = plan.scorer(parts)(part_weights[:, None])[:, 0]
-    weights = plan.metric_weights(part_weights, np.ones(len(plan.criteria), bool))
-    ranks = rank_composites(composite, matrix, normalized, plan.criteria, weights)
-    ranks, compromise = plan.break_ties(ranks), None
-    if plan.method == "vikor":
+    composite = recipe.scorer(parts)(part_weights[:, None])[:, 0]
+    weights = recipe.metric_weights(part_weights, np.ones(len(recipe.criteria), bool))
+    ranks = rank_composites(composite, matrix, normalized, recipe.criteria, weights)
+    ranks, compromise = recipe.break_ties(ranks), None
+    if recipe.method == "vikor":
         members = compromise_set(parts, part_weights, composite)
-        compromise = tuple(name for _, name in sorted((ranks[i], plan.tools[i]) for i in members))
+        compromise = tuple(name for _, name in sorted((ranks[i], recipe.tools[i]) for i in members))
     return Result(
         normalized,
         weights,
         composite,
         ranks,
-        plan.weighting,
-        plan.method,
+        recipe.weighting,
+        recipe.method,
         tuple(notes),
-        plan.tools,
-        plan.metrics,
-        plan.missing,
-        plan.consistency_ratio,
+        recipe.tools,
+        recipe.metrics,
+        recipe.missing,
+        recipe.consistency_ratio,
         compromise,
-        plan=plan,
+        recipe=recipe,
         matrix=matrix,
     )
 
@@ -252,7 +343,7 @@ def run(
     """
     matrix, tools, metrics = read_matrix(scores, metric_ids, tool_names)
     with collecting() as notes:
-        plan = plan_for(
+        recipe = plan_for(
             tools,
             metrics,
             polarity,
@@ -266,5 +357,5 @@ def run(
             comparisons=comparisons,
             method_options=method_options,
         )
-    ranking = evaluate(plan, matrix)
+    ranking = evaluate(recipe, matrix)
     return announce(replace(ranking, warnings=(*notes, *ranking.warnings)))

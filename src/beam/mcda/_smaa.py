@@ -3,17 +3,16 @@
 import numpy as np
 
 from beam._core import checks, limits
-from beam._core.errors import announce
-from beam._core.notes import as_note
+from beam._core.errors import announce, as_note
 from beam._core.parallel import batches
-from beam._core.result import Result, record, source
+from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed, percent
 from beam._core.types import Floats, Ints, Labels, Names, Numbers, PerLabel
 from beam._ext.ranks import tally_positions
 from beam.mcda._normalize import Ends, read_matrix
 from beam.mcda._pipeline import Pipeline, Summarised, cells_per_draw
-from beam.mcda._plan import AGGREGATIONS, Plan, plan_for
+from beam.mcda._recipe import AGGREGATIONS, Recipe, plan_for
 from beam.mcda._run import MethodOptions
 from beam.stats._blocks import centred_ranks
 from beam.stats._ties import TIE
@@ -22,7 +21,7 @@ _BATCH_CELLS = 2**14
 
 
 @record
-class SmaaResult(Result):
+class SmaaResult(BaseResult):
     """The result of `smaa`.
 
     Attributes
@@ -51,7 +50,7 @@ class SmaaResult(Result):
     tool_names: Names
     metric_ids: Names
     warnings: tuple[str, ...]
-    plan: Plan = source()
+    recipe: Recipe = source()
 
     kind = "smaa"
 
@@ -63,7 +62,7 @@ class SmaaResult(Result):
     def title(self) -> str:
         return f"SMAA with {AGGREGATIONS[self.method].name}"
 
-    def summary(self) -> list[str]:
+    def findings(self) -> list[str]:
         first = self.rank_acceptability_index[:, 0]
         top = [
             f"{self.tool_names[i]} ({percent(first[i])})"
@@ -74,6 +73,9 @@ class SmaaResult(Result):
             f"{self.n_samples:,} uniformly random weight vectors, seed {self.seed}",
             f"Most often first: {listed(top)}.",
         ]
+
+    def figures(self) -> list[str]:
+        return ["smaa"]
 
     def main_table(self) -> Table:
         columns = {
@@ -97,10 +99,10 @@ def _dealing_order(parts: Floats, names: Names) -> Ints:
 
 def sample_weights(pipeline: Pipeline, n_samples: int, seed: int) -> SmaaResult:
     """The draws come from one generator and are added in order, whatever the size of a batch."""
-    base, plan = pipeline.result, pipeline.plan
-    k, m = len(plan.tools), len(plan.part_names)
+    base, recipe = pipeline.result, pipeline.recipe
+    k, m = len(recipe.tools), len(recipe.part_names)
     limits.within(k, limits.PAIRED_TOOLS, "tools for SMAA")
-    score, dealt = pipeline.scorer(), _dealing_order(base.parts, plan.part_names)
+    score, dealt = pipeline.scorer(), _dealing_order(base.parts, recipe.part_names)
     generator = np.random.default_rng(seed)
     tally, central = np.zeros((k, k)), np.zeros((k, m))
     cells = [cells_per_draw(ranking) for ranking in pipeline.rankings]
@@ -123,11 +125,11 @@ def sample_weights(pipeline: Pipeline, n_samples: int, seed: int) -> SmaaResult:
         central,
         n_samples,
         seed,
-        plan.method,
-        plan.tools,
-        plan.part_names,
+        recipe.method,
+        recipe.tools,
+        recipe.part_names,
         tuple(note for note in base.warnings if as_note(note).code == "metric_gaps"),
-        plan=plan,
+        recipe=recipe,
     )
 
 
@@ -197,7 +199,7 @@ def smaa(
     [1.0, 0.0, 0.0]
     """
     matrix, tools, metrics = read_matrix(scores, metric_ids, tool_names)
-    plan = plan_for(
+    recipe = plan_for(
         tools,
         metrics,
         polarity,
@@ -211,4 +213,4 @@ def smaa(
         method_options=method_options,
     )
     draws = checks.resamples(n_samples, "n_samples")
-    return announce(sample_weights(Summarised(plan, matrix), draws, checks.seed(seed)))
+    return announce(sample_weights(Summarised(recipe, matrix), draws, checks.seed(seed)))

@@ -8,17 +8,16 @@ from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
-from beam._core.errors import BeamError, announce, collecting
-from beam._core.notes import Note
-from beam._core.progress import progress
-from beam._core.result import Result, record, source
+from beam._core.errors import BeamError, Note, announce, collecting
+from beam._core.parallel import progress
+from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed, plural
 from beam._core.types import Ints, Labels, Names, Numbers, PerLabel
 from beam.mcda import _run
 from beam.mcda._normalize import Ends
 from beam.mcda._pipeline import Pipeline, Summarised
-from beam.mcda._plan import AGGREGATIONS, OBJECTIVE, Plan, plan_for
+from beam.mcda._recipe import AGGREGATIONS, OBJECTIVE, Recipe, plan_for
 from beam.mcda._reduce import read_rules, read_tensor
 from beam.mcda._reduction import make_reduction
 from beam.mcda._run import MethodOptions, run
@@ -26,7 +25,7 @@ from beam.mcda._weights import Weights
 
 
 @record
-class Variations(Result):
+class Variations(BaseResult):
     """Rankings under a set of changes, from `leave_one_metric_out` and its siblings.
 
     Attributes
@@ -90,7 +89,7 @@ class Variations(Result):
         text = f"{share} {plural(runs, 'run')} with one {self.varied} left out"
         return f"{text} (not without {listed(changed, 4, 'or')})" if changed else text
 
-    def summary(self) -> list[str]:
+    def findings(self) -> list[str]:
         return [f"First place holds {self.holding_text()}."]
 
     def main_table(self) -> Table:
@@ -145,22 +144,22 @@ def _announced(variations: Variations, notes: tuple[str, ...]) -> Variations:
     return announce(replace(variations, warnings=notes + variations.warnings, base=base))
 
 
-def _ranks_under(pipeline: Pipeline, plan: Plan) -> Ints:
-    return pipeline.under(plan).ranks
+def _ranks_under(pipeline: Pipeline, recipe: Recipe) -> Ints:
+    return pipeline.under(recipe).ranks
 
 
 def vary_metrics(pipeline: Pipeline) -> Variations:
     """Leave out each metric or, if there are groups of metrics, each group."""
-    plan = pipeline.plan
-    if len(plan.part_names) < 2:
-        raise BeamError(f"Leaving a {plan.part_noun} out needs at least 2 {plan.part_noun}s.")
+    recipe = pipeline.recipe
+    if len(recipe.part_names) < 2:
+        raise BeamError(f"Leaving a {recipe.part_noun} out needs at least 2 {recipe.part_noun}s.")
 
     def without(part: int) -> Ints:
-        kept = np.flatnonzero(plan.part_of_metric != part)
-        return pipeline.under(plan.take(kept), kept).ranks
+        kept = np.flatnonzero(recipe.part_of_metric != part)
+        return pipeline.under(recipe.take(kept), kept).ranks
 
-    runs = {name: partial(without, part) for part, name in enumerate(plan.part_names)}
-    return _vary(pipeline.result, plan.part_noun, runs)
+    runs = {name: partial(without, part) for part, name in enumerate(recipe.part_names)}
+    return _vary(pipeline.result, recipe.part_noun, runs)
 
 
 def vary_datasets(pipeline: Pipeline) -> Variations:
@@ -171,16 +170,16 @@ def vary_datasets(pipeline: Pipeline) -> Variations:
 
 
 def vary_choices(pipeline: Pipeline) -> Variations:
-    plan = pipeline.plan
-    weightings = dict.fromkeys([plan.weighting, "equal", *OBJECTIVE])
+    recipe = pipeline.recipe
+    weightings = dict.fromkeys([recipe.weighting, "equal", *OBJECTIVE])
     scalings = {
-        name: tuple(replace(criterion, normalization=name) for criterion in plan.criteria)
+        name: tuple(replace(criterion, normalization=name) for criterion in recipe.criteria)
         for name in ("min_max", "rank", "zscore")
     }
-    if plan.criteria not in scalings.values():
-        scalings = {"as run": plan.criteria, **scalings}
+    if recipe.criteria not in scalings.values():
+        scalings = {"as run": recipe.criteria, **scalings}
     has_gaps = any(np.isnan(ranking.matrix).any() for ranking in pipeline.rankings)
-    policies = ["available", "worst", "impute"] if has_gaps else [plan.missing]
+    policies = ["available", "worst", "impute"] if has_gaps else [recipe.missing]
     runs = {}
     for method, weighting, scaling, missing in itertools.product(
         AGGREGATIONS, weightings, scalings, policies
@@ -193,15 +192,15 @@ def vary_choices(pipeline: Pipeline) -> Variations:
         ):
             continue
         variant = replace(
-            plan,
+            recipe,
             method=method,
             weighting=weighting,
             criteria=scalings[scaling],
             missing=missing,
-            given_weights=plan.given_weights if weighting == plan.weighting else None,
-            options=plan.options
-            if method == plan.method
-            else AGGREGATIONS[method].read_options(plan.part_names),
+            given_weights=recipe.given_weights if weighting == recipe.weighting else None,
+            options=recipe.options
+            if method == recipe.method
+            else AGGREGATIONS[method].read_options(recipe.part_names),
         )
         label = " / ".join([method, weighting, scaling, missing][: 3 + (len(policies) > 1)])
         runs[label] = partial(_ranks_under, pipeline, variant)
@@ -260,7 +259,7 @@ def leave_one_metric_out(
     """
     with collecting():
         base = run(scores, polarity, weights, method, **options)
-    return _announced(vary_metrics(Summarised(base.plan, base.matrix)), base.warnings)
+    return _announced(vary_metrics(Summarised(base.recipe, base.matrix)), base.warnings)
 
 
 def leave_one_dataset_out(
@@ -307,9 +306,9 @@ def leave_one_dataset_out(
     """
     values, tools, datasets, metrics = read_tensor(tensor, tool_names, dataset_ids, metric_ids)
     with collecting() as notes:
-        plan = plan_for(tools, metrics, polarity, weights, method, **options)
-    reduction, plan = make_reduction(values, datasets, plan, read_rules(rules, metrics))
-    pipeline = Summarised(plan, reduction.matrix(), reduction)
+        recipe = plan_for(tools, metrics, polarity, weights, method, **options)
+    reduction, recipe = make_reduction(values, datasets, recipe, read_rules(rules, metrics))
+    pipeline = Summarised(recipe, reduction.matrix(), reduction)
     return _announced(vary_datasets(pipeline), (*notes, *pipeline.result.warnings))
 
 
@@ -351,4 +350,4 @@ def choice_grid(
     """
     with collecting():
         base = run(scores, polarity, weights, method, **options)
-    return _announced(vary_choices(Summarised(base.plan, base.matrix)), base.warnings)
+    return _announced(vary_choices(Summarised(base.recipe, base.matrix)), base.warnings)

@@ -1,23 +1,98 @@
 """The axes of one figure, with the labels, keys and title that make it fit a printed page."""
 
+import functools
 import itertools
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import QuadMesh
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox, ScaledTranslation
 
 from beam._core.table import printable
-from beam.plot._page import MOST_ROWS, PAGE_WIDTH, Page, figure, part_of
-from beam.plot._saving import PrintFigure
-from beam.plot._text import SIZE, SMALLEST, clean, fitted, literal, text_width, wrapped
+from beam._core.types import Floats
+from beam.plot._page import PAGE_WIDTH, Page, PrintFigure
 
-__all__ = ["MOST_ROWS", "SIZE", "Page", "figure", "literal", "part_of", "text_width"]
+SIZE = 8.0  # points
+SMALLEST = 5.5
+_FALLBACK_FONTS = (
+    "Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Zen Hei",
+    "Droid Sans Fallback", "Microsoft YaHei", "PingFang SC", "Hiragino Sans GB", "Arial Unicode MS",
+)  # fmt: skip
+
+
+@functools.cache
+def _fonts() -> list[str]:
+    installed = set(font_manager.get_font_names())
+    fallback = [name for name in _FALLBACK_FONTS if name in installed][:1]
+    return ["DejaVu Sans", *fallback, "sans-serif"]
+
+
+def literal(size: float = SIZE) -> dict[str, Any]:
+    """Properties of text that must come out as typed, also if it looks like mathematics."""
+    return {"parse_math": False, "usetex": False, "fontfamily": _fonts(), "fontsize": size}
+
+
+def clean(text: str) -> str:
+    """The text without control characters, but with its line breaks."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
+@functools.lru_cache(maxsize=4096)
+def _width(line: str) -> float:
+    """The width of a line in inches, per point of font size."""
+    font = font_manager.FontProperties(family=_fonts(), size=10)
+    return text_to_path.get_text_width_height_descent(line, font, False)[0] / 720
+
+
+def text_width(texts: Sequence[str], size: float = SIZE) -> float:
+    """The width of the widest line, in inches."""
+    lines = (line for text in texts for line in clean(text).split("\n"))
+    return size * max(map(_width, lines), default=0)
+
+
+def wrapped(text: str, inches: float, size: float = SIZE) -> str:
+    """The text broken at spaces into lines that fit a width."""
+    lines: list[str] = []
+    for word in re.split(r"(?<![=<]) +(?![=<])", printable(text)):
+        if lines and text_width([f"{lines[-1]} {word}"], size) <= inches:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return "\n".join(lines)
+
+
+def _elided(label: str, inches: float, size: float) -> str:
+    short, kept = label, min(len(label), 200)
+    while text_width([short], size) > inches and kept > 8:
+        kept = int(0.93 * kept)
+        short = f"{label[: kept - kept // 2]}…{label[-(kept // 2) :]}"
+    return short
+
+
+def fitted(labels: Sequence[str], inches: float, size: float = SIZE) -> tuple[list[str], float]:
+    """Labels and a font size that fit a width.
+
+    The font shrinks first. Labels that are still too long lose their middle, unless two of them
+    would then look alike.
+    """
+    labels = list(map(printable, labels))
+    needed = text_width(labels, size)
+    if needed <= inches:
+        return labels, size
+    size = max(size * inches / needed * 0.999, min(size, SMALLEST))
+    short = [_elided(label, inches, size) for label in labels]
+    return short if len(set(short)) == len(set(labels)) else labels, size
+
 
 Draw = Callable[..., Figure]
 
@@ -280,3 +355,26 @@ def rows_canvas(
     canvas = Canvas(page, width, height, text_width(labels, size) + 0.06 + beside)
     canvas.rows(labels, size)
     return canvas
+
+
+_UNDEFINED = "#BBBBBB"
+_NARROWEST_NUMBERED = 0.26  # inches
+
+
+def signed_cells(
+    canvas: Canvas, values: Floats, reach: float, form: str, negative_is_blue: bool = False
+) -> QuadMesh:
+    """Colour each cell on a scale from -reach to reach, and write its number if it fits."""
+    colours = [BLUE, "white", ORANGE] if negative_is_blue else [ORANGE, "white", BLUE]
+    scale = LinearSegmentedColormap.from_list("signed", colours).with_extremes(bad=_UNDEFINED)
+    rows, columns = (np.arange(size + 1) - 0.5 for size in values.shape)
+    image = canvas.ax.pcolormesh(
+        columns, rows, values, cmap=scale, vmin=-reach, vmax=reach, rasterized=values.size > 2000
+    )
+    canvas.ax.spines[:].set_visible(False)
+    if canvas.width / values.shape[1] >= _NARROWEST_NUMBERED:
+        for y, x in np.argwhere(~np.isnan(values)):
+            text = format(values[y, x], form.replace(".", "z.")).replace("-", "−")
+            dark = (-values[y, x] if negative_is_blue else values[y, x]) > 0.7 * reach
+            canvas.text(x, y, text, 0.75, color="white" if dark else "black", in_layout=False)
+    return image

@@ -1,19 +1,70 @@
-"""The options that every figure takes, and the decorator that gives them to it."""
+"""What every figure shares: its options, its caption, and how it is saved."""
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+import io
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from beam._core import checks
 from beam._core.errors import BeamError
-from beam.plot._saving import UNHINTED, using_settings
+from beam._core.result import BaseResult
+
+# Matplotlib's settings and its caches of fonts are shared by all threads.
+LOCK = threading.RLock()
+# Without hinting, text has the same width at every resolution, so one layout suits them all.
+UNHINTED = {"text.hinting": "no_hinting"}
+
+
+@contextmanager
+def using_settings(values: dict[str, Any]) -> Iterator[None]:
+    """Change these settings for a while. ``rc_context`` would also undo other threads' changes."""
+    settings: Any = matplotlib.rcParams
+    with LOCK:
+        before = {key: settings[key] for key in values}
+        settings.update(values)
+        try:
+            yield
+        finally:
+            settings.update(before)
+
+
+class PrintFigure(Figure):
+    """A figure that embeds TrueType fonts, and shows in Jupyter without pyplot."""
+
+    def savefig(self, fname: Any, **options: Any) -> None:  # type: ignore[override]
+        # PdfPages embeds its fonts when it is closed, under the settings of that moment.
+        fonts: dict[str, Any] = (
+            {} if isinstance(fname, PdfPages) else {"pdf.fonttype": 42, "ps.fonttype": 42}
+        )
+        with using_settings(fonts | UNHINTED):
+            super().savefig(fname, **options)
+
+    def draw(self, renderer: Any) -> None:
+        with using_settings(UNHINTED):
+            super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(buffer := io.BytesIO(), format="png", dpi=120)
+        return buffer.getvalue()
+
+
+def to_bytes(figure: Figure, kind: str, live_text: bool = False) -> bytes:
+    """The same figure gives the same bytes. Live text is left for the viewer's fonts to draw."""
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+    with using_settings({"svg.hashsalt": "beam", "svg.fonttype": "none" if live_text else "path"}):
+        figure.savefig(buffer := io.BytesIO(), format=kind, dpi=300, metadata=undated)
+    return buffer.getvalue()
+
 
 _T = TypeVar("_T")
 _Rows = TypeVar("_Rows", bound=Any)
@@ -127,6 +178,8 @@ def figure(draw: Callable[..., Figure]) -> Callable[..., Figure]:
         title: bool | str = True,
         **own: object,
     ) -> Figure:
+        if not isinstance(result, BaseResult):
+            raise BeamError(f"A figure needs scores or a result, not a {type(result).__name__}.")
         with using_settings(UNHINTED if ax is None else {}):
             return draw(result, _page(ax, width, top, title), **own)
 
@@ -134,7 +187,7 @@ def figure(draw: Callable[..., Figure]) -> Callable[..., Figure]:
     first, _, *own = inspect.signature(draw).parameters.values()
     signature = inspect.Signature([first, ax, *own, *shared], return_annotation=Figure)
     functools.update_wrapper(public, draw)
-    vars(public)["__signature__"] = signature
+    vars(public).update(__signature__=signature, is_figure=True)
     public.__doc__ = _documented(draw.__doc__)
     return public
 
@@ -165,10 +218,10 @@ def caption(figure: Figure | Axes) -> str:
     return " ".join(texts)
 
 
-def part_of(result: object, kind: type[_T], paths: Sequence[str], needs: str) -> _T:
-    """The result if it is of this kind, or else its part at one of these attribute paths."""
-    for path in ("", *paths):
-        found = functools.reduce(lambda x, name: getattr(x, name, None), path.split(), result)
-        if isinstance(found, kind):
-            return found
-    raise BeamError(f"This figure needs {needs}, but got a {type(result).__name__} without one.")
+def part_of(result: BaseResult, kind: type[_T], needs: str) -> _T:
+    """The result if it is of this class, or else its part that is."""
+    if (found := result.find(kind)) is None:
+        raise BeamError(
+            f"This figure needs {needs}, but got a {type(result).__name__} without one."
+        )
+    return found

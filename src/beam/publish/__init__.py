@@ -3,8 +3,7 @@
 from beam.analysis._stored import StoredResult
 from beam.publish._methods import bibtex, methods_text
 from beam.publish._outputs import report
-from beam.publish._project import run
-from beam.publish._reading import load_result, read_result
+from beam.publish._project import load_result, read_result, run
 from beam.publish._tables import table
 
 __all__ = [

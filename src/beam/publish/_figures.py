@@ -9,12 +9,10 @@ from matplotlib.figure import Figure
 from beam import plot
 from beam._core import checks
 from beam._core.errors import BeamError
-from beam._core.result import Result, Results, named
+from beam._core.result import BaseResult, Results, named
 from beam._core.text import listed
-from beam.analysis._present import figures_of
 from beam.analysis._stored import StoredResult
-from beam.plot._page import rewording
-from beam.plot._saving import to_bytes
+from beam.plot._page import rewording, to_bytes
 from beam.publish._nouns import Reword
 
 __all__ = ["to_bytes"]
@@ -32,9 +30,9 @@ def find_figure(name: str, options: Mapping[str, Any]) -> _Draw:
     return draw
 
 
-def main_figure(result: Result) -> _Draw:
-    for draw in figures_of(result):
-        return draw
+def main_figure(result: BaseResult) -> _Draw:
+    for name in result.figures():
+        return getattr(plot, name)
     if isinstance(result, StoredResult):
         raise BeamError(result.lacks("figures"))
     raise BeamError(f"A {type(result).__name__} has no figure.")

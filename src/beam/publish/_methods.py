@@ -3,14 +3,27 @@
 from collections.abc import Callable
 
 from beam._core import checks
-from beam._core.notes import methods_of
-from beam._core.result import Result, Results, named
-from beam.analysis._citations import SOFTWARE, cite, cited, pieces, short
-from beam.analysis._manifest import versions
-from beam.analysis._present import describe
-from beam.data._preparation import Preparation
-from beam.publish import _escape, _references
+from beam._core.references import SOFTWARE, short, works
+from beam._core.result import BaseResult, Results, named
+from beam._core.text import cite, cited, written
+from beam.analysis._runner import versions
+from beam.data._options import Preparation
+from beam.publish import _escape
 from beam.publish._nouns import rewording
+
+
+def entry(key: str) -> str:
+    """The BibTeX entry. Titles keep their capitals."""
+    work = dict(works()[key])
+    kind, authors = work.pop("type"), work.pop("author")
+    names = map(_escape.bibtex, authors)
+    fields = {"author": " and ".join(a if "," in a or a == "others" else f"{{{a}}}" for a in names)}
+    fields |= {k: str(v) if k == "doi" else _escape.bibtex(str(v)) for k, v in work.items()}
+    fields["title"] = f"{{{fields['title']}}}"
+    if "pages" in fields:
+        fields["pages"] = fields["pages"].replace("-", "--")
+    return f"@{kind}{{{key},\n" + "".join(f"  {k} = {{{v}}},\n" for k, v in fields.items()) + "}\n"
+
 
 _ESCAPES: dict[str, Callable[[str], str]] = {
     "text": str,
@@ -19,17 +32,12 @@ _ESCAPES: dict[str, Callable[[str], str]] = {
 }
 
 
-def _sentences(result: Result) -> list[str]:
-    sentences = describe(result)
-    return [*sentences, *(line for line in methods_of(result.warnings) if line not in sentences)]
-
-
-def _preparation(result: Result) -> list[object]:
+def _preparation(result: BaseResult) -> list[object]:
     options = getattr(result, "manifest", {}).get("options", {})
     return [options.get("missing") == "worst", *map(options.get, Preparation.__struct_fields__)]
 
 
-def _in_brief(several: list[Result], texts: list[list[str]], i: int) -> list[str]:
+def _in_brief(several: list[BaseResult], texts: list[list[str]], i: int) -> list[str]:
     """The sentences of result i, without those that the reader has been given already.
 
     They are what the result just before it says of the same data and, if all the results so far
@@ -50,7 +58,7 @@ def _in_brief(several: list[Result], texts: list[list[str]], i: int) -> list[str
 def _paragraphs(results: Results) -> list[str]:
     """One paragraph per result. If there are several, each starts with its title."""
     several = list(named(results).values())
-    texts = list(map(_sentences, several))
+    texts = [list(result.document().methods()) for result in several]
     paragraphs = [
         " ".join([*([f"{result.title()}."] if several[1:] else []), *_in_brief(several, texts, i)])
         for i, result in enumerate(several)
@@ -104,7 +112,7 @@ def methods_text(
         return f" ({'; '.join(map(short, keys))})"
 
     return "\n\n".join(
-        "".join(escape(reword(x)) if isinstance(x, str) else citation(x) for x in pieces(paragraph))
+        written(paragraph, lambda words: escape(reword(words)), citation)
         for paragraph in _paragraphs(result)
     )
 
@@ -128,4 +136,4 @@ def bibtex(result: Results | None = None) -> str:
     >>> beam.bibtex().splitlines()[0]
     '@misc{beam,'
     """
-    return "\n".join(map(_references.entry, [SOFTWARE] if result is None else citations(result)))
+    return "\n".join(map(entry, [SOFTWARE] if result is None else citations(result)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
 from beam._core import checks
-from beam._core.result import Result, Results, named
+from beam._core.result import BaseResult, Results, named
 from beam._core.table import Table
 
 Reword: TypeAlias = Callable[[str], str]
@@ -45,7 +45,7 @@ def _labels(result: object) -> Iterator[str]:
         elif name == "manifest":  # Its options also hold beam's own words, as in over="datasets".
             texts = _strings([list(value.get("options", {}).values()), value.get("cards")])
             yield from (text for text in texts if not _NOUN.fullmatch(text.removesuffix("s")))
-        elif name in ("prepared", "scores", "blocks") or isinstance(value, Result):
+        elif name in ("prepared", "scores", "blocks") or isinstance(value, BaseResult):
             yield from _labels(value) if dataclasses.is_dataclass(value) else ()
 
 

@@ -11,18 +11,54 @@ import msgspec
 
 from beam._core.errors import BeamError
 from beam._core.files import Content, PathLike, as_path, check_outputs, write_files
-from beam._core.options import About, checked
-from beam._core.result import Result, Results, named
+from beam._core.options import About, checked, split_items
+from beam._core.result import BaseResult, Results, named
 from beam._core.text import listed
-from beam.analysis._workflow import store_results
+from beam.data._workflow import store_results
 from beam.publish import _tables
+from beam.publish._latex import section
 from beam.publish._methods import bibtex, methods_text
 from beam.publish._nouns import Reword, checked_noun, rewording
-from beam.publish._plot_requests import read_request, typed_plots
-from beam.publish._section import section
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_WORDS = {"true": True, "false": False}
+
+
+def _option(key: str, text: str) -> Any:
+    """The value of an option. Those that name tools or metrics stay text."""
+    if key in ("width", "top"):
+        try:
+            return float(text)
+        except ValueError:
+            return text
+    return _WORDS.get(text.lower(), text)
+
+
+def typed_plots(values: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """From 'pareto=p.pdf,x=runtime', the same mapping as beam.yaml has."""
+    plots: dict[str, dict[str, Any]] = {}
+    for value in values:
+        pairs = [item.partition("=") for item in split_items([value])]
+        if not pairs or not all(key and text for key, _, text in pairs):
+            raise BeamError(
+                f"--plot takes NAME=FILE and then the figure's options, as in "
+                f"pareto=front.pdf,x=runtime, but got {value!r}."
+            )
+        (name, _, file), *others = pairs
+        options = {key: _option(key, text) for key, _, text in others}
+        plots[f"{name} {len(plots)}"] = {"file": file, "kind": name, **options}
+    return plots
+
+
+def read_request(name: str, entry: str | Mapping[str, Any]) -> tuple[str, Any, dict[str, Any]]:
+    """The name of the figure, its file and its options."""
+    options = {"file": entry} if isinstance(entry, str) else dict(entry)
+    if "file" not in options:
+        raise BeamError(f"The figure {name} needs a `file`, such as `file: {name}.pdf`.")
+    return str(options.pop("kind", name)), options.pop("file"), options
+
 
 FORMATS = ("text", "json", *_tables.FORMATS)
 _TABLES = {".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html", ".xlsx": "xlsx"}
@@ -159,7 +195,7 @@ def all_warnings(result: Results) -> list[str]:
     return list(dict.fromkeys(note for each in named(result).values() for note in each.warnings))
 
 
-def _one(result: Results, what: str) -> Result:
+def _one(result: Results, what: str) -> BaseResult:
     first, *others = named(result).values()
     if others:
         raise BeamError(
@@ -179,8 +215,8 @@ def render(
         result = _tables.view_of(_one(result, "A part"), view)
     if format != "text":
         reword = rewording(result, outputs.tool_noun, outputs.dataset_noun)
-        return _tables.write_table(_one(result, "The main table"), format, reword)
-    if isinstance(result, Result):
+        return _tables.write_table(_one(result, "The main table").document(), format, reword)
+    if isinstance(result, BaseResult):
         return result.to_text(warnings) + "\n"
     parts = (f"== {name} ==\n{each.to_text(warnings)}\n" for name, each in named(result).items())
     return "\n".join(parts)
@@ -197,7 +233,7 @@ def _report(job: Job, others: Sequence[Job]) -> str:
 
 
 def _figure(job: Job, others: Sequence[Job]) -> bytes:
-    from beam.plot._saving import to_bytes
+    from beam.plot._page import to_bytes
 
     return to_bytes(job.figure, job.suffix[1:])
 
@@ -228,7 +264,8 @@ def _captions(job: Job, others: Sequence[Job]) -> str:
 def _section(job: Job, others: Sequence[Job]) -> str:
     figures = _figures_by_name(job, [each for each in others if each.suffix != ".svg"])
     captioned = {name: _captioned(job, own) for name, own in figures.items()}
-    return section(named(job.result), captioned, job.reword)
+    documents = {name: result.document() for name, result in named(job.result).items()}
+    return section(documents, captioned, job.reword)
 
 
 def _r_script(job: Job, others: Sequence[Job]) -> str:

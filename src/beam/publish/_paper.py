@@ -13,11 +13,11 @@ import yaml
 
 from beam._core.errors import BeamError, collecting, spelling
 from beam._core.files import write_files
+from beam._core.registry import ANALYSES, Analysis
 from beam._core.table import printable
-from beam.analysis._hooks import Proposal, Survey, proposals_for
 from beam.analysis._options import OneMetric
-from beam.analysis._registry import ANALYSES, Analysis
-from beam.analysis._workflow import Workflow
+from beam.analysis._survey import Proposal, Survey
+from beam.data._workflow import Workflow
 from beam.publish._outputs import Job, save
 from beam.publish._project import run_file
 
@@ -73,7 +73,7 @@ def choose(
     proposed = [
         (analysis, proposal)
         for analysis in ANALYSES.values()
-        for proposal in proposals_for(analysis.options(), survey)
+        for proposal in analysis.proposals(survey)
     ]
     entries, remarks, taken = {}, [], set[str]()
     for analysis, proposal in sorted(proposed, key=lambda pair: pair[1].place):

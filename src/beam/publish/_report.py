@@ -15,18 +15,18 @@ import jinja2
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from beam._core.document import WeightedSum
 from beam._core.errors import BeamError
-from beam._core.result import Fact, Result, Results, named
+from beam._core.references import full
+from beam._core.result import BaseResult, Results, named
 from beam._core.table import Table, printable
 from beam._core.version import VERSION
-from beam.analysis._hooks import score_tables, weighted_sum_of
-from beam.analysis._manifest import versions
-from beam.analysis._present import figures_of
+from beam.analysis._results.compute import score_tables
+from beam.analysis._runner import versions
 from beam.analysis._stored import StoredResult
-from beam.analysis._workflow import Workflow
-from beam.plot._page import caption
-from beam.plot._saving import LOCK, to_bytes
-from beam.publish import _latex, _references, _tables
+from beam.data._workflow import Workflow
+from beam.plot._page import LOCK, caption, to_bytes
+from beam.publish import _latex, _tables
 from beam.publish._figures import find_figure
 from beam.publish._methods import bibtex, citations, methods_text
 
@@ -61,13 +61,16 @@ def _figure(name: str, draw: Callable[[], Figure]) -> dict[str, Any]:
     }
 
 
-def _figures(result: Result, asked: Sequence[Any], brief: bool) -> list[dict[str, Any]]:
+def _figures(
+    result: BaseResult, names: Sequence[str], asked: Sequence[Any], brief: bool
+) -> list[dict[str, Any]]:
     """The figures that are written beside the report, and the result's own.
 
     A brief section has the main figure at most, so that a long report stays quick to write.
     """
     named_too = [(find_figure(job.settings["name"], {}), job) for job in asked]
-    own = [draw for draw in figures_of(result) if all(draw is not x for x, _ in named_too)]
+    own = [find_figure(name, {}) for name in names]
+    own = [draw for draw in own if all(draw is not x for x, _ in named_too)]
     if brief:
         own = [] if asked else own[:1]
     return [
@@ -90,8 +93,7 @@ def _table(whole: Table, data: Table | None = None) -> dict[str, Any]:
     }
 
 
-def _sliders(result: Result) -> str | None:
-    found = weighted_sum_of(result)
+def _sliders(found: WeightedSum | None) -> str | None:
     if found is None or len(found.tools) > _MOST_ROWS:
         return None
     rows = sorted(zip(found.tools, found.parts.tolist(), strict=True))
@@ -99,30 +101,28 @@ def _sliders(result: Result) -> str | None:
     return json.dumps({"names": found.names, "weights": found.weights.tolist(), "tools": tools})
 
 
-def _section(name: str, result: Result, asked: Sequence[Any], brief: bool) -> dict[str, Any]:
+def _section(name: str, result: BaseResult, asked: Sequence[Any], brief: bool) -> dict[str, Any]:
     manifest = getattr(result, "manifest", None) or {
         "analysis": result.kind,
         "versions": versions(),
     }
-    lines = result.summary()
-    is_stored = isinstance(result, StoredResult)
-    tables = result.tables() if is_stored else _tables.report_tables(result)
+    document = result.document()
     return {
         "name": name,
-        "title": result.title(),
+        "title": document.title,
         "input": manifest.get("input", {}).get("name"),
-        "facts": [line[0].upper() + line[1:] for line in lines if isinstance(line, Fact)],
-        "answer": [line for line in lines if not isinstance(line, Fact)],
-        "warnings": result.warnings,
-        "figures": _figures(result, asked, brief),
+        "facts": [line[0].upper() + line[1:] for line in document.facts],
+        "answer": document.answer,
+        "warnings": document.notes,
+        "figures": _figures(result, document.figures, asked, brief),
         "no_figures": result.lacks("figures") if isinstance(result, StoredResult) else None,
-        "sliders": _sliders(result),
-        "tables": [_table(x, result.main_table() if x.scores else None) for x in tables],
+        "sliders": _sliders(document.weighted_sum),
+        "tables": [_table(x, document.data() if x.scores else None) for x in document.details()],
         "manifest": json.dumps(manifest, indent=1, ensure_ascii=False),
     }
 
 
-def _scores(results: Sequence[Result], shown: set[str]) -> dict[str, Any]:
+def _scores(results: Sequence[BaseResult], shown: set[str]) -> dict[str, Any]:
     """The scores behind the results, each table once, unless there are too many."""
     tables, too_many, seen = [], False, set()
     for result in (each for each in results if isinstance(each, Workflow)):
@@ -143,7 +143,7 @@ def _methods(results: Results, nouns: Mapping[str, str]) -> dict[str, Any]:
         paragraphs = methods_text(results, "text", **nouns).split("\n\n")
     except BeamError as error:  # A stored result may have no methods text.
         return {"methods": [str(error)], "references": [], "bibtex": bibtex()}
-    references = sorted(map(_references.full, citations(results)))
+    references = sorted(map(full, citations(results)))
     return {"methods": paragraphs, "references": references, "bibtex": bibtex(results)}
 
 

@@ -1,20 +1,79 @@
-"""The main table of a result, in each format."""
+"""The tables of a result, in each format."""
 
+import io
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, overload
 
 import numpy as np
 
-from beam._core import checks
+from beam._core import checks, limits
+from beam._core.document import Document
 from beam._core.errors import BeamError
-from beam._core.result import Result
-from beam._core.table import Cell, Table
+from beam._core.result import BaseResult
+from beam._core.table import Cell, Table, printable
 from beam._core.text import number
-from beam.analysis._workflow import Workflow
 from beam.publish import _escape, _latex
 from beam.publish._nouns import Reword, reworded
-from beam.publish._workbook import workbook
+
+_MOST_ROWS, _MOST_COLUMNS = 1_048_000, 16_384
+
+
+def _value(value: Any) -> str | float | None:
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else number(value)
+    return value if value is None or isinstance(value, int | float) else printable(str(value))
+
+
+def _rows(table: Table, for_people: bool) -> Iterator[Sequence[Any]]:
+    yield table.header() if for_people else list(table.columns)
+    yield from table.data_rows()
+    if for_people:
+        yield from ([line] for line in ("", table.title, *table.legend()))
+
+
+def _fill(sheet: Any, table: Table, for_people: bool) -> None:
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
+
+    limits.within(len(table), _MOST_ROWS, "rows in a worksheet", "Write a CSV file.")
+    limits.within(len(table.columns), _MOST_COLUMNS, "columns in a worksheet", "Write a CSV file.")
+    bold, right = {(row + 1, j) for row, j in table.bold()}, table.numeric()
+    heavy, flush, widths = Font(bold=True), Alignment("right"), [10] * len(right)
+    for i, row in enumerate(_rows(table, for_people)):
+        for j, value in enumerate(map(_value, row)):
+            cell = sheet.cell(i + 1, j + 1, value)
+            if isinstance(value, str):
+                cell.data_type = "s"  # also if it starts with an equals sign
+                if i <= len(table):
+                    widths[j] = max(widths[j], min(len(value) + 2, 50))
+                if right[j] and i <= len(table):
+                    cell.alignment = flush
+            if i == 0 or (i, j) in bold:
+                cell.font = heavy
+    for j, width in enumerate(widths, 1):
+        sheet.column_dimensions[get_column_letter(j)].width = width
+    sheet.freeze_panes = "B2"
+
+
+def workbook(main: Table, others: Sequence[Table]) -> bytes:
+    """The first sheet holds the main table as CSV would. The others are laid out for people."""
+    try:
+        import openpyxl
+    except ImportError as error:
+        raise BeamError(
+            "Writing a workbook needs openpyxl: pip install 'beam-stats[excel]'."
+        ) from error
+    book = openpyxl.Workbook()
+    book.active.title = "Data"
+    _fill(book.active, main, for_people=False)
+    for table in others:
+        name = re.sub(r"[^\w -]", "", re.split(r"[(:]", table.title)[0])[:28].strip()
+        _fill(book.create_sheet(name or "Table"), table, for_people=True)
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
 
 
 def csv(table: Table) -> str:
@@ -68,40 +127,25 @@ _FOR_PEOPLE: dict[str, Callable[[Table], str]] = {
 FORMATS = ("markdown", "csv", "latex", "html", "xlsx")
 
 
-def as_result(value: object) -> Result:
-    if not isinstance(value, Result):
+def as_result(value: object) -> BaseResult:
+    if not isinstance(value, BaseResult):
         raise BeamError(f"This takes a result of beam, not a {type(value).__name__}.")
     return value
 
 
-def paper_table(result: Result) -> Table:
-    """The main table, with what the printout adds to it, such as groups and intervals."""
-    main = result.main_table()
-    for first in result.tables()[:1]:
-        if first.scores or (len(first) == len(main) and set(main.columns) <= set(first.columns)):
-            return first
-    return main
-
-
-def report_tables(result: Result) -> list[Table]:
-    tables = result.report_tables() if isinstance(result, Workflow) else result.tables()
-    return tables or [result.main_table()]
-
-
-def write_table(result: Result, format: str, reword: Reword = str) -> str | bytes:
-    data_table = getattr(result, "csv_table", result.main_table)
+def write_table(document: Document, format: str, reword: Reword = str) -> str | bytes:
     if format == "csv":
-        return csv(data_table())
+        return csv(document.data())
     if format == "xlsx":
-        return workbook(data_table(), [reworded(x, reword) for x in report_tables(result)])
-    return _FOR_PEOPLE[format](reworded(paper_table(result), reword))
+        return workbook(document.data(), [reworded(x, reword) for x in document.details()])
+    return _FOR_PEOPLE[format](reworded(document.table(), reword))
 
 
 @overload
-def table(result: Result, format: Literal["xlsx"]) -> bytes: ...  # type: ignore[overload-overlap]
+def table(result: BaseResult, format: Literal["xlsx"]) -> bytes: ...  # type: ignore[overload-overlap]
 @overload
-def table(result: Result, format: str = "markdown") -> str: ...
-def table(result: Result, format: str = "markdown") -> str | bytes:
+def table(result: BaseResult, format: str = "markdown") -> str: ...
+def table(result: BaseResult, format: str = "markdown") -> str | bytes:
     """Write the main table of a result.
 
     Markdown, LaTeX and HTML are for people. They have headings and rounded numbers, and they add
@@ -132,11 +176,11 @@ def table(result: Result, format: str = "markdown") -> str | bytes:
     >>> beam.table(result, "csv").splitlines()[0]
     'rank,tool,composite'
     """
-    return write_table(as_result(result), checks.choice(format, FORMATS, "format"))
+    return write_table(as_result(result).document(), checks.choice(format, FORMATS, "format"))
 
 
-def view_of(result: Result, name: str) -> Result:
+def view_of(result: BaseResult, name: str) -> BaseResult:
     """The part of a result that a flag such as --pairwise asks for."""
-    if not isinstance(part := getattr(result, name, None), Result):
+    if not isinstance(part := getattr(result, name, None), BaseResult):
         raise BeamError(f"This result has no part {name} to show.")
     return part

@@ -6,13 +6,12 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from beam._core import foreign
-from beam._core.errors import BeamError, warn
-from beam._core.notes import Note
-from beam._core.result import Result, Results
+from beam._core.errors import BeamError, Note, warn
+from beam._core.result import BaseResult, Results
 from beam._core.text import listed
-from beam.r._literals import string
 from beam.r._objects import components_of_test, data_frame, r_object
 from beam.r._script import computation
+from beam.r._source import string
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,7 +86,7 @@ def cross_check(result: Results) -> "pd.DataFrame":
         for name in packages:
             if not _evaluate(f"(requireNamespace({string(name)}, quietly = TRUE))")[0]:
                 raise BeamError(f'This check needs an R package: install.packages("{name}") in R.')
-        results, unchecked = _evaluate(f"{code}\nlist(results, as.character(unchecked))")
+        results, unchecked = _evaluate(f"{code}\nlist(do.call(rbind, state$rows), state$unchecked)")
         table: Any = foreign.as_frame(results)
         table = table.reset_index(drop=True).astype({"agrees": bool})
         table.attrs["unchecked"] = list(unchecked)
@@ -97,7 +96,7 @@ def cross_check(result: Results) -> "pd.DataFrame":
     return table
 
 
-def to_r(result: Result) -> "ListVector":
+def to_r(result: BaseResult) -> "ListVector":
     """Convert a result to an R object, which R's ``print`` and ``broom::tidy`` accept.
 
     This function needs R and rpy2.
@@ -120,7 +119,7 @@ def to_r(result: Result) -> "ListVector":
     >>> beam.r.to_r(result).rclass[0]  # doctest: +SKIP
     'htest'
     """
-    if not isinstance(result, Result):
+    if not isinstance(result, BaseResult):
         raise BeamError(f"to_r takes a result of beam, not a {type(result).__name__}.")
     if test := components_of_test(getattr(result, "main_test", result)):
         kind, components = test

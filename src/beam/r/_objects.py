@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beam._core.result import Result
-from beam.r._literals import string, vector
+from beam._core.result import BaseResult
+from beam.r._source import string, vector
 from beam.stats import PairwiseResult
 from beam.stats._htest import HTest
 
@@ -113,7 +113,7 @@ def _named_numbers(values: Mapping[str, float]) -> RObject | None:
     return numbers.having({"names": list(values)}) if values else None
 
 
-def _alternative(test: Result) -> str | None:
+def _alternative(test: BaseResult) -> str | None:
     alternative = getattr(test, "alternative", None)
     return alternative and alternative.replace("-", ".")
 
@@ -156,7 +156,7 @@ def _pairwise_htest(test: PairwiseResult) -> dict[str, object]:
     }
 
 
-def components_of_test(result: Result) -> tuple[str, dict[str, object]] | None:
+def components_of_test(result: BaseResult) -> tuple[str, dict[str, object]] | None:
     """R's class for a test, and the components of that class. None if it is not a test."""
     if isinstance(result, HTest):
         kind, components = "htest", _htest(result)

@@ -1,9 +1,9 @@
 """Rank statistics on arrays. `scores` is tool by dataset, a gap is NaN, and rank 1 is best."""
 
+from beam.stats import _sentences  # noqa: F401 (It registers the methods paragraphs.)
 from beam.stats._adjust import p_adjust
-from beam.stats._adjusted_ranks import adjusted_ranks
 from beam.stats._bounds import RankBounds, rank_bounds
-from beam.stats._bradley_terry import BradleyTerryResult, bradley_terry
+from beam.stats._bradley_terry import BradleyTerryResult, adjusted_ranks, bradley_terry
 from beam.stats._complete_block import CompleteBlock, complete_block
 from beam.stats._conover import conover
 from beam.stats._dunn import dunn

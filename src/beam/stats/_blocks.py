@@ -1,22 +1,116 @@
-"""A tool-by-dataset table, checked and labelled, and its within-dataset ranks."""
+"""A tool-by-dataset table, checked and labelled, with its ranks and wins within datasets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from beam._core import checks, foreign, limits
-from beam._core.arrays import as_matrix, best_first
+from beam._core.arrays import Matrix, as_floats, as_matrix, best_first
 from beam._core.errors import BeamError, IncompleteMatrixError, option
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Mask, Names
-from beam._ext import design, ranks
-from beam.stats._long import Columns, widen
-from beam.stats._points import narrow_ranks, rank_points
+from beam._ext import design, points, ranks
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The names of the columns that hold the tools, the datasets and the scores.
+Columns: TypeAlias = tuple[str | None, str | None, str | None]
+
+
+def _keys(column: "pd.Series", noun: str) -> tuple[Ints, Names]:
+    """The position of each row's label among the labels, which are in order of appearance."""
+    codes, labels = column.factorize()
+    if (codes < 0).any():
+        row = column.index[int(codes.argmin())]
+        raise BeamError(f"Row {row} of scores names no {noun} in the column {column.name!r}.")
+    return codes, checks.labels(labels, len(labels), f"the {noun} names")
+
+
+def widen(scores: object, columns: Columns) -> Matrix:
+    """The table with tools in rows. A combination that has no row is a gap."""
+    arguments = ("tool", "dataset", "score")
+    if absent := [name for name, given in zip(arguments, columns, strict=True) if given is None]:
+        raise BeamError(f"Long data needs tool, dataset and score. Also give {listed(absent)}.")
+    frame = foreign.as_frame(scores)
+    if frame is None:
+        raise BeamError("tool, dataset and score name columns, so scores must be a data frame.")
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    names = [str(name) for name in frame.columns]
+    places = [checks.position(str(name), names, "column") for name in columns]
+    if len(set(places)) < 3:
+        raise BeamError("tool, dataset and score must name three different columns.")
+    rows, tools = _keys(frame.iloc[:, places[0]], "tool")
+    blocks, datasets = _keys(frame.iloc[:, places[1]], "dataset")
+    limits.within(len(tools) * len(datasets), limits.CELLS, "cells in scores")
+    counts = np.bincount(rows * len(datasets) + blocks)
+    if counts.max(initial=0) > 1:
+        i, b = divmod(int(counts.argmax()), len(datasets))
+        raise BeamError(
+            f"{tools[i]} has {counts.max()} rows for {datasets[b]}, but the test takes one score "
+            "per tool and dataset. Keep the rows of one metric and average the replicates, or "
+            "use beam.compare, which does both."
+        )
+    values = np.full((len(tools), len(datasets)), np.nan)
+    values[rows, blocks] = as_floats(frame.iloc[:, places[2:]], "scores", 2)[:, 0]
+    return Matrix(values, tools, datasets, bool(np.isnan(values).any()))
+
+
+def _padded(rows: Ints, kind: DTypeLike) -> Ints:
+    """The rows in another type, padded with zeros to a multiple of 32 columns."""
+    out = np.zeros((len(rows), -(-rows.shape[1] // 32) * 32), kind)
+    out[:, : rows.shape[1]] = rows
+    return out
+
+
+def narrow_ranks(doubled: Ints) -> Ints:
+    """The order on each dataset in the narrowest type, whose lowest value marks a gap."""
+    limits.within(len(doubled), limits.PAIRED_TOOLS, "tools")
+    kind, lowest = (np.int8, -(2**7)) if len(doubled) < 256 else (np.int16, -(2**15))
+    return _padded((doubled >> 1) + lowest, kind)
+
+
+def rank_points(order: Ints, counts: Ints, ties: bool, n_threads: int | None) -> Ints:
+    """The points from `narrow_ranks`. Without `ties`, a tie gives none."""
+    k, most = len(order), 256**order.itemsize // 2 - 1
+    if counts.max(initial=0) > most:
+        high, low = (rank_points(order, x, ties, n_threads) for x in np.divmod(counts, most))
+        return most * high + low
+    times, vector = _padded(counts, order.dtype), use_vector()
+    out = np.zeros((len(times), k, k), np.int32)
+    map_chunks(
+        lambda start, stop: points.from_ranks(order, times, ties, start, stop, out, vector),
+        len(times) * k,
+        order.size / 16,
+        "Counting wins",
+        n_threads,
+    )
+    return out
+
+
+def outcome_points(outcomes: Ints, counts: Ints, n_threads: int | None) -> Ints:
+    """The points from int8 outcomes by dataset, tool and tool: 1 is a win, and 0 a tie."""
+    if counts.max(initial=0) >= 2**15:
+        high, low = (outcome_points(outcomes, x, n_threads) for x in np.divmod(counts, 2**15))
+        return 2**15 * high + low
+    n, k, _ = outcomes.shape
+    flat, times = outcomes.reshape(n, k * k), np.ascontiguousarray(counts, np.int32)
+    out, vector = np.zeros((len(counts), k * k), np.int32), use_vector()
+    map_chunks(
+        lambda start, stop: points.from_outcomes(flat, times, start, stop, out, vector),
+        k * k,
+        counts.size / 25,
+        "Counting wins",
+        n_threads,
+    )
+    return out.reshape(len(counts), k, k)
 
 
 def rank_columns(values: Floats, out: Ints | None, n_threads: int | None) -> tuple[Ints, int]:
@@ -217,6 +311,11 @@ class Blocks:
     def best_first(self, ranks: Floats) -> Ints:
         """The tools' indices by ascending rank, tied tools by name."""
         return np.array(best_first(ranks, self.tools))
+
+    @property
+    def gap_figures(self) -> list[str]:
+        """The figure of the coverage, if there are gaps to show."""
+        return ["coverage"] if self.has_gaps else []
 
     def gap_text(self) -> str:
         count = int((~self.present).sum())

@@ -6,7 +6,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from beam._core.parallel import map_chunks
-from beam._core.result import Fact, Result, record, source
+from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import plural
 from beam._core.types import Floats, Ints, Labels, Mask, Names, Numbers
@@ -22,7 +22,7 @@ class _KnowsCauses(Protocol):
 
 
 @record
-class RankBounds(Result):
+class RankBounds(BaseResult):
     """The result of `rank_bounds`.
 
     Attributes
@@ -67,11 +67,14 @@ class RankBounds(Result):
             return f"{text}, and {self.tool_names[ahead.argmax()]} is first."
         return f"{text}; no tool is sure to be first alone."
 
-    def summary(self) -> list[str]:
-        return [
-            Fact(f"data: {self.blocks.size_text()}; {self.blocks.direction_text()}"),
-            self.verdict(),
-        ]
+    def facts(self) -> list[str]:
+        return [f"data: {self.blocks.size_text()}; {self.blocks.direction_text()}"]
+
+    def findings(self) -> list[str]:
+        return [self.verdict()]
+
+    def figures(self) -> list[str]:
+        return ["rank_intervals", *self.blocks.gap_figures]
 
     def main_table(self) -> Table:
         columns = {

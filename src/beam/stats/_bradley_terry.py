@@ -1,21 +1,21 @@
-"""The Bradley-Terry model of the wins within datasets."""
+"""The Bradley-Terry model, the mean ranks that it adjusts for gaps, and a check of its fit."""
 
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import special
 
 from beam._core import checks
-from beam._core.errors import BeamError, announce
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, announce, warn
 from beam._core.parallel import map_chunks, use_vector
-from beam._core.result import Fact, Result, record, source
+from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Label, Labels, Mask, Names, Numbers
 from beam._ext import strengths
 from beam.stats._blocks import Blocks, read_blocks
-from beam.stats._parameters import shared_parameters
+from beam.stats._htest import shared_parameters
 
 
 class Fit(NamedTuple):
@@ -111,7 +111,7 @@ def information(blocks: Blocks, fit: Fit) -> Floats:
 
 
 @record
-class BradleyTerryResult(Result):
+class BradleyTerryResult(BaseResult):
     """The result of `bradley_terry`.
 
     Attributes
@@ -166,13 +166,13 @@ class BradleyTerryResult(Result):
     def title(self) -> str:
         return "Bradley-Terry model"
 
-    def summary(self) -> list[str]:
+    def facts(self) -> list[str]:
         units = "datasets" if self.robust else "single wins"
         zero = "their mean" if self.reference is None else f"that of {self.reference}"
         return [
-            Fact(f"data: {self.blocks.size_text()}; {self.blocks.direction_text()}"),
-            Fact(f"strengths: log-odds of winning, with {zero} at 0; a tie is half a win"),
-            Fact(f"standard errors: with the {units} taken as independent"),
+            (f"data: {self.blocks.size_text()}; {self.blocks.direction_text()}"),
+            (f"strengths: log-odds of winning, with {zero} at 0; a tie is half a win"),
+            (f"standard errors: with the {units} taken as independent"),
         ]
 
     def main_table(self) -> Table:
@@ -311,3 +311,118 @@ def bradley_terry(
             _origin=origin,
         )
     )
+
+
+@shared_parameters
+def adjusted_ranks(
+    scores: Numbers,
+    *,
+    higher_is_better: bool = True,
+    tool_names: Labels | None = None,
+    tools_in: str = "rows",
+    tool: str | None = None,
+    dataset: str | None = None,
+    score: str | None = None,
+    n_threads: int | None = None,
+) -> Floats:
+    """Find each tool's mean rank, adjusted for the rivals that it met.
+
+    Parameters
+    ----------
+    scores : array_like or DataFrame of shape (n_tools, n_datasets)
+        The scores, with NaN for a gap.
+    {higher_is_better}
+    {tool_names}
+    {tools_in}
+    {columns}
+    {n_threads}
+
+    Returns
+    -------
+    ndarray of shape (n_tools,)
+        The adjusted ranks, between 1 (best) and the number of tools.
+
+    Notes
+    -----
+    The model of `bradley_terry` is fitted to the wins within datasets. The adjusted rank of tool i
+    is 1 + sum over j of P(j beats i). Without gaps this is the ordinary mean rank. Groups of tools
+    that share no dataset are refused.
+
+    A tool gains nothing by skipping hard datasets. It still gains by hiding its own bad results,
+    which only `rank_bounds` allows for.
+
+    References
+    ----------
+    Bradley, R. A. and Terry, M. E. (1952). Rank analysis of incomplete block designs: I. The
+    method of paired comparisons. Biometrika, 39, 324-345.
+
+    Examples
+    --------
+    >>> adjusted_ranks([[0.90, None], [0.95, 0.50]]).tolist()
+    [2.0, 1.0]
+    """
+    blocks = read_blocks(
+        scores, higher_is_better, tool_names, tools_in, n_threads, columns=(tool, dataset, score)
+    )
+    if not blocks.has_gaps:
+        return blocks.mean_ranks
+    fit, notes = fit_blocks(blocks)
+    warn(notes)
+    return fit.ranks[0]
+
+
+def _shortfall(blocks: Blocks, fit: Fit) -> Floats:
+    """[i, j]: a z score of how far i's lead over j, on their shared datasets, is below the model's.
+
+    The residuals of a tool sum to 0 over its datasets. So this contrasts the shared datasets with
+    the others, and is 0 for two tools that have the same gaps. The datasets are the units.
+    """
+    residuals, present = excess_wins(blocks, fit), blocks.present.astype(float)
+    both = present @ present.T
+    share = both / np.maximum(both.diagonal(), 1)[:, None]
+    sums, squares = residuals @ present.T, residuals**2 @ present.T
+    own = (1 - share) ** 2 * squares + share**2 * (squares.diagonal()[:, None] - squares)
+    variance = own + own.T - 2 * (1 - share) * (1 - share.T) * (residuals @ residuals.T)
+    return np.where(variance > 1e-9, (sums.T - sums) / np.sqrt(np.maximum(variance, 1e-9)), 0)
+
+
+def _contradicted(blocks: Blocks, fit: Fit, ahead: Mask, alpha: float) -> list[Note]:
+    level, z = alpha / ahead.sum(), _shortfall(blocks, fit)
+    misfit = ahead & (special.ndtr(-z) <= level)
+    if not misfit.any():
+        return []
+    wins = blocks.wins()
+    # A pair whose own results settle its order does not need the model.
+    settled = special.bdtr(wins.T, wins + wins.T, 0.5) <= level
+    pairs = sorted(np.argwhere(misfit & ~settled).tolist(), key=lambda pair: -z[tuple(pair)])
+    if not pairs:
+        return []
+    names = blocks.tools
+    records = [
+        f"{names[i]} over {names[j]} ({wins[i, j]:,} won, {wins[j, i]:,} lost)" for i, j in pairs
+    ]
+    return [
+        Note(
+            "model_contradicted",
+            "The confidence sets assume a Bradley-Terry model, but the head-to-head results "
+            f"disagree with it and do not establish the order of {listed(records, 3)}. The tools "
+            "may have met different kinds of rivals. Rely on the pairwise tests for these pairs.",
+            methods="The confidence sets assume a Bradley-Terry model, which overstated the lead "
+            f"of {listed(records, 3)} on the datasets that both tools ran; the head-to-head "
+            "results do not establish that order.",
+            pairs=[[names[i], names[j]] for i, j in pairs],
+        )
+    ]
+
+
+def model_notes(blocks: Blocks, fit: Fit, ahead: Mask, alpha: float) -> list[Note]:
+    """Check each claim ``ahead[i, j]``, at the level alpha for all the claims together."""
+    notes = _contradicted(blocks, fit, ahead, alpha) if ahead.any() else []
+    if unmet := np.argwhere(ahead & (blocks.shared == 0)).tolist():
+        names = [[blocks.tools[i], blocks.tools[j]] for i, j in unmet]
+        text = (
+            f"The order of {plural(len(unmet), 'pair')} of tools that share no dataset rests on "
+            f"the Bradley-Terry model alone: {listed((f'{a} over {b}' for a, b in names), 3)}."
+        )
+        notes.append(Note("model_unchecked", text, methods=text, n_pairs=len(unmet)))
+    return notes

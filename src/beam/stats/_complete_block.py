@@ -6,16 +6,15 @@ from functools import lru_cache
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import IncompleteMatrixError, announce, collecting
-from beam._core.notes import Note
+from beam._core.errors import IncompleteMatrixError, Note, announce, collecting
 from beam._core.parallel import use_vector
-from beam._core.result import Fact, Result, record, source
+from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed, plural
 from beam._core.types import Ints, Labels, Mask, Names, Numbers
 from beam._ext.biclique import BlockSearch
 from beam.stats._blocks import Blocks, bit_rows, read_blocks
-from beam.stats._parameters import shared_parameters
+from beam.stats._htest import shared_parameters
 
 # Steps of the search, about half a second's worth. Counting steps, not time, keeps it repeatable.
 _BUDGET = 800_000_000
@@ -27,7 +26,7 @@ _CUT_SHORT = Note(
 
 
 @record
-class CompleteBlock(Result):
+class CompleteBlock(BaseResult):
     """The result of `complete_block`.
 
     Attributes
@@ -65,8 +64,14 @@ class CompleteBlock(Result):
         size = f"{len(self.tools):,} tools × {len(self.datasets):,} datasets"
         return f"{size}, leaving out {listed(parts) or 'nothing'}"
 
-    def summary(self) -> list[str]:
-        return [Fact(f"data: {self.blocks.size_text()}"), f"The block has {self.description()}."]
+    def facts(self) -> list[str]:
+        return [f"data: {self.blocks.size_text()}"]
+
+    def findings(self) -> list[str]:
+        return [f"The block has {self.description()}."]
+
+    def figures(self) -> list[str]:
+        return self.blocks.gap_figures
 
     def main_table(self) -> Table:
         tools, datasets = self.blocks.tools, self.blocks.datasets

@@ -4,14 +4,12 @@ import math
 
 from scipy import special
 
-from beam._core.errors import BeamError, announce
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, announce
 from beam._core.types import Label, Labels, Numbers
 from beam.stats._blocks import read_blocks
-from beam.stats._caveats import name_of_test
 from beam.stats._family import Family
+from beam.stats._htest import name_of_test, shared_parameters
 from beam.stats._pairs import PairwiseResult
-from beam.stats._parameters import shared_parameters
 
 
 def _no_residual() -> Note:

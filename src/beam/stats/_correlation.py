@@ -6,9 +6,8 @@ import numpy as np
 
 from beam._core import checks, foreign, limits
 from beam._core.arrays import as_floats, as_matrix
-from beam._core.errors import BeamError
-from beam._core.notes import Note
-from beam._core.result import Fact, Result
+from beam._core.errors import BeamError, Note
+from beam._core.result import BaseResult
 from beam._core.table import Table
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Names
@@ -41,7 +40,7 @@ class CorrelationTest(HTest):
         return []
 
 
-class CorrelationMatrix(Result):
+class CorrelationMatrix(BaseResult):
     """The correlations of all pairs of variables, in the attribute that `coefficient` names."""
 
     coefficient: ClassVar[str]
@@ -54,14 +53,14 @@ class CorrelationMatrix(Result):
         @property
         def p_value(self) -> Floats: ...
 
-    def summary(self) -> list[str]:
+    def facts(self) -> list[str]:
         p, n = self.variables.shape
         return [
-            Fact(
+            (
                 f"data: {plural(p, 'variable')} on {plural(n, 'row')}; each pair is ranked "
                 "afresh on the rows that it shares"
             ),
-            Fact(f"p-values: two-sided, {self._approximation} approximation, not adjusted"),
+            (f"p-values: two-sided, {self._approximation} approximation, not adjusted"),
         ]
 
     def main_table(self) -> Table:

@@ -8,17 +8,14 @@ import math
 
 import numpy as np
 
-from beam._core.errors import BeamError, announce
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, announce
 from beam._core.parallel import map_chunks
 from beam._core.types import Floats, Ints, Label, Labels, Numbers
 from beam._ext import paired
 from beam.stats._blocks import read_blocks
-from beam.stats._caveats import name_of_test
 from beam.stats._family import Family
-from beam.stats._htest import toward
+from beam.stats._htest import name_of_test, shared_parameters, toward
 from beam.stats._pairs import PairwiseResult
-from beam.stats._parameters import shared_parameters
 
 _MOST_WORK = 20_000_000_000  # in nanoseconds, for one distribution
 

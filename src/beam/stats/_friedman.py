@@ -6,16 +6,20 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks
-from beam._core.errors import BeamError, announce
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, announce
 from beam._core.result import record, source
 from beam._core.table import Table
 from beam._core.types import Floats, Labels, Names, Numbers
 from beam.stats._blocks import Blocks, read_blocks
-from beam.stats._caveats import ALL_TIED, approximation_notes, artefact, exact_advice
-from beam.stats._htest import HTest
+from beam.stats._htest import (
+    ALL_TIED,
+    HTest,
+    approximation_notes,
+    artefact,
+    exact_advice,
+    shared_parameters,
+)
 from beam.stats._null import PValue, exact_p, permutation_p
-from beam.stats._parameters import shared_parameters
 
 
 @record

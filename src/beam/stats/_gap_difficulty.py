@@ -1,16 +1,30 @@
-"""Whether a tool's gaps fall on harder or on easier datasets than its scores."""
+"""How hard each dataset is, and whether a tool's gaps fall on the hard ones."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from beam._core.arrays import mean_present
-from beam._core.types import Floats
+from beam._core.types import Floats, Mask
 from beam.stats._adjust import p_adjust
 from beam.stats._blocks import Blocks, components
 from beam.stats._bradley_terry import laplacian
-from beam.stats._mann_whitney import mann_whitney
 from beam.stats._spearman_matrix import rank_rows
+
+
+def mann_whitney(values: Floats, groups: Mask) -> tuple[Floats, Floats]:
+    """For each row of `groups`: P(a member exceeds a non-member), and its two-sided p-value.
+
+    The p-value is the normal approximation with the corrections for ties and continuity.
+    """
+    centred, n, inside = rank_rows(values[None])[0] / 2, len(values), groups.sum(axis=1)
+    pairs = np.where((inside > 0) & (inside < n), inside * (n - inside), np.nan)
+    excess = groups @ centred
+    sd = np.sqrt(pairs * (centred @ centred) / max(n * (n - 1), 1))
+    z = np.maximum(abs(excess) - 0.5, 0) / np.where(sd > 0, sd, np.nan)
+    return 0.5 + excess / pairs, 2 * special.ndtr(-z)
+
 
 ALPHA = 0.05
 

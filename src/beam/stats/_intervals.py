@@ -12,19 +12,24 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks, limits
-from beam._core.errors import BeamError, announce
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, announce
 from beam._core.parallel import map_chunks, map_resamples, use_vector
-from beam._core.result import Fact, Result, record, source
+from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Labels, Mask, Names, Numbers
 from beam._ext.design import largest_differences
 from beam._ext.ranks import tally_positions
 from beam.stats._blocks import Blocks, centred_ranks, read_blocks
-from beam.stats._bradley_terry import Fit, excess_wins, fit_blocks, fit_resamples, information
-from beam.stats._model_check import model_notes
-from beam.stats._parameters import shared_parameters
+from beam.stats._bradley_terry import (
+    Fit,
+    excess_wins,
+    fit_blocks,
+    fit_resamples,
+    information,
+    model_notes,
+)
+from beam.stats._htest import shared_parameters
 
 _T = TypeVar("_T")
 
@@ -33,7 +38,7 @@ _MOST_KEPT = 2**24  # the resampled ranks that are held in memory
 
 
 @record
-class RankIntervals(Result):
+class RankIntervals(BaseResult):
     """The result of `rank_intervals`.
 
     Attributes
@@ -75,15 +80,20 @@ class RankIntervals(Result):
     def title(self) -> str:
         return f"Simultaneous {100 * self.level:g}% confidence sets for positions"
 
-    def summary(self) -> list[str]:
+    def facts(self) -> list[str]:
         return [
-            Fact(
-                f"data: {self.blocks.size_text()}; {self.blocks.direction_text()}; "
-                f"{self.n_resamples:,} bootstrap resamples of the datasets, seed {self.seed}"
-            ),
+            f"data: {self.blocks.size_text()}; {self.blocks.direction_text()}; "
+            f"{self.n_resamples:,} bootstrap resamples of the datasets, seed {self.seed}"
+        ]
+
+    def findings(self) -> list[str]:
+        return [
             f"Could be first: {listed(self.could_be_first)}.",
             "The share of resamples in first place describes stability; it is not a probability.",
         ]
+
+    def figures(self) -> list[str]:
+        return ["rank_intervals", "bootstrap_positions", *self.blocks.gap_figures]
 
     def main_table(self) -> Table:
         columns = {

@@ -7,13 +7,11 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks
-from beam._core.errors import BeamError, announce, option
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, announce, option
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.result import record, source
 from beam._core.types import Floats, Ints, Names, Numbers
 from beam._ext.concordance import correlate, place_values
-from beam.stats._caveats import ROUGH
 from beam.stats._correlation import (
     CorrelationMatrix,
     CorrelationTest,
@@ -22,8 +20,7 @@ from beam.stats._correlation import (
     read_two,
     undefined_note,
 )
-from beam.stats._htest import ALTERNATIVES, toward
-from beam.stats._parameters import shared_parameters
+from beam.stats._htest import ALTERNATIVES, ROUGH, shared_parameters, toward
 
 # The most pairs for which each method is exact, if there are no ties.
 _MOST_EXACT = {"auto": 49, "exact": 170, "normal": 0}

@@ -5,18 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from beam._core.errors import announce
-from beam._core.notes import Note
+from beam._core.errors import Note, announce
 from beam._core.parallel import map_chunks
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Labels, Mask, Numbers
 from beam._ext.normal_range import NormalRange
 from beam.stats._adjust import p_adjust
 from beam.stats._blocks import read_blocks
-from beam.stats._caveats import name_of_test
 from beam.stats._family import Family
+from beam.stats._htest import name_of_test, shared_parameters
 from beam.stats._pairs import PairwiseResult
-from beam.stats._parameters import shared_parameters
 from beam.stats._sign_test import sign_tail
 
 

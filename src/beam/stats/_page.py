@@ -12,9 +12,14 @@ from beam._core.table import Table
 from beam._core.text import listed
 from beam._core.types import Floats, Ints, Labels, Names, Numbers
 from beam.stats._blocks import Blocks, read_blocks
-from beam.stats._caveats import ALL_TIED, rough_approximation
-from beam.stats._htest import ALTERNATIVES, HTest, toward
-from beam.stats._parameters import shared_parameters
+from beam.stats._htest import (
+    ALL_TIED,
+    ALTERNATIVES,
+    HTest,
+    rough_approximation,
+    shared_parameters,
+    toward,
+)
 from beam.stats._spearman import product_mass
 
 # The most tools and datasets for which each method is exact.

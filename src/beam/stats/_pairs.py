@@ -1,20 +1,126 @@
-"""The result that all pairwise tests share."""
+"""The result of a test of pairs, with its estimates and its groups of tools."""
 
+import functools
 from dataclasses import KW_ONLY, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import special
 
-from beam._core.notes import find_note
-from beam._core.result import Fact, Result, record, source
+from beam._core.errors import find_note
+from beam._core.parallel import map_chunks, use_vector
+from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import number, plural
 from beam._core.types import Floats, Ints, Mask, Names
+from beam._ext import paired, walsh
 from beam.stats._adjust import ADJUSTMENTS
 from beam.stats._blocks import Blocks
-from beam.stats._hodges_lehmann import EFFECTS, MOST_EXACT, effect_sizes
 from beam.stats._htest import P_VALUE_METHODS
+
+EFFECTS = ("estimate", "lower", "upper", "effect_size")
+# By the method of the p-values, the most differences for which the distribution is exact.
+MOST_EXACT = {"mixed": 49, "exact": 1000, "normal": 0}
+
+
+@functools.lru_cache(maxsize=32)
+def _exact_depths(most: int, tail: float) -> Ints:
+    """For each n up to `most`, how many values v have P(V <= v) < tail.
+
+    The limits of the interval are the Walsh averages at that depth from either end.
+    """
+    depths, mass = np.zeros(most + 1, np.int64), np.eye(1, most * (most + 1) // 2 + 1)[0]
+    for n in range(1, most + 1):
+        live = mass[: n * (n + 1) // 2 + 1]
+        live[n:] += live[:-n].copy()
+        live /= 2
+        depths[n] = np.searchsorted(np.cumsum(live), tail)
+    return depths
+
+
+def effect_sizes(
+    blocks: Blocks,
+    first: Ints,
+    second: Ints,
+    alpha: float,
+    alternative: str,
+    pratt: bool,
+    most_exact: int,
+) -> Floats:
+    """One row for each of EFFECTS and one column per pair. `pratt` keeps differences of zero."""
+    tail = alpha / 2 if alternative == "two-sided" else alpha
+    depths, z = _exact_depths(min(most_exact, blocks.n), tail), -special.ndtri(tail)
+    out, vector = np.empty((len(EFFECTS), len(first))), use_vector()
+
+    def fill(start: int, stop: int) -> None:
+        rows = blocks.paired(first[start:stop], second[start:stop])
+        limits, ranks = np.empty((stop - start, 3)), np.empty((stop - start, 5))
+        walsh.hodges_lehmann(*rows, pratt, depths, z, limits)
+        paired.signed_ranks(*rows, 0, pratt, 0, vector, ranks)
+        out[:3, start:stop] = limits.T
+        positive, negative = ranks[:, 0], ranks[:, 1]
+        out[3, start:stop] = (positive - negative) / np.maximum(positive + negative, 1)
+
+    map_chunks(fill, len(first), 300 * blocks.n, "Estimating differences", blocks.n_threads)
+    if alternative != "two-sided":
+        open_end = EFFECTS.index("upper" if alternative == "greater" else "lower")
+        out[open_end] = np.inf if alternative == "greater" else -np.inf
+    return out
+
+
+def _members(bits: int) -> list[int]:
+    """The places of the bits that are set."""
+    raw = np.frombuffer(bits.to_bytes(bits.bit_length() // 8 + 1, "little"), np.uint8)
+    return np.flatnonzero(np.unpackbits(raw, bitorder="little")).tolist()
+
+
+def _runs(alike: Mask) -> list[tuple[int, ...]] | None:
+    """The cliques, if they are runs of neighbours in the order, as they are for mean ranks."""
+    positions = np.arange(len(alike))
+    ends = positions + np.triu(alike, 1).sum(axis=1)
+    if (np.diff(ends) < 0).any() or np.triu(alike != (positions <= ends[:, None]), 1).any():
+        return None
+    return [tuple(range(i, ends[i] + 1)) for i in np.flatnonzero(np.diff(ends, prepend=-1))]
+
+
+def _cliques(alike: Mask, most: int) -> list[tuple[int, ...]]:
+    """Bron and Kerbosch's search with a pivot, on bit sets."""
+    rows = np.packbits(alike & ~np.eye(len(alike), dtype=bool), axis=1, bitorder="little")
+    neighbours = [int.from_bytes(row.tobytes(), "little") for row in rows]
+    found: list[tuple[int, ...]] = []
+    stack = [(0, (1 << len(alike)) - 1, 0)]
+    while stack and len(found) <= most:
+        clique, candidates, excluded = stack.pop()
+        reach = {
+            v: (neighbours[v] & candidates).bit_count() for v in _members(candidates | excluded)
+        }
+        size = candidates.bit_count()
+        if any(reach[v] == size for v in _members(excluded)):
+            continue
+        # A candidate that is linked to all the others is in every clique from here on.
+        for v in [v for v in _members(candidates) if reach[v] == size - 1]:
+            clique, candidates, excluded = (
+                clique | 1 << v,
+                candidates ^ 1 << v,
+                excluded & neighbours[v],
+            )
+        if not candidates:
+            found += [] if excluded else [tuple(_members(clique))]
+            continue
+        pivot = max(_members(candidates | excluded), key=reach.__getitem__)
+        for v in _members(candidates & ~neighbours[pivot]):
+            stack.append((clique | 1 << v, candidates & neighbours[v], excluded & neighbours[v]))
+            candidates, excluded = candidates ^ 1 << v, excluded | 1 << v
+    return sorted(found)
+
+
+def maximal_groups(alike: Mask, order: Ints, most: int) -> list[tuple[int, ...]]:
+    """The maximal cliques of the graph `alike`, in `order`. The search stops once past `most`."""
+    ordered, tools = alike[order][:, order], order.tolist()
+    cliques = _runs(ordered) or _cliques(ordered, most)
+    return [tuple(map(tools.__getitem__, clique)) for clique in cliques]
+
 
 TEST_NAMES = {
     "nemenyi": "Nemenyi test",
@@ -49,7 +155,7 @@ def pair_sizes(blocks: Blocks) -> Ints:
 
 
 @record
-class PairwiseResult(Result):
+class PairwiseResult(BaseResult):
     """The result of a pairwise test. Matrices are tool by tool, in the order of `tool_names`.
 
     The effect sizes, `estimate`, `lower`, `upper` and `effect_size`, are the same whichever test
@@ -263,15 +369,20 @@ class PairwiseResult(Result):
         sided = "" if self.alternative == "two-sided" else " one-sided"
         return f"Hodges-Lehmann, {what}{ties}, with pointwise{sided} {level} limits"
 
-    def summary(self) -> list[str]:
+    def facts(self) -> list[str]:
         return [
-            Fact(f"data: {self.blocks.size_text()}; {self.blocks.direction_text()}"),
-            Fact(f"p-values: {self.sides_text()}, {P_VALUE_METHODS[self.method]}"),
-            Fact(f"estimates: {self.effects_text()}"),
-            self.verdict(),
+            f"data: {self.blocks.size_text()}; {self.blocks.direction_text()}",
+            f"p-values: {self.sides_text()}, {P_VALUE_METHODS[self.method]}",
+            f"estimates: {self.effects_text()}",
         ]
 
-    def main_table(self, rows: Ints | slice | None = None) -> Table:
+    def findings(self) -> list[str]:
+        return [self.verdict()]
+
+    def figures(self) -> list[str]:
+        return ["critical_difference", "pairwise", *self.blocks.gap_figures]
+
+    def main_table(self, rows: Ints | None = None, name: str = "Pairs") -> Table:
         """The table of all pairs, or of those at the positions `rows` in `pairs`."""
         chosen = slice(None) if rows is None else rows
         pairs = i, j = self.pairs[0][chosen], self.pairs[1][chosen]
@@ -295,7 +406,7 @@ class PairwiseResult(Result):
             **dict(zip(EFFECTS, effects, strict=True)),
         }
         adjusted = "adjusted" if self.adjust != "none" or self.simultaneous else "not adjusted"
-        title = f"Pairs (the p-value is {adjusted}; wins, ties and losses are those of tool A)"
+        title = f"{name} (the p-value is {adjusted}; wins, ties and losses are those of tool A)"
         return Table(title, columns, {"estimate": "Ratio"} if self.ratios else {})
 
     def _exported(self) -> dict[str, Any]:

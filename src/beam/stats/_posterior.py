@@ -1,21 +1,107 @@
-"""The mean ranks that a table would have if its gaps were run."""
+"""The mean ranks that a completed table would have, and the runs that would settle them."""
 
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from beam._core import checks, limits
-from beam._core.errors import announce, option
-from beam._core.notes import Note
-from beam._core.result import Fact, Result, record, source
+from beam._core.errors import Note, announce, option
+from beam._core.parallel import batches, map_chunks
+from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed, number, percent, plural
-from beam._core.types import Floats, Ints, Labels, Names, Numbers
+from beam._core.types import Floats, Ints, Labels, Mask, Names, Numbers
+from beam._ext.posterior import Chain
 from beam.stats._blocks import Blocks, describe_groups, read_blocks
 from beam.stats._bounds import RankBounds, rank_bounds
 from beam.stats._gap_difficulty import ALPHA, gap_difficulty
-from beam.stats._parameters import shared_parameters
-from beam.stats._posterior_sampler import CHAINS, Draws, sample, split_r_hat
+from beam.stats._htest import shared_parameters
+
+CHAINS = 4
+WARM_UP = 100
+_NANOSECONDS_PER_ROUND = 4e7
+
+
+class Prior(NamedTuple):
+    """The constants of the model."""
+
+    weight_df: float  # w ~ Gamma(weight_df / 2, rate weight_df / 2)
+    mean_precision: float  # mu ~ N(0, I / mean_precision)
+    wishart_df: float  # Sigma ~ InvWishart(wishart_df, wishart_scale I)
+    wishart_scale: float
+
+
+def prior(k: int) -> Prior:
+    return Prior(4.0, 0.25, 2.0 * k + 2, k + 1.0)
+
+
+class Draws(NamedTuple):
+    """What the chains drew."""
+
+    totals: Ints  # chain by draw by tool: twice the sum of ranks
+    cell_variance: Floats  # tool by dataset: the variance of the rank
+
+    @property
+    def pooled(self) -> Ints:
+        """Draw by tool: the totals of all chains."""
+        return self.totals.reshape(-1, self.totals.shape[-1])
+
+
+def _starting_values(blocks: Blocks, rng: np.random.Generator) -> Floats:
+    """Normal scores of the observed ranks, dataset by tool, with each gap near its tool's mean.
+
+    The gaps of a tool are moved by one random amount, so that the chains start apart.
+    """
+    scores = special.ndtri(np.where(blocks.present, blocks.doubled / (2 * blocks.sizes + 2), 0.5))
+    means = scores.sum(axis=1) / np.maximum(blocks.present.sum(axis=1), 1)
+    gaps = means + rng.normal(0, 0.25, blocks.k)
+    return np.ascontiguousarray(np.where(blocks.present, scores, gaps[:, None]).T)
+
+
+def start_chain(blocks: Blocks, seed: list[int]) -> Chain:
+    doubled = np.ascontiguousarray(blocks.doubled.T, np.int32)
+    order = np.argsort(np.where(doubled > 0, doubled, 2 * blocks.k + 1), kind="stable")
+    bits = np.random.SFC64(seed)
+    latent = _starting_values(blocks, np.random.Generator(bits))
+    worst = blocks.values == (-np.inf if blocks.higher_is_better else np.inf)
+    floors = getattr(blocks, "last", worst).any(axis=0)
+    return Chain(doubled, order.astype(np.int32), floors, latent, prior(blocks.k), bits)
+
+
+def sample(blocks: Blocks, n_draws: int, seed: int) -> Draws:
+    """Run the chains on threads, in rounds that are short enough to let Ctrl-C in.
+
+    Each chain has its own generator, so the draws do not depend on the threads or the rounds.
+    """
+    k, n, each = blocks.k, blocks.n, -(-n_draws // CHAINS)
+    chains = [start_chain(blocks, [number, seed]) for number in range(CHAINS)]
+    totals = np.zeros((CHAINS, each, k), np.int64)
+    cost = n * (200 + k * (50 + 2 * k)) + k**3
+
+    def run_round(first: int, last: int) -> None:
+        def work(start: int, stop: int) -> None:
+            for i in range(start, stop):
+                chains[i].run(totals[i], first, last)
+
+        map_chunks(work, CHAINS, cost * (last - first), "Sampling", blocks.n_threads)
+
+    for sweeps in batches(WARM_UP + each, int(_NANOSECONDS_PER_ROUND / cost), "Sampling"):
+        run_round(sweeps.start - WARM_UP, sweeps.stop - WARM_UP)
+    means = sum(np.asarray(chain.rank_sums) for chain in chains) / (CHAINS * each)
+    squares = sum(np.asarray(chain.rank_squares) for chain in chains) / (CHAINS * each)
+    return Draws(totals, np.maximum(squares - means**2, 0).T)
+
+
+def split_r_hat(totals: Ints) -> Floats:
+    """Each tool's potential scale reduction over the halves of the chains; 1 if it is constant."""
+    half = totals.shape[1] // 2
+    halves = np.concatenate([totals[:, :half], totals[:, -half:]])
+    within = halves.var(axis=1, ddof=1).mean(axis=0)
+    pooled = within * (half - 1) / half + halves.mean(axis=1).var(axis=0, ddof=1)
+    return np.sqrt(np.divide(pooled, within, out=np.where(pooled > 0, np.inf, 1), where=within > 0))
+
 
 # The model's own intervals are too short on real tables. This factor was chosen on the UCR table
 # and two others. docs/simulation/prediction.md checks it on a further one.
@@ -28,7 +114,7 @@ _FEWEST_DATASETS = 30
 
 
 @record
-class PosteriorRanks(Result):
+class PosteriorRanks(BaseResult):
     """The result of `posterior_ranks`.
 
     Attributes
@@ -85,7 +171,7 @@ class PosteriorRanks(Result):
         return "Predicted mean ranks of the completed table"
 
     def findings(self) -> list[str]:
-        """The lines of the summary that follow the description of the data."""
+
         k, leader = self.blocks.k, self.order[0]
         if self.is_exact:
             return ["There are no gaps, so the mean ranks are exact."]
@@ -96,10 +182,6 @@ class PosteriorRanks(Result):
             ]
         sure = int((self.ahead >= self.level).sum())
         return [
-            Fact(
-                f"model: {self.n_samples:,} draws from {CHAINS} chains, seed {self.seed}; "
-                f"{100 * self.level:g}% intervals, widened by a factor of {WIDENING:g}"
-            ),
             f"{self.tool_names[leader]} has the best predicted mean rank, "
             f"{self.mean_ranks[leader]:.2f}, and its chance of ending first is "
             f"{self.first_text()}. The model gives the order of {sure:,} of "
@@ -118,9 +200,22 @@ class PosteriorRanks(Result):
         certain = self.bounds.always_better[leader].sum() == self.blocks.k - 1
         return "100%" if certain else self.chance_text(self.p_first[leader])
 
-    def summary(self) -> list[str]:
-        data = Fact(f"data: {self.blocks.size_text()}; {self.blocks.direction_text()}")
-        return [data, *self.findings()]
+    def model_facts(self) -> list[str]:
+        if not self.blocks.has_gaps:
+            return []
+        return [
+            f"model: {self.n_samples:,} draws from {CHAINS} chains, seed {self.seed}; "
+            f"{100 * self.level:g}% intervals, widened by a factor of {WIDENING:g}"
+        ]
+
+    def facts(self) -> list[str]:
+        return [
+            f"data: {self.blocks.size_text()}; {self.blocks.direction_text()}",
+            *self.model_facts(),
+        ]
+
+    def figures(self) -> list[str]:
+        return ["predicted_ranks", *self.blocks.gap_figures]
 
     def main_table(self) -> Table:
         columns = {
@@ -306,3 +401,48 @@ def posterior_ranks(
         scores, higher_is_better, tool_names, tools_in, n_threads, columns=(tool, dataset, score)
     )
     return announce(fit_posterior(blocks, level, n_samples, checks.seed(seed))[0])
+
+
+_NOISE = 0.25
+# These keep a pair or a cell on which all draws agree from getting no priority at all.
+_LEAST_SPREAD = 0.5  # of a difference of doubled rank sums
+_LEAST_VARIANCE = 1e-3
+
+
+def needed_pairs(order: Ints, top: int | None) -> Mask:
+    """[i, j]: whether the claim that these are the leading tools, in order, puts i ahead of j."""
+    place = np.argsort(order)
+    return (place[:, None] < place) & (place[:, None] < (top or len(order)))
+
+
+def chance_of_order(draws: Draws, needed: Mask) -> float:
+    """The share of the draws in which all the needed pairs are in order."""
+    totals = draws.pooled
+    holds = [(totals[:, [i]] < totals[:, behind]).all(axis=1) for i, behind in enumerate(needed)]
+    return float(np.all(holds, axis=0).mean())
+
+
+def _log_doubt(totals: Ints, top: int | None) -> Floats:
+    """For each tool, the log of the summed densities at 0 of its differences from the others.
+
+    With `top`, a pair is weighted by the chance that at least one of the two ends among the top.
+    """
+    k = totals.shape[1]
+    leading = totals <= np.sort(totals, axis=1)[:, [(top or k) - 1]]
+    doubt = np.empty(k)
+    for i in range(k):
+        differences = np.delete(totals - totals[:, [i]], i, axis=1)
+        spread = np.maximum(differences.std(axis=0), _LEAST_SPREAD)
+        either = np.delete(leading | leading[:, [i]], i, axis=1).sum(axis=0)
+        weights = (either + 0.01) / len(totals) / spread
+        doubt[i] = special.logsumexp(-((differences.mean(axis=0) / spread) ** 2) / 2, b=weights)
+    return doubt
+
+
+def log_priorities(draws: Draws, top: int | None, noise: Floats) -> Floats:
+    """Tool by dataset: the log of Var(rank of the cell) times the doubt about its tool's place.
+
+    `noise` holds standard Gumbel variates, which spread a batch over the tools and datasets.
+    """
+    variance = np.maximum(draws.cell_variance, _LEAST_VARIANCE)
+    return np.log(variance) + _log_doubt(draws.pooled, top)[:, None] + _NOISE * noise

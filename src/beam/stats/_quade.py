@@ -11,10 +11,8 @@ from beam._core.result import record, source
 from beam._core.table import Table
 from beam._core.types import Floats, Labels, Names, Numbers
 from beam.stats._blocks import Blocks, read_blocks
-from beam.stats._caveats import ALL_TIED, artefact, rough_approximation
 from beam.stats._friedman import f_tail
-from beam.stats._htest import HTest
-from beam.stats._parameters import shared_parameters
+from beam.stats._htest import ALL_TIED, HTest, artefact, rough_approximation, shared_parameters
 from beam.stats._spearman_matrix import rank_rows
 
 _ADVICE = 'beam.stats.friedman needs no approximation with method="permutation".'

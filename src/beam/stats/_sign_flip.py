@@ -6,18 +6,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import BeamError, announce
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, announce
 from beam._core.parallel import batches
 from beam._core.result import record, source
 from beam._core.table import Table
 from beam._core.text import number, plural
 from beam._core.types import Floats, Labels, Names, Numbers
 from beam.stats._blocks import Blocks, read_blocks
-from beam.stats._caveats import ALL_TIED
-from beam.stats._htest import HTest
+from beam.stats._htest import ALL_TIED, HTest, shared_parameters
 from beam.stats._null import PValue
-from beam.stats._parameters import shared_parameters
 
 
 @record

@@ -7,8 +7,8 @@ from beam._core.errors import announce
 from beam._core.types import Floats, Ints, Label, Labels, Numbers
 from beam.stats._blocks import read_blocks
 from beam.stats._family import Family
+from beam.stats._htest import shared_parameters
 from beam.stats._pairs import PairwiseResult
-from beam.stats._parameters import shared_parameters
 
 
 def sign_tail(excess: Ints, n: Ints) -> Floats:

@@ -7,8 +7,7 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks
-from beam._core.errors import announce
-from beam._core.notes import Note
+from beam._core.errors import Note, announce
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.result import record, source
 from beam._core.table import Table
@@ -16,10 +15,8 @@ from beam._core.text import plural
 from beam._core.types import Floats, Ints, Labels, Names, Numbers
 from beam._ext import design
 from beam.stats._blocks import Blocks, components, describe_groups, read_blocks
-from beam.stats._caveats import ALL_TIED, approximation_notes
-from beam.stats._htest import HTest
+from beam.stats._htest import ALL_TIED, HTest, approximation_notes, shared_parameters
 from beam.stats._null import PValue, exact_p, permutation_p, require_enumerable
-from beam.stats._parameters import shared_parameters
 
 GAP_ASSUMPTION = (
     "The test assumes that the gaps are by design or completely at random. Crashes and time-outs "
@@ -98,8 +95,8 @@ class SkillingsMackResult(HTest):
             text += f"; {plural(unused, 'dataset')} with fewer than two scores left out"
         return text
 
-    def summary(self) -> list[str]:
-        return [*super().summary(), GAP_ASSUMPTION] if self.blocks.has_gaps else super().summary()
+    def findings(self) -> list[str]:
+        return [*super().findings(), GAP_ASSUMPTION] if self.blocks.has_gaps else super().findings()
 
     def tables(self) -> list[Table]:
         columns = {
@@ -108,6 +105,9 @@ class SkillingsMackResult(HTest):
             "n_datasets": self.coverage,
         }
         return [Table("Adjusted rank sums (negative is better; they grow with coverage)", columns)]
+
+    def figures(self) -> list[str]:
+        return self.blocks.gap_figures
 
 
 def _disconnected(groups: list[Ints], blocks: Blocks) -> Note:
@@ -261,7 +261,7 @@ def skillings_mack(
         notes += _approximation_notes(blocks, groups, variance_left, tie_correction)
     else:
         statistic = float(sums @ np.linalg.solve(covariance, sums))
-        form = np.linalg.inv(covariance)
+        form = np.asarray(np.linalg.inv(covariance), float)
         if method == "exact":
             p = exact_p(blocks, weight_of_size, form)
         else:

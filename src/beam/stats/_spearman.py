@@ -9,18 +9,15 @@ from numpy.polynomial.polynomial import polyval
 from scipy import special
 
 from beam._core import checks
-from beam._core.errors import BeamError, announce, option
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, announce, option
 from beam._core.result import record, source
 from beam._core.table import Table
 from beam._core.text import number
 from beam._core.types import Floats, Ints, Numbers
 from beam._ext.permutation import count_linear
-from beam.stats._caveats import ROUGH, artefact, exact_advice
 from beam.stats._correlation import CorrelationTest, read_two, undefined_note
-from beam.stats._htest import ALTERNATIVES, toward
+from beam.stats._htest import ALTERNATIVES, ROUGH, artefact, exact_advice, shared_parameters, toward
 from beam.stats._null import PValue, sampled_p
-from beam.stats._parameters import shared_parameters
 from beam.stats._spearman_matrix import correlate_ranks, rank_rows, t_tail
 
 _MOST_EXACT = 14
@@ -83,11 +80,11 @@ class SpearmanResult(CorrelationTest):
     def _symbol(self) -> str:
         return "S"
 
-    def summary(self) -> list[str]:
+    def findings(self) -> list[str]:
         if math.isnan(self.lower):
-            return super().summary()
+            return super().findings()
         limits = f"{number(self.lower)} to {number(self.upper)}"
-        return [*super().summary(), f"{100 * self.level:g}% confidence interval: {limits}"]
+        return [*super().findings(), f"{100 * self.level:g}% confidence interval: {limits}"]
 
     def main_table(self) -> Table:
         table = super().main_table()

@@ -2,20 +2,20 @@
 
 from dataclasses import field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
 from beam._core import checks
-from beam._core.errors import announce
+from beam._core.errors import announce, collecting
 from beam._core.parallel import batches, map_chunks, use_vector
 from beam._core.result import record, source
 from beam._core.types import Floats, Ints, Names, Numbers
 from beam._ext import ranks, spearman
 from beam.stats._blocks import shared_counts
 from beam.stats._correlation import CorrelationMatrix, blank_undefined, read_many
-from beam.stats._parameters import shared_parameters
+from beam.stats._htest import shared_parameters
 
 _TILE = 16
 _MOST_TILED_ROWS = 2**15 - 1  # Centred ranks must fit in 16 bits.
@@ -72,8 +72,8 @@ class SpearmanMatrixResult(CorrelationMatrix):
             return []
         return ["Where rho is 1 or -1, the approximate p-value of 0 is an artefact."]
 
-    def summary(self) -> list[str]:
-        return [*super().summary(), *self.caveats()]
+    def findings(self) -> list[str]:
+        return [*super().findings(), *self.caveats()]
 
 
 def t_tail(rho: Any, n: Any) -> Any:
@@ -209,4 +209,50 @@ def spearman_matrix(
         SpearmanMatrixResult(
             rho, shared, names, min_pairwise, notes, variables=variables, _n_threads=n_threads
         )
+    )
+
+
+class WithinDatasets(NamedTuple):
+    """Metric by metric summaries over the datasets on which Spearman's rho is defined."""
+
+    mean: Floats
+    lowest: Floats
+    highest: Floats
+    n_datasets: Ints
+
+
+def correlate_within(values: Floats, weights: Floats | None, min_tools: int) -> WithinDatasets:
+    """Correlate the metrics of a tool by dataset by metric array over each dataset's tools."""
+    _, n, m = values.shape
+    sums, mass, counts = np.zeros((m, m)), np.zeros((m, m)), np.zeros((m, m), np.int64)
+    lowest, highest = np.full((2, m, m), np.nan)
+    with collecting():
+        for part in batches(n, 1, "Correlating"):
+            if not (weight := 1.0 if weights is None else weights[part.start]):
+                continue
+            rho = spearman_matrix(values[:, part.start], min_pairwise=min_tools).rho
+            defined = ~np.isnan(rho)
+            sums += weight * np.where(defined, rho, 0)
+            mass += weight * defined
+            counts += defined
+            lowest, highest = np.fmin(lowest, rho), np.fmax(highest, rho)
+    # Rounded, so that the order of the datasets cannot move a mean across a threshold.
+    mean = np.round(sums / np.where(counts > 0, mass, np.nan), 13) + 0.0
+    return WithinDatasets(mean, lowest, highest, counts)
+
+
+def mean_correlation(rho: Floats) -> float:
+    """The mean of the entries off the diagonal."""
+    return float(rho[np.triu_indices(len(rho), 1)].mean()) if len(rho) > 1 else np.nan
+
+
+def standardized_alpha(rho: Floats) -> float:
+    """m r / (1 + (m - 1) r), for m metrics whose mean correlation is r."""
+    m, r = len(rho), mean_correlation(rho)
+    return m * r / (1 + (m - 1) * r) if 1 + (m - 1) * r > 1e-12 else np.nan
+
+
+def alpha_without_each(rho: Floats) -> Floats:
+    return np.array(
+        [standardized_alpha(np.delete(np.delete(rho, j, 0), j, 1)) for j in range(len(rho))]
     )

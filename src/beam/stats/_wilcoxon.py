@@ -10,9 +10,8 @@ from beam._core.types import Floats, Label, Labels, Numbers
 from beam._ext import paired
 from beam.stats._blocks import read_blocks
 from beam.stats._family import Family
-from beam.stats._hodges_lehmann import MOST_EXACT
-from beam.stats._pairs import PairwiseResult
-from beam.stats._parameters import shared_parameters
+from beam.stats._htest import shared_parameters
+from beam.stats._pairs import MOST_EXACT, PairwiseResult
 
 ZERO_METHODS = ("wilcox", "pratt")
 _SIDES = {"two-sided": 0, "greater": 1, "less": -1}

@@ -1,11 +1,18 @@
+"""None"""
+
+from typing import Annotated
+
 import numpy as np
 
-from beam._core.errors import warn
-from beam._core.notes import Note
-from beam.analysis._options import documented
+from beam._core.errors import Note, warn
+from beam._core.options import About
+from beam.analysis._options import OneMetric, documented
 from beam.analysis._runner import analyse
-from tests.support.toy.options import Options
 from tests.support.toy.result import Firsts
+
+
+class Options(OneMetric, frozen=True, kw_only=True):
+    margin: Annotated[float, About("How far behind the best a score may lie and count.")] = 0.0
 
 
 def compute(data, options):

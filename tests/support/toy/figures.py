@@ -1,9 +1,5 @@
-from beam.analysis._present import figures_of
 from beam.plot._canvas import rows_canvas
 from beam.plot._page import figure
-from tests.support.toy.result import Firsts
-
-__all__ = ["firsts"]
 
 
 @figure
@@ -13,8 +9,3 @@ def firsts(result, page):
     canvas = rows_canvas(page, 3, [result.tool_names[i] for i in order])
     canvas.ax.barh(range(len(order)), result.counts[order])
     return canvas.finish(result.title())
-
-
-@figures_of.register
-def _(result: Firsts):
-    return [firsts]

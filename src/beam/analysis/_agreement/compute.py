@@ -2,28 +2,59 @@
 
 from collections.abc import Sequence
 from itertools import compress
+from typing import Annotated, ClassVar
 
 import msgspec
 import numpy as np
 
+from beam._core import checks
 from beam._core.arrays import mean_present
-from beam._core.errors import BeamError, warn
-from beam._core.notes import Note
+from beam._core.errors import BeamError, Note, warn
+from beam._core.options import About
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Labels, Names, PerLabel
-from beam.analysis._agreement.options import Options
 from beam.analysis._agreement.result import Agreement
-from beam.analysis._common.metric_groups import MetricGroups, read_groups
-from beam.analysis._options import CardsLike, DatasetWeights, OnFailure, ScoresLike, documented
+from beam.analysis._options import (
+    CardsLike,
+    DatasetWeights,
+    ManyMetrics,
+    MetricGroups,
+    MetricGroupsOption,
+    OnFailure,
+    ScoresLike,
+    documented,
+    read_groups,
+)
 from beam.analysis._runner import analyse
+from beam.analysis._survey import Proposal, Survey
 from beam.cards import Registry
 from beam.data._table import Prepared
-from beam.stats._metric_agreement import (
+from beam.stats._spearman_matrix import (
     WithinDatasets,
     alpha_without_each,
     correlate_within,
     standardized_alpha,
 )
+
+
+class Options(ManyMetrics, frozen=True, kw_only=True):
+    wide: ClassVar[str] = "metric"
+
+    metric_groups: MetricGroupsOption = None
+    threshold: Annotated[
+        float,
+        About(
+            "The correlation from which two metrics count as redundant.", check=checks.probability
+        ),
+    ] = 0.9
+    min_tools: Annotated[
+        int,
+        About(
+            "The fewest tools that must have both metrics for a dataset to count.",
+            check=lambda value, name: checks.whole(value, name, 2),
+        ),
+    ] = 3
+
 
 _FEW_TOOLS = 6
 
@@ -182,3 +213,17 @@ def agreement(
     ((('ari', 'nmi'),), 0.0)
     """
     return analyse("agreement", **locals())
+
+
+_FEWEST_TOOLS = 5
+_METRICS = range(3, 41)
+
+
+def proposals(survey: Survey) -> list[Proposal]:
+    """How `beam paper` uses this analysis."""
+    k, _, m = survey.data.values.shape
+    if k < _FEWEST_TOOLS or m not in _METRICS:
+        return []
+    reason = "Metrics that order the tools alike count twice in the ranking."
+    chosen = {"metrics": list(survey.data.metric_ids)}
+    return [Proposal((2, 1), "agreement", reason, chosen, {"agreement": {}})]

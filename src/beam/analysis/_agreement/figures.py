@@ -6,13 +6,8 @@ from matplotlib.figure import Figure
 
 from beam._core.types import Floats
 from beam.analysis._agreement.result import Agreement
-from beam.analysis._common.figures import if_gaps
-from beam.analysis._common.signed_figures import signed_cells
-from beam.analysis._present import figures_of
-from beam.plot._canvas import GREY, Draw, rows_canvas
+from beam.plot._canvas import GREY, rows_canvas, signed_cells
 from beam.plot._page import Page, figure, part_of
-
-__all__ = ["agreement"]
 
 _CELL = 0.31  # inches
 
@@ -45,7 +40,7 @@ def agreement(result: Agreement, page: Page) -> Figure:
     >>> beam.plot.caption(beam.plot.agreement(result))[:24]
     'Agreement of the metrics'
     """
-    result = part_of(result, Agreement, (), "the result of agreement")
+    result = part_of(result, Agreement, "the result of agreement")
     order = page.first(result.order, "metrics", 50)
     m, names = len(order), [result.metric_ids[j] for j in order]
     homes = {x: group for group, members in result.groups.items() for x in members}
@@ -65,8 +60,3 @@ def agreement(result: Agreement, page: Page) -> Figure:
     label = "mean Spearman's rho within datasets" if result.has_datasets else "Spearman's rho"
     canvas.colour_key(image, label, (-1, 0, 1), ("−1", "0", "1"))
     return canvas.finish(result.title(), caption=caption)
-
-
-@figures_of.register
-def _(result: Agreement) -> list[Draw]:
-    return [agreement, *if_gaps(result)]

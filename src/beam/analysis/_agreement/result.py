@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beam._core.result import Fact, record
+from beam._core.result import describe, record
 from beam._core.table import Table
-from beam._core.text import listed, plural
+from beam._core.text import cite, listed, plural
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._common.facts import data_facts
-from beam.analysis._workflow import Workflow
 from beam.data._labels import NO_DATASET
+from beam.data._wording import data_facts, data_sentences
+from beam.data._workflow import Workflow
+from beam.r._checks import kept_for_ranks, r_check
+from beam.r._source import Check, Items
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -161,17 +163,19 @@ class Agreement(Workflow):
             f"No pair reaches the {threshold:g} that counts as redundant; the closest is {closest}."
         )
 
-    def summary(self) -> list[str]:
+    def facts(self) -> list[str]:
         within = " of each dataset, averaged over the datasets" if self.has_datasets else ""
-        lines = [
-            *data_facts(self.prepared),
-            Fact(f"rho: Spearman's, across the tools{within}; positive if two metrics agree"),
-            self._redundancy(),
-            f"Standardized alpha is {self.alpha_text()}.",
-        ]
+        rho = f"rho: Spearman's, across the tools{within}; positive if two metrics agree"
+        return [*data_facts(self.prepared), rho]
+
+    def findings(self) -> list[str]:
+        lines = [self._redundancy(), f"Standardized alpha is {self.alpha_text()}."]
         if self.misplaced:
             lines.append(f"Closer to another group than to their own: {self.misplaced_text()}.")
         return lines
+
+    def figures(self) -> list[str]:
+        return ["agreement", *self.prepared.gap_figures]
 
     def main_table(self) -> Table:
         pairs = i, j = self._pairs()
@@ -210,3 +214,60 @@ class Agreement(Workflow):
             "misplaced": self.misplaced,
         }
         return {"pairs": self.main_table().records(), **derived} | super()._exported()
+
+
+@r_check.register
+def _(result: Agreement) -> Check:
+    data = result.prepared
+    groups = (
+        {
+            "name": name,
+            "members": members,
+            "alpha": result.alpha[name],
+            "without": [result.alpha_without[x] for x in members],
+        }
+        for name, members in result.groups.items()
+    )
+    values = {
+        "kept": Items(map(kept_for_ranks, data.metrics)),
+        "weights": np.ones(len(data.scores.dataset_names))
+        if data.weights is None
+        else data.weights,
+        "min_tools": result.options.min_tools,
+        "rho": result.rho.to_numpy(),
+        "groups": Items(groups),
+    }
+    return Check("check_agreement", values)
+
+
+def _correlations(result: Agreement) -> str:
+    start = (
+        "With every metric oriented so that higher is better, Spearman's "
+        f"correlation{cite('spearman1904')} of each pair of metrics was computed across the tools "
+        "that had both"
+    )
+    if not result.has_datasets:
+        return f"{start}."
+    mean = "averaged" if result.prepared.weights is None else "averaged, with the dataset weights,"
+    return (
+        f"{start} within each dataset, and {mean} over the datasets on which both metrics varied "
+        f"over at least {result.options.min_tools} tools."
+    )
+
+
+@describe.register
+def _(result: Agreement) -> list[str]:
+    lines = [
+        *data_sentences(result),
+        _correlations(result),
+        f"Pairs with a correlation of at least {result.options.threshold:g} were called redundant, "
+        f"which held for {result.pairs_text(result.redundant, 20) or 'no pair'}.",
+        f"Standardized alpha{cite('cronbach1951')}, computed from these correlations, was "
+        f"{result.alpha_text()}.",
+    ]
+    if len(result.groups) > 1:
+        lines.append(
+            "The mean correlation with another group exceeded that with the metric's own group for "
+            f"{result.misplaced_text() or 'no metric'}."
+        )
+    return lines

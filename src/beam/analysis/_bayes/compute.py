@@ -6,15 +6,12 @@ import msgspec
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import option, warn
-from beam._core.notes import Note
+from beam._core.errors import Note, option, warn
 from beam._core.parallel import batches
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Label, Labels
-from beam.analysis._bayes.options import TEST_NAMES, Options
+from beam.analysis._bayes.options import TEST_NAMES, Options, leads, observations
 from beam.analysis._bayes.result import FEWEST_TO_DECIDE, BayesComparison
-from beam.analysis._bayes.table import leads, observations
-from beam.analysis._common.caveats import warn_if_units_decide, warn_of_numbers
 from beam.analysis._options import (
     CardsLike,
     DatasetWeights,
@@ -24,11 +21,14 @@ from beam.analysis._options import (
     documented,
 )
 from beam.analysis._runner import analyse
+from beam.data._prepare import warn_if_units_decide, warn_of_numbers
 from beam.data._table import Prepared
-from beam.stats._bayesian_sign import sign_probabilities
-from beam.stats._bayesian_signed_rank import signed_rank_probabilities
+from beam.stats._bayesian import (
+    correlated_t_probabilities,
+    sign_probabilities,
+    signed_rank_probabilities,
+)
 from beam.stats._blocks import Blocks
-from beam.stats._correlated_t import correlated_t_probabilities
 from beam.stats._pairs import pairs_of
 
 _PRIORS = {"signed_rank": 0.5, "sign": 1.0}

@@ -14,12 +14,8 @@ from beam._core.text import plural
 from beam._core.types import Floats, Labels
 from beam.analysis._bayes.options import TEST_NAMES
 from beam.analysis._bayes.result import BayesComparison
-from beam.analysis._common.figures import if_gaps
-from beam.analysis._present import figures_of
-from beam.plot._canvas import BLUE, GREY, ORANGE, Canvas, Draw, rows_canvas
+from beam.plot._canvas import BLUE, GREY, ORANGE, Canvas, rows_canvas
 from beam.plot._page import Page, figure, part_of
-
-__all__ = ["bayes_matrix", "simplex"]
 
 _NEEDS = "the result of bayes"
 _CORNERS = np.array([[0, 0], [0.5, math.sqrt(3) / 2], [1, 0]])  # A, equivalent, B
@@ -97,7 +93,7 @@ def simplex(result: BayesComparison, page: Page, *, pair: Labels | None = None) 
     >>> beam.plot.caption(simplex(result, pair=["tool_1", "tool_3"])).split(".")[0]
     'Bayesian signed-rank test of tool_1 and tool_3 on 20 datasets'
     """
-    result = part_of(result, BayesComparison, (), _NEEDS)
+    result = part_of(result, BayesComparison, _NEEDS)
     i, j = _chosen_pair(result, pair)
     a, b = result.tool_names[i], result.tool_names[j]
     draws = result.posterior(a, b, _DRAWS)
@@ -145,7 +141,7 @@ def bayes_matrix(result: BayesComparison, page: Page) -> Figure:
     >>> beam.plot.caption(bayes_matrix(result)).split(".")[0]
     'Bayesian signed-rank test on accuracy'
     """
-    result = part_of(result, BayesComparison, (), _NEEDS)
+    result = part_of(result, BayesComparison, _NEEDS)
     names = result.tool_names
     if result.control is None:
         rows = columns = page.first(result.order.tolist(), "tools", 40)
@@ -183,11 +179,3 @@ def bayes_matrix(result: BayesComparison, page: Page) -> Figure:
         caption="Each bar is divided in proportion to the posterior probabilities of the outcomes. "
         "A blank cell is a pair that was not compared.",
     )
-
-
-@figures_of.register
-def _(result: BayesComparison) -> list[Draw]:
-    if np.isnan(result.p_better).all():
-        return if_gaps(result)
-    own = [bayes_matrix, simplex] if len(result.tool_names) > 2 else [simplex]
-    return [*own, *if_gaps(result)]

@@ -1,5 +1,6 @@
 """The result of `bayes`."""
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -7,20 +8,19 @@ import numpy as np
 
 from beam._core import checks
 from beam._core.errors import BeamError, collecting, option
-from beam._core.result import Fact, record
+from beam._core.result import describe, record
 from beam._core.table import Table
-from beam._core.text import number, plural
+from beam._core.text import cite, listed, number, plural
 from beam._core.types import Floats, Ints, Label, Mask, Names
-from beam.analysis._bayes.options import TEST_NAMES
-from beam.analysis._bayes.table import leads, observations
-from beam.analysis._common.facts import data_facts
-from beam.analysis._common.wording import metric_heading
-from beam.analysis._workflow import Workflow
-from beam.stats._bayesian_sign import sign_parameters
-from beam.stats._bayesian_signed_rank import signed_rank_masses
+from beam.analysis._bayes.options import TEST_NAMES, leads, observations, whole_table
+from beam.data._wording import data_facts, data_sentences, metric_heading
+from beam.data._workflow import Workflow
+from beam.r._checks import kept, r_check, taken
+from beam.r._source import Check
+from beam.stats._bayesian import sign_parameters, signed_rank_masses, student_posterior
 from beam.stats._blocks import Blocks
-from beam.stats._correlated_t import student_posterior
 from beam.stats._pairs import pairs_of
+from beam.stats._sentences import GAPS_AT_RANDOM, gap_policy
 from beam.stats._skillings_mack import GAP_ASSUMPTION
 
 # If n differences have one sign, the probability is near 1 for any n. For equal tools that happens
@@ -197,20 +197,28 @@ class BayesComparison(Workflow):
         if self.test == "signed_rank":
             how += f"; {plural(options.n_samples, 'draw')}, seed {options.seed}"
         rope = self.rope_text() if self.rope else f"no region was given; set {option('rope')}"
-        return [Fact(f"equivalence: {rope}"), Fact(f"probabilities: of {what}; {how}")]
+        return [(f"equivalence: {rope}"), (f"probabilities: of {what}; {how}")]
 
-    def summary(self) -> list[str]:
+    def facts(self) -> list[str]:
         by_fold = self.unit == "fold"
         size = self.blocks.size_text()
         if by_fold:
             size = f"{plural(self.blocks.k, 'tool')} on {self.blocks.n:,} folds"
-        facts = data_facts(self.prepared, size, by_fold, averaged=not by_fold)
-        lines = [*facts, *self._method_facts(), self._answer()]
-        if self.blocks.has_gaps:
-            lines.append(
-                f"Each pair is compared on the {self.unit}s that both have. {GAP_ASSUMPTION}"
-            )
-        return lines
+        return [
+            *data_facts(self.prepared, size, by_fold, averaged=not by_fold),
+            *self._method_facts(),
+        ]
+
+    def findings(self) -> list[str]:
+        gaps = f"Each pair is compared on the {self.unit}s that both have. {GAP_ASSUMPTION}"
+        return [self._answer(), gaps] if self.blocks.has_gaps else [self._answer()]
+
+    def figures(self) -> list[str]:
+        own = ["bayes_matrix", "simplex"] if len(self.tool_names) > 2 else ["simplex"]
+        return [*([] if np.isnan(self.p_better).all() else own), *self.prepared.gap_figures]
+
+    def contents(self) -> list[object]:
+        return [self.blocks]
 
     def main_table(self) -> Table:
         pairs = i, j = self.pairs
@@ -254,3 +262,101 @@ class BayesComparison(Workflow):
 
     def _exported(self) -> dict[str, Any]:
         return {"pairs": self.main_table().columns, **super()._exported()}
+
+
+_R_DRAWS = 4000
+_MOST_SAMPLING = 2_000_000_000  # R's draws take n^2 steps each
+_MOST_CHECKED_PAIRS = 2000
+
+
+@r_check.register
+def _(result: BayesComparison) -> Check:
+    most = _MOST_CHECKED_PAIRS
+    if result.test == "signed_rank":
+        most = min(_MOST_SAMPLING // (_R_DRAWS * result.blocks.n**2), 100)
+    met = np.flatnonzero(result.n[result.pairs] > 0)
+    i, j = (side[met[:most]] for side in result.pairs)
+    values = {
+        **taken(result.options, "test rope prior test_fraction n_samples"),
+        "r_draws": _R_DRAWS,
+        "kept": kept(whole_table(result.prepared, result.options), result.blocks),
+        "n_left_out": len(met) - len(i),
+        "first": i + 1,
+        "second": j + 1,
+        "n": result.n[i, j],
+        "p_a_better": result.p_better[i, j],
+        "p_equivalent": result.p_equivalent[i, j],
+        "p_b_better": result.p_better[j, i],
+    }
+    return Check("check_bayes", values)
+
+
+def _model(result: BayesComparison) -> list[str]:
+    options = result.options
+    if result.test == "correlated_t":
+        return [
+            "The correlation between folds was taken as the share of the data in a test set, "
+            f"{number(options.test_fraction, 3)}, and the prior was non-informative.",
+            "The probabilities are those of the mean difference lying in each region.",
+        ]
+    how = "computed by numerical integration"
+    if result.test == "signed_rank":
+        how = f"estimated from {plural(options.n_samples, 'posterior draw')} (seed {options.seed})"
+    return [
+        f"The prior was a difference of zero with the weight of {options.prior:g} "
+        f"{'dataset' if options.prior == 1 else 'datasets'}.",
+        f"The probabilities are those of each outcome being the most likely one, and were {how}.",
+    ]
+
+
+def _outcome(result: BayesComparison) -> str:
+    if len(result.pairs[0]) > 1:
+        decided, equivalent, rest = result.decision_counts()
+        same = f"{equivalent:,} practically equivalent and " if result.rope or equivalent else ""
+        return (
+            f"At a posterior probability of {result.level:g}, one tool was better in {decided:,} "
+            f"of the {len(result.pairs[0]):,} pairs, with {same}{rest:,} undecided."
+        )
+    (row,) = result.main_table().records()
+    if math.isnan(row["p_a_better"]):
+        return "The probabilities were undefined."
+    events = {
+        "p_a_better": f"{row['tool_a']} was better",
+        "p_equivalent": "the two were practically equivalent",
+        "p_b_better": f"{row['tool_b']} was better",
+    }
+    parts = [
+        f"{_probability(row[name])} that {event}"
+        for name, event in events.items()
+        if name != "p_equivalent" or result.rope or row[name] >= 0.0005
+    ]
+    return f"The posterior probability was {listed(parts)}."
+
+
+def _probability(p: float) -> str:
+    return "below 0.001" if p < 0.001 else "above 0.999" if p > 0.999 else f"{p:.3f}"
+
+
+@describe.register
+def _(result: BayesComparison) -> list[str]:
+    by_fold, blocks = result.unit == "fold", result.blocks
+    who = "Each pair of tools was compared" if blocks.k > 2 else "The two tools were compared"
+    if result.control is not None and blocks.k > 2:
+        who = f"Each tool was compared with {result.control}"
+    sources = ("corani2015", "benavoli2017") if by_fold else ("benavoli2017",)
+    n = result.n[result.pairs]
+    counts = listed(dict.fromkeys([n.min(), n.max()]), word="to")
+    shared = " that they shared" if blocks.has_gaps else ""
+    rope = f"We took {result.rope_text()} as practically equivalent."
+    with collecting():
+        whole = whole_table(result.prepared, result.options)
+    return [
+        *data_sentences(result, by_fold, averaged=not by_fold),
+        *gap_policy(result.options.missing, whole, blocks, result.unit),
+        f"{who} by the {TEST_NAMES[result.test]}{cite(*sources)} on the {counts} "
+        f"{result.unit}s{shared}.",
+        *([GAPS_AT_RANDOM] if blocks.has_gaps else []),
+        rope if result.rope else "No region of practical equivalence was set.",
+        *_model(result),
+        _outcome(result),
+    ]

@@ -5,12 +5,8 @@ from matplotlib.figure import Figure
 
 from beam._core.errors import BeamError
 from beam.analysis._by_group.result import ByGroup
-from beam.analysis._common.figures import coverage
-from beam.analysis._present import figures_of
-from beam.plot._canvas import Draw, rows_canvas
+from beam.plot._canvas import rows_canvas
 from beam.plot._page import Page, figure, part_of
-
-__all__ = ["group_positions"]
 
 _COLUMN = 0.36  # inches
 
@@ -34,7 +30,7 @@ def group_positions(result: ByGroup, page: Page) -> Figure:
     >>> beam.plot.caption(beam.plot.group_positions(result)).split(".")[0]
     'Positions within each size'
     """
-    result = part_of(result, ByGroup, (), "an analysis that was repeated with `by`")
+    result = part_of(result, ByGroup, "an analysis that was repeated with `by`")
     if not result.has_positions:
         raise BeamError("This analysis does not put the tools in an order, so it has no positions.")
     rows = page.first([result.tool_names.index(tool) for tool in result.consensus], "tools")
@@ -57,8 +53,3 @@ def group_positions(result: ByGroup, page: Page) -> Figure:
         caption="Position 1 is first, and darker is better. The tools are in the consensus order, "
         f"and each group's number of datasets is in parentheses.{dash}",
     )
-
-
-@figures_of.register
-def _(result: ByGroup) -> list[Draw]:
-    return [group_positions] if result.has_positions else [coverage]

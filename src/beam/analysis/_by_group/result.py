@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from beam._core.headings import verbatim
-from beam._core.result import Fact, record
-from beam._core.table import Table
-from beam._core.text import listed, plural
+from beam._core.errors import methods_of
+from beam._core.result import describe, record
+from beam._core.table import Table, verbatim
+from beam._core.text import cite, listed, plural, written
 from beam._core.types import Floats, Names
-from beam.analysis._workflow import Workflow
 from beam.data._scores import Scores, reading_text
 from beam.data._stored import RunStore
+from beam.data._workflow import Workflow
+from beam.r._checks import checks_of, mean_ranks_check, merits, r_check
+from beam.r._source import Check, Code
+from beam.stats._blocks import read_blocks
 from beam.stats._ties import competition_ranks
 
 
@@ -86,12 +89,16 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
     def title(self) -> str:
         return f"{next(iter(self.values())).title()}, by {self.by}"
 
-    def summary(self) -> list[str]:
+    def facts(self) -> list[str]:
         sizes = (f"{group} ({len(each.scores.dataset_names):,})" for group, each in self.items())
-        lines: list[str] = [
-            Fact(reading_text(self.scores)),
-            Fact(f"groups, with their numbers of datasets: {listed(sizes, 20)}"),
-        ]
+        groups = f"groups, with their numbers of datasets: {listed(sizes, 20)}"
+        return [reading_text(self.scores), groups]
+
+    def figures(self) -> list[str]:
+        return ["group_positions" if self.has_positions else "coverage"]
+
+    def findings(self) -> list[str]:
+        lines = []
         if first := [tool for tool, place in self.standings().items() if place == 1]:
             verb = "is" if len(first) == 1 else "are"
             lines.append(
@@ -106,10 +113,7 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
         return lines
 
     def _group_table(self) -> Table:
-        answers = [
-            next((line for line in each.summary() if not isinstance(line, Fact)), "")
-            for each in self.values()
-        ]
+        answers = [written("".join(each.findings()[:1])) for each in self.values()]
         columns = {
             "group": list(self),
             "n_datasets": [len(each.scores.dataset_names) for each in self.values()],
@@ -164,3 +168,55 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
                     each.scores, *each._used_annotations()
                 )
         return data
+
+
+@r_check.register
+def _(result: ByGroup) -> Check:
+    """The check of the consensus order. The script checks each group's result by itself."""
+    placed = np.flatnonzero(~np.isnan(result.mean_ranks))
+    if len(placed) < 2:
+        return checks_of(data=Code("NULL"))
+    blocks = read_blocks(result.positions[placed], False, [result.tool_names[i] for i in placed])
+    return checks_of(mean_ranks_check(blocks, result.mean_ranks[placed]), data=merits(blocks))
+
+
+def _within_groups(result: ByGroup) -> list[str]:
+    """The first group in full, and of the others what is not true of every group."""
+    texts = {g: [*describe(each), *methods_of(each.warnings)] for g, each in result.items()}
+    everywhere = set.intersection(*map(set, texts.values()))
+    (first, sentences), *others = texts.items()
+    lines = [f"The group {first} was analysed as follows.", *sentences]
+    if others:
+        lines.append("For the other groups, we state only what was not the same in all groups.")
+    for group, sentences in others:
+        if own := [sentence for sentence in sentences if sentence not in everywhere]:
+            lines += [f"Group {group}: {own[0]}", *own[1:]]
+    return lines
+
+
+def _consensus(result: ByGroup) -> list[str]:
+    first = [tool for tool, place in result.standings().items() if place == 1]
+    if not first:
+        return []
+    adjusted = ""
+    if np.isnan(result.positions[~np.isnan(result.mean_ranks)]).any():
+        adjusted = (
+            ", adjusted by a Bradley-Terry model"
+            f"{cite('bradley1952')} for the groups in which a tool had no position"
+        )
+    return [
+        "The consensus order was that of the tools' mean ranks over the groups, with equal weight "
+        f"for each group{adjusted}; {listed(first)} came first in it."
+    ]
+
+
+@describe.register
+def _(result: ByGroup) -> list[str]:
+    excluded = [*result.options.drop_tools, *result.options.drop_datasets]
+    return [
+        *([f"We first excluded {listed(excluded, 20)}."] if excluded else []),
+        f"The datasets were divided by {result.by}, and the analysis was made within each of "
+        f"{plural(len(result), 'group')}, with no adjustment for the number of groups.",
+        *_within_groups(result),
+        *_consensus(result),
+    ]

@@ -1,29 +1,136 @@
 """The result of `compare`."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
 from beam import stats
+from beam._core.codec import decode_record, public_fields
 from beam._core.errors import collecting
-from beam._core.result import Fact, record
+from beam._core.result import BaseResult, describe, record
 from beam._core.table import Table
-from beam._core.text import listed, plural
+from beam._core.text import listed, number, p_marked, plural, written
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._common.facts import data_facts
-from beam.analysis._common.wording import metric_heading
-from beam.analysis._compare.cautions import reversed_pairs
-from beam.analysis._compare.omnibus import Omnibus
-from beam.analysis._compare.stored_pairs import restore_pairs, store_pairs
-from beam.analysis._workflow import Workflow
 from beam.data._gaps import gaps_last, without_empty_datasets
 from beam.data._table import Prepared
+from beam.data._wording import data_facts, data_sentences, metric_heading
+from beam.data._workflow import Workflow
+from beam.r._checks import kept, mean_ranks_check, on_table, r_check
+from beam.r._source import Check
+from beam.stats import _sentences as stats_text
 from beam.stats._blocks import Blocks
 from beam.stats._htest import HTest
+from beam.stats._pairs import EFFECTS, TEST_NAMES, pair_sizes
 from beam.stats._skillings_mack import GAP_ASSUMPTION
 from beam.stats._ties import competition_ranks
+
+
+@record
+class Omnibus(BaseResult):
+    """The test of whether any tools differ.
+
+    Attributes
+    ----------
+    method : str
+        ``"friedman"``, ``"skillings_mack"`` or ``"sign_flip"``; with two tools, the paired test.
+    statistic : float
+        The statistic of the test.
+    df : int, tuple of int or None
+        Its degrees of freedom, if it has any.
+    p_value : float
+        The probability of so extreme a statistic under the null hypothesis.
+    p_method : str
+        How the p-value was found.
+    test : object
+        The whole result, as `beam.stats` returns it.
+    """
+
+    method: str
+    statistic: float
+    df: int | tuple[int, int] | None
+    p_value: float
+    p_method: str
+    test: (
+        stats.FriedmanResult
+        | stats.SkillingsMackResult
+        | stats.SignFlipResult
+        | stats.PairwiseResult
+    )
+
+    kind = "omnibus"
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The test's own caveats."""
+        return self.test.warnings
+
+    @property
+    def main_test(self) -> HTest | stats.PairwiseResult:
+        """The test that stands for the whole result."""
+        return self.test
+
+    def title(self) -> str:
+        if isinstance(self.test, HTest):
+            return self.test.title()
+        return f"{TEST_NAMES[self.method]}, {self.test.sides_text()}"
+
+    def outcome(self) -> str:
+        """The statistic and the p-value, in one line."""
+        return written(self.findings()[0])
+
+    def findings(self) -> list[str]:
+        if isinstance(self.test, HTest):
+            return [self.test.outcome(partial(p_marked, digits=4))]
+        return [f"statistic = {number(self.statistic, 5)}, {p_marked(self.p_value, 4)}"]
+
+    def main_table(self) -> Table:
+        return self.test.main_table()
+
+    def tables(self) -> list[Table]:
+        return []
+
+
+def reversed_pairs(pairwise: stats.PairwiseResult, ranks: Floats) -> str:
+    """'A over B' for the significant pairs whose better tool has the worse mean rank."""
+    against, names = pairwise.better & np.greater.outer(ranks, ranks), pairwise.tool_names
+    return listed((f"{names[i]} over {names[j]}" for i, j in np.argwhere(against)), 5)
+
+
+_DIAGONALS = {"statistic": 0.0, "p_value": 1.0, "p_unadjusted": 1.0}
+
+
+def store_pairs(test: stats.PairwiseResult) -> dict[str, Any]:
+    """What the columns of the pairs leave out."""
+    fields = {k: v for k, v in public_fields(test).items() if not isinstance(v, np.ndarray)}
+    return fields | {"reversed_statistic": test.statistic.T[test.pairs]}
+
+
+def restore_pairs(
+    posthoc: Mapping[str, Any], stored: Mapping[str, Any], blocks: Blocks
+) -> stats.PairwiseResult:
+    index = {name: i for i, name in enumerate(blocks.tools)}
+    first, second = (np.array([index[x] for x in stored[side]]) for side in ("tool_a", "tool_b"))
+    columns = {name: np.array(stored[name], float) for name in (*_DIAGONALS, *EFFECTS)}
+    matrices = {}
+    for name, diagonal in _DIAGONALS.items():
+        matrices[name] = matrix = np.full((blocks.k, blocks.k), np.nan)
+        np.fill_diagonal(matrix, diagonal)
+        if posthoc["alternative"] == "two-sided":
+            matrix[second, first] = columns[name]
+        matrix[first, second] = columns[name]
+    matrices["statistic"][second, first] = np.array(posthoc["reversed_statistic"], float)
+    effects = np.array([columns[name] for name in EFFECTS])
+    return decode_record(
+        posthoc,
+        stats.PairwiseResult,
+        {Blocks: blocks},
+        n=pair_sizes(blocks),
+        _stored_effects=effects,
+        **matrices,
+    )
+
 
 _PRINTED_GROUPS = 26
 _PRINTED_COLUMNS = (
@@ -168,16 +275,27 @@ class Comparison(Workflow):
             return "No difference is shown in that direction, and the other was not tested."
         return "No difference is shown, which does not prove that there is none."
 
-    def summary(self) -> list[str]:
-        lines = [
-            *data_facts(self.prepared, self.blocks.size_text() + self.filled_text),
-            Fact(f"estimates: {self.pairwise.effects_text()}"),
-            self._leader_line(),
-            f"{self.omnibus.title()}: {self.omnibus.outcome()}. {self._verdict()}",
-        ]
+    def facts(self) -> list[str]:
+        size = self.blocks.size_text() + self.filled_text
+        return [*data_facts(self.prepared, size), f"estimates: {self.pairwise.effects_text()}"]
+
+    def findings(self) -> list[str]:
+        test = f"{self.omnibus.title()}: {self.omnibus.findings()[0]}. {self._verdict()}"
+        lines = [self._leader_line(), test]
         if len(self.tool_names) > 2:
             lines.append(f"{self.pairwise.title()}: {self.pairwise.verdict()}")
         return [*lines, GAP_ASSUMPTION] if self.blocks.has_gaps else lines
+
+    def figures(self) -> list[str]:
+        sets = ["rank_intervals", "bootstrap_positions"] if self.intervals else []
+        return [
+            "critical_difference",
+            "scores",
+            "forest",
+            "pairwise",
+            *sets,
+            *self.prepared.gap_figures,
+        ]
 
     def main_table(self) -> Table:
         columns = {
@@ -202,7 +320,8 @@ class Comparison(Workflow):
             "".join(chr(97 + g) for g, group in enumerate(groups) if tool in group)
             for tool in table.columns["tool"]
         ]
-        title = f"{table.title[:-1]}; tools that share a letter do not differ significantly)"
+        shared = "tools that share a letter do not differ significantly"
+        title = f"{self.rank_name.capitalize()}s (1 is best; {shared})"
         return Table(title, {**table.columns, "groups": letters}, table.headings)
 
     def _printed_pairs(self) -> list[Table]:
@@ -216,9 +335,9 @@ class Comparison(Workflow):
             if len(rows) > _MOST_LISTED_PAIRS:
                 name = f"The {_MOST_LISTED_PAIRS:,} clearest of the pairs that differ"
             rows = rows[np.argsort(p[rows], kind="stable")[:_MOST_LISTED_PAIRS]]
-        table = self.pairwise.main_table(rows)
+        table = self.pairwise.main_table(rows, name)
         columns = {column: table.columns[column] for column in _PRINTED_COLUMNS}
-        return [Table(table.title.replace("Pairs", name), columns, table.headings)]
+        return [Table(table.title, columns, table.headings)]
 
     def tables(self) -> list[Table]:
         return [self._ranking(), *self._printed_pairs()]
@@ -252,3 +371,55 @@ class Comparison(Workflow):
             blocks = gaps_last(blocks)
         pairwise = restore_pairs(data["posthoc"], data["pairwise"], blocks)
         return super()._restore(data, sources | {Blocks: blocks}, pairwise=pairwise)
+
+
+@r_check.register
+def _(result: Comparison) -> Check:
+    test, ranks = result.omnibus.test, mean_ranks_check(result.blocks, result.mean_ranks)
+    # The check of Friedman's test includes the mean ranks, as that of the intervals does.
+    has_ranks = result.intervals or isinstance(test, stats.FriedmanResult)
+    parts = [
+        None if isinstance(test, stats.PairwiseResult) else test,
+        result.intervals,
+        result.pairwise,
+    ]
+    table = kept(result.prepared.metric.tested, result.blocks)
+    return on_table(table, None if has_ranks else ranks, *map(r_check, filter(None, parts)))
+
+
+@r_check.register
+def _(result: Omnibus) -> Check:
+    return r_check(result.test)
+
+
+def _has_infinite_differences(result: Comparison) -> bool:
+    filled = result.missing == "worst" and result.given.has_gaps
+    return filled or (bool(result.prepared.metric.runs.last.any()))
+
+
+@describe.register
+def _(result: Comparison) -> list[str]:
+    lines, blocks = data_sentences(result), result.blocks
+    lines += stats_text.gap_policy(result.missing, result.prepared.metric.tested, blocks)
+    lines.append(stats_text.RANKED)
+    if not isinstance(test := result.omnibus.test, stats.PairwiseResult):
+        lines += stats_text.omnibus(test)
+    if blocks.has_gaps:
+        lines.append(f"The {stats_text.ADJUSTED}.")
+    best = result.mean_ranks.min()
+    first = [result.tool_names[i] for i in result.order if result.mean_ranks[i] == best]
+    lines.append(f"{listed(first)} had the best {result.rank_name} ({best:.2f}).")
+    lines += stats_text.pairwise(result.pairwise, with_effects=True)
+    if _has_infinite_differences(result):
+        lines.append(
+            "A result that was counted as last differs infinitely from a score, so an estimate or "
+            "a limit is infinite where the scores do not bound it."
+        )
+    if blocks.has_gaps and blocks.k == 2:
+        lines.append(stats_text.GAPS_AT_RANDOM)
+    return lines + (stats_text.intervals(result.intervals) if result.intervals else [])
+
+
+@describe.register
+def _(result: Omnibus) -> list[str]:
+    return describe(result.test)

@@ -3,29 +3,51 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from beam._core import checks, foreign
-from beam._core.errors import option, warn
-from beam._core.notes import Note
+from beam._core.errors import Note, option, warn
+from beam._core.options import About
 from beam._core.types import Labels, PerLabel, TableSource
-from beam.analysis._common.caveats import warn_of_numbers
-from beam.analysis._difficulty.options import Options
 from beam.analysis._difficulty.result import DifficultyReport, pool_prepared
 from beam.analysis._options import (
+    AlphaOption,
     CardsLike,
     DatasetWeights,
+    ManyMetrics,
     OnFailure,
     ScoresLike,
     documented,
 )
 from beam.analysis._runner import analyse
+from beam.data._options import annotation
+from beam.data._prepare import warn_of_numbers
 from beam.data._scores import Scores
 from beam.data._table import Prepared
-from beam.data._weights import annotation
-from beam.mcda._concordance import concordance_of
-from beam.mcda._discrimination import discrimination_of
+from beam.mcda._datasets import concordance_of, discrimination_of
+
+
+class Options(ManyMetrics, frozen=True, kw_only=True):
+    families: Annotated[
+        str | list[str] | dict[str, str] | None,
+        About(
+            "A column of the tool annotations, or a table with the columns tool and family. A "
+            "mapping from tool to family or a sequence with one family per tool will also do.",
+            parse=lambda values: values[-1],
+            metavar="COLUMN|FILE",
+            path=True,
+        ),
+    ] = None
+    min_pairwise: Annotated[
+        int, About("The fewest datasets that two families must share to be compared.")
+    ] = 3
+    min_methods: Annotated[int, About("The fewest tools for which Kendall's W is given.")] = 3
+    shared_metrics: Annotated[
+        bool, About("Whether to pool only the metrics that have scores on every dataset.")
+    ] = False
+    alpha: AlphaOption = 0.05
 
 
 def _families(table: Scores, given: object) -> object:
@@ -38,7 +60,7 @@ def _families(table: Scores, given: object) -> object:
             return annotation(table, "tool", column, "families")
     elif foreign.as_frame(given) is None:
         return given
-    from beam.io._annotations import read_families
+    from beam.io._runs.annotations import read_families
 
     return read_families(given, table._origin.options.get("encoding"))
 

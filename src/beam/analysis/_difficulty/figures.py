@@ -7,19 +7,14 @@ from matplotlib.figure import Figure
 
 from beam import mcda
 from beam._core.arrays import mean_present
-from beam._core.result import Result
+from beam._core.result import BaseResult
 from beam._core.text import number
-from beam.analysis._common.figures import if_gaps
-from beam.analysis._difficulty.result import DifficultyReport
-from beam.analysis._present import figures_of
-from beam.plot._canvas import BLUE, PALE, Draw, rows_canvas, styles
+from beam.plot._canvas import BLUE, PALE, rows_canvas, styles
 from beam.plot._page import Page, figure, part_of
-
-__all__ = ["difficulty", "discrimination"]
 
 
 @figure
-def difficulty(result: Result, page: Page) -> Figure:
+def difficulty(result: BaseResult, page: Page) -> Figure:
     """Draw each family's pooled score on each dataset, the hardest dataset first.
 
     Parameters
@@ -36,7 +31,7 @@ def difficulty(result: Result, page: Page) -> Figure:
     ['dataset_2', 'dataset_3', 'dataset_1']
     """
     kind = mcda.DifficultyConcordanceReport
-    report = part_of(result, kind, ("concordance",), "families of tools")
+    report = part_of(result, kind, "families of tools")
     order = page.first(np.argsort(mean_present(report.family_score, 0), kind="stable"), "datasets")
     canvas, y = rows_canvas(page, 4, [report.datasets[b] for b in order]), range(len(order))
     canvas.ax.hlines(y, 0, 1, color=PALE, linewidth=0.5, zorder=0)
@@ -57,7 +52,7 @@ def difficulty(result: Result, page: Page) -> Figure:
 
 
 @figure
-def discrimination(result: Result, page: Page) -> Figure:
+def discrimination(result: BaseResult, page: Page) -> Figure:
     """Draw how far each dataset spreads the tools, with Kendall's W of its metrics.
 
     Parameters
@@ -73,7 +68,7 @@ def discrimination(result: Result, page: Page) -> Figure:
     ['dataset_2', 'dataset_1']
     """
     kind = mcda.DatasetDiscriminationReport
-    report = part_of(result, kind, ("discrimination",), "a dataset analysis")
+    report = part_of(result, kind, "a dataset analysis")
     order = page.first(report.order, "datasets")
     spread, w = report.spread[order], report.kendall_w[order]
     canvas = rows_canvas(page, 4, [report.pooled.datasets[b] for b in order])
@@ -89,19 +84,3 @@ def discrimination(result: Result, page: Page) -> Figure:
     if np.isfinite(w).any():
         caption += " Kendall's W is the agreement of the metrics on the order of the tools."
     return canvas.finish(report.title(), caption=caption)
-
-
-@figures_of.register
-def _(result: mcda.DifficultyConcordanceReport) -> list[Draw]:
-    return [difficulty]
-
-
-@figures_of.register
-def _(result: mcda.DatasetDiscriminationReport) -> list[Draw]:
-    return [discrimination]
-
-
-@figures_of.register
-def _(result: DifficultyReport) -> list[Draw]:
-    families = [difficulty] if result.concordance else []
-    return [*families, discrimination, *if_gaps(result)]

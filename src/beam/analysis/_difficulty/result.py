@@ -8,14 +8,17 @@ import numpy as np
 
 from beam import mcda
 from beam._core.errors import BeamError, option
-from beam._core.result import Fact, Result, record
+from beam._core.result import BaseResult, describe, record
 from beam._core.table import Table
 from beam._core.text import listed
-from beam.analysis._common.facts import data_facts
-from beam.analysis._options import Common
-from beam.analysis._workflow import Workflow
+from beam.data._options import Preparation
 from beam.data._table import Prepared
-from beam.mcda._pooling import Pooled, pool
+from beam.data._wording import data_facts, data_sentences
+from beam.data._workflow import Workflow
+from beam.mcda import _sentences as mcda_text
+from beam.mcda._datasets import Pooled, pool
+from beam.r._checks import concordance_values, discrimination_values, kept_for_ranks, r_check
+from beam.r._source import Check, Items
 
 
 def pool_prepared(data: Prepared, shared_metrics: bool) -> Pooled:
@@ -57,7 +60,7 @@ class DifficultyReport(Workflow):
     kind = "difficulty"
 
     @property
-    def _parts(self) -> list[Result]:
+    def _parts(self) -> list[BaseResult]:
         return [part for part in (self.concordance, self.discrimination) if part is not None]
 
     def title(self) -> str:
@@ -67,11 +70,20 @@ class DifficultyReport(Workflow):
         pooled = self.discrimination.pooled.metrics
         if pooled == self.prepared.metric_ids:
             return []
-        return [Fact(f"pooled: only the metrics that every dataset has ({listed(pooled)})")]
+        return [(f"pooled: only the metrics that every dataset has ({listed(pooled)})")]
 
-    def summary(self) -> list[str]:
-        lines = [line for part in self._parts for line in part.summary()[1:]]
-        return [*data_facts(self.prepared, numbers=True), *self._pooled_fact(), *lines]
+    def facts(self) -> list[str]:
+        families = [self.concordance.families_text()] if self.concordance else []
+        return [*data_facts(self.prepared, numbers=True), *self._pooled_fact(), *families]
+
+    def findings(self) -> list[str]:
+        return [line for part in self._parts for line in part.findings()]
+
+    def figures(self) -> list[str]:
+        return [
+            *(name for part in self._parts for name in part.figures()),
+            *self.prepared.gap_figures,
+        ]
 
     def main_table(self) -> Table:
         return self._parts[0].main_table()
@@ -81,5 +93,30 @@ class DifficultyReport(Workflow):
 
     @classmethod
     def _restore(cls, data: Mapping[str, Any], sources: dict[Any, Any], **given: Any) -> Self:
-        pooled = pool_prepared(sources[Prepared], sources[Common].shared_metrics)
+        pooled = pool_prepared(sources[Prepared], sources[Preparation].shared_metrics)
         return super()._restore(data, sources | {Pooled: pooled})
+
+
+@r_check.register
+def _(result: DifficultyReport) -> Check:
+    data, pooled = result.prepared, result.discrimination.pooled
+    positions = np.array([data.metric_ids.index(metric) for metric in pooled.metrics])
+    rated = [] if pooled.ranks is None else positions[list(pooled.used)].tolist()
+    values = {
+        "pooled": positions + 1,
+        "from_outcomes": pooled.ranks is not None,
+        "rated": [j + 1 for j in rated],
+        "kept": Items(kept_for_ranks(data.metrics[j]) for j in rated),
+        "discrimination": discrimination_values(result.discrimination),
+        "concordance": result.concordance and concordance_values(result.concordance),
+    }
+    return Check("check_difficulty", values)
+
+
+@describe.register
+def _(result: DifficultyReport) -> list[str]:
+    lines, pooled = data_sentences(result, numbers=True), result.discrimination.pooled
+    if others := [name for name in result.prepared.metric_ids if name not in pooled.metrics]:
+        lines.append(f"We left out {listed(others)}, which some datasets lacked.")
+    lines += mcda_text.pooling(pooled) + mcda_text.discrimination(result.discrimination)
+    return lines + (mcda_text.concordance(result.concordance) if result.concordance else [])

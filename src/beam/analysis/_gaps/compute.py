@@ -1,23 +1,83 @@
 """`gaps`: where the gaps are, and whether they could change the answer."""
 
 from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar
 
+from beam import stats
 from beam._core.errors import BeamError, option
+from beam._core.options import About
 from beam._core.types import Labels, PerLabel
-from beam.analysis._gaps.metric_gaps import analyse_metric
-from beam.analysis._gaps.options import Options
-from beam.analysis._gaps.policies import for_several_metrics
-from beam.analysis._gaps.result import GapsReport
+from beam.analysis._gaps.policies import (
+    for_one_metric,
+    for_several_metrics,
+    scored_part,
+)
+from beam.analysis._gaps.result import GapsReport, MetricGaps
 from beam.analysis._options import (
     CardsLike,
     DatasetWeights,
+    ManyMetrics,
     OnFailure,
     ScoresLike,
     Seed,
+    SeedOption,
     documented,
 )
 from beam.analysis._runner import analyse
+from beam.analysis._survey import Proposal, Survey
 from beam.data._table import Prepared
+from beam.stats._blocks import read_blocks
+from beam.stats._gap_difficulty import gap_difficulty
+from beam.stats._posterior import posterior_ranks
+from beam.stats._ties import competition_ranks
+
+
+class Options(ManyMetrics, frozen=True, kw_only=True):
+    needs_directions: ClassVar[bool] = False
+
+    metric: Annotated[
+        str | None, About("One metric to look at; for a wide table, its name.", flags=())
+    ] = None
+    higher_is_better: Annotated[
+        bool | None, About("The direction of that one metric, in place of its card's.", flags=())
+    ] = None
+    posterior: Annotated[
+        bool,
+        About(
+            "Whether to add the mean ranks that a model predicts for the completed table. This "
+            "needs a single metric; see `beam.stats.posterior_ranks`."
+        ),
+    ] = False
+    seed: SeedOption = 0
+
+    def wanted_metrics(self) -> Any:
+        if self.metric is not None and self.metrics is not None:
+            raise BeamError(f"Give {option('metric')} or {option('metrics')}, not both.")
+        return self.metrics if self.metric is None else self.metric
+
+
+def analyse_metric(data: Prepared, j: int, seed: int | None) -> MetricGaps:
+    """With a `seed`, the posterior is drawn too."""
+    blocks = read_blocks(data.metrics[j].bounded)
+    scored, posterior = scored_part(blocks), None
+    positions, skipped = for_one_metric(data, j)
+    if seed is not None:
+        posterior = posterior_ranks(scored, seed=seed)
+        positions["posterior"] = competition_ranks(-posterior.mean_ranks).astype(float)
+    components = tuple(tuple(blocks.tools[i] for i in group) for group in blocks.components)
+    return MetricGaps(
+        data.metric_ids[j],
+        blocks.tools,
+        blocks.datasets,
+        components,
+        *gap_difficulty(blocks),
+        positions,
+        posterior.bounds if posterior else stats.rank_bounds(scored),
+        skipped,
+        (),
+        posterior,
+        blocks=blocks,
+    )
 
 
 def compute(data: Prepared, options: Options) -> GapsReport:
@@ -100,3 +160,12 @@ def gaps(
     ([1.0, 2.0], [2.0, 1.0])
     """
     return analyse("gaps", **locals())
+
+
+def proposals(survey: Survey) -> list[Proposal]:
+    """How `beam paper` uses this analysis."""
+    data = survey.data
+    if data.all_finished and not data.gaps.any():
+        return []
+    reason = "Which runs have no score, and how much that matters."
+    return [Proposal((3,), "gaps", reason, {"metrics": list(data.metric_ids)}, {"coverage": {}})]

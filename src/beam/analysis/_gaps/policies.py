@@ -15,7 +15,7 @@ from beam._core.types import Floats, Ints, Names
 from beam.analysis._rank.compute import rank
 from beam.cards import Card
 from beam.data._gaps import gaps_last, treat_gaps
-from beam.data._preparation import Preparation
+from beam.data._options import Preparation
 from beam.data._scores import Scores
 from beam.data._table import Prepared
 from beam.mcda._reduce import check_summable, summarise

@@ -5,14 +5,9 @@ from matplotlib.figure import Figure
 
 from beam._core.errors import BeamError, option
 from beam._core.text import p_text, percent
-from beam.analysis._common.figures import if_gaps
-from beam.analysis._common.signed_figures import signed_cells
 from beam.analysis._heterogeneity.result import Heterogeneity
-from beam.analysis._present import figures_of
-from beam.plot._canvas import BLUE, GREY, ORANGE, Draw, rows_canvas
+from beam.plot._canvas import BLUE, GREY, ORANGE, rows_canvas, signed_cells
 from beam.plot._page import Page, figure, part_of
-
-__all__ = ["rank_shifts", "typicality", "variance_components"]
 
 _NEEDS = "the result of heterogeneity"
 _MOST_GROUPS = 40
@@ -34,7 +29,7 @@ def variance_components(result: Heterogeneity, page: Page) -> Figure:
     >>> beam.plot.caption(beam.plot.variance_components(result))[:22]
     'Variance components of'
     """
-    result = part_of(result, Heterogeneity, (), _NEEDS)
+    result = part_of(result, Heterogeneity, _NEEDS)
     names = page.first(list(result.shares), "components")
     shares = np.array([result.shares[name] for name in names])
     canvas = rows_canvas(page, 3, names, 0.28)
@@ -68,7 +63,7 @@ def rank_shifts(result: Heterogeneity, page: Page) -> Figure:
     >>> beam.plot.caption(beam.plot.rank_shifts(result))[:19]
     'Shifts of mean rank'
     """
-    effect = part_of(result, Heterogeneity, (), _NEEDS).feature
+    effect = part_of(result, Heterogeneity, _NEEDS).feature
     if effect is None or not effect.groups:
         raise BeamError(
             f"This figure needs a {option('feature')} that puts the datasets in groups."
@@ -114,7 +109,7 @@ def typicality(result: Heterogeneity, page: Page) -> Figure:
     >>> beam.plot.caption(beam.plot.typicality(result))[:8]
     'Datasets'
     """
-    result = part_of(result, Heterogeneity, (), _NEEDS)
+    result = part_of(result, Heterogeneity, _NEEDS)
     if not len(result.dataset_order):
         raise BeamError("This figure needs datasets that put at least three tools in an order.")
     order = page.first(result.dataset_order, "datasets", 30)
@@ -127,10 +122,3 @@ def typicality(result: Heterogeneity, page: Page) -> Figure:
     canvas.labels(x="Spearman's rho with the order on the other datasets")
     canvas.legend([median], ["median of all datasets"])
     return canvas.finish("Datasets that order the tools least like the others")
-
-
-@figures_of.register
-def _(result: Heterogeneity) -> list[Draw]:
-    shifts = [rank_shifts] if result.feature and result.feature.groups else []
-    datasets = [typicality] if len(result.dataset_order) else []
-    return [*shifts, variance_components, *datasets, *if_gaps(result)]

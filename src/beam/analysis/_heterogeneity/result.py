@@ -6,14 +6,85 @@ from typing import Any
 
 import numpy as np
 
-from beam._core.headings import verbatim
-from beam._core.result import Fact, record
-from beam._core.table import Table
-from beam._core.text import listed, number, p_text, percent, plural
+from beam._core.result import describe, record
+from beam._core.table import Table, verbatim
+from beam._core.text import cite, listed, number, p_in_prose, p_marked, percent, plural
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._common.facts import data_facts
-from beam.analysis._heterogeneity.effect import FeatureEffect
-from beam.analysis._workflow import Workflow
+from beam.data._scores import entry_text
+from beam.data._table import MetricTable
+from beam.data._wording import data_facts, data_sentences
+from beam.data._workflow import Workflow
+from beam.r._checks import kept, kept_for_ranks, r_check, taken
+from beam.r._source import Check
+from beam.stats._heterogeneity import smallest_side
+from beam.stats._sentences import RANKED
+
+
+@record
+class Split:
+    """The threshold of a numeric feature at which the order of the tools changes most.
+
+    Attributes
+    ----------
+    below, above : float
+        The nearest values of the feature on each side.
+    statistic : float
+        The sum of squares between the two sides.
+    p_value : float
+        Its p-value, for which the search was repeated in every permutation.
+    """
+
+    below: float
+    above: float
+    statistic: float
+    p_value: float
+
+    @property
+    def threshold(self) -> float:
+        """The midpoint between the two sides."""
+        return (self.below + self.above) / 2
+
+
+@record
+class FeatureEffect:
+    """How the order of the tools depends on a feature of the datasets.
+
+    Attributes
+    ----------
+    name : str
+        The name of the feature.
+    values : mapping
+        Its value for each dataset that entered the test.
+    statistic, p_value : float
+        The test of all tools together. For a numeric feature, it tests for a trend.
+    tool_statistics, tool_p_values : ndarray of shape (n_tools,)
+        The test of each tool. The p-values are adjusted for the number of tools.
+    trend : ndarray of shape (n_tools,) or None
+        For a numeric feature, the correlation of its ranks with each tool's residual ranks. It is
+        negative for a tool that ranks better where the feature is large.
+    split : Split or None
+        For a numeric feature, the best split.
+    groups, group_sizes : tuple
+        The categories, or the two sides of the split, and their numbers of datasets.
+    shifts : ndarray of shape (n_groups, n_tools)
+        Each tool's mean rank in the group minus its usual one. Negative is better.
+    leaders : tuple of tuple of str
+        The tools with the best mean rank in each group, which is adjusted if there are gaps.
+    """
+
+    name: str
+    values: Mapping[str, str | float]
+    statistic: float
+    p_value: float
+    tool_statistics: Floats
+    tool_p_values: Floats
+    trend: Floats | None
+    split: Split | None
+    groups: Names
+    group_sizes: tuple[int, ...]
+    shifts: Floats
+    leaders: tuple[Names, ...]
+
 
 _PRINTED_DATASETS = 5
 _MOST_PRINTED_GROUPS = 8
@@ -124,7 +195,7 @@ class Heterogeneity(Workflow):
 
     def _feature_lines(self, effect: FeatureEffect) -> list[str]:
         found = effect.p_value <= self.options.alpha
-        test = f"{'' if effect.trend is None else 'trend, '}{p_text(effect.p_value)}"
+        test = f"{'' if effect.trend is None else 'trend, '}{p_marked(effect.p_value)}"
         verb = "depends" if found else "is not shown to depend"
         lines = [f"The order of the tools {verb} on {effect.name} ({test})."]
         if found:
@@ -137,7 +208,7 @@ class Heterogeneity(Workflow):
             found = found or split.p_value <= self.options.alpha
             lines.append(
                 f"The best split is {effect.name} {effect.groups[0]} against {effect.groups[1]} "
-                f"({p_text(split.p_value)}, allowing for the search)."
+                f"({p_marked(split.p_value)}, allowing for the search)."
             )
         led: dict[Names, list[str]] = {}
         for group, tools in zip(effect.groups, effect.leaders, strict=True):
@@ -182,18 +253,27 @@ class Heterogeneity(Workflow):
             f"beats {c}, which beats {a}. {significant}"
         )
 
-    def summary(self) -> list[str]:
-        lines, shares = data_facts(self.prepared, numbers=True), self.shares_text()
+    def facts(self) -> list[str]:
+        lines = data_facts(self.prepared, numbers=True)
         if effect := self.feature:
             lines.append(
-                Fact(
-                    f"feature: {effect.name} on {plural(len(effect.values), 'dataset')}; "
-                    f"{plural(self.options.n_resamples, 'permutation')}, seed {self.options.seed}"
-                )
+                f"feature: {effect.name} on {plural(len(effect.values), 'dataset')}; "
+                f"{plural(self.options.n_resamples, 'permutation')}, seed {self.options.seed}"
             )
-            lines += self._feature_lines(effect)
-        lines.append(f"Shares of the variance: {shares or 'undefined'}.")
-        return [*lines, *self._dataset_lines(), self._cycle_line()]
+        return lines
+
+    def findings(self) -> list[str]:
+        return [
+            *(self._feature_lines(self.feature) if self.feature else []),
+            f"Shares of the variance: {self.shares_text() or 'undefined'}.",
+            *self._dataset_lines(),
+            self._cycle_line(),
+        ]
+
+    def figures(self) -> list[str]:
+        shifts = ["rank_shifts"] if self.feature and self.feature.groups else []
+        datasets = ["typicality"] if len(self.dataset_order) else []
+        return [*shifts, "variance_components", *datasets, *self.prepared.gap_figures]
 
     def main_table(self) -> Table:
         variances = np.array(list(self.components.values()))
@@ -248,3 +328,116 @@ class Heterogeneity(Workflow):
     def _exported(self) -> dict[str, Any]:
         labels = {"tool_names": self.scores.tool_names, "dataset_names": self.scores.dataset_names}
         return super()._exported() | {"movers": self.movers, **labels}
+
+
+def _feature_values(effect: FeatureEffect, metric: MetricTable) -> dict[str, Any]:
+    entries, split = list(effect.values.values()), effect.split
+    return {
+        **taken(effect, "statistic groups"),
+        "kept": kept(metric.tested),
+        "datasets": list(effect.values),
+        "values": entries if effect.trend is not None else list(map(entry_text, entries)),
+        "threshold": split and split.threshold,
+        "split_statistic": split and split.statistic,
+        "shifts": effect.shifts.ravel(),
+    }
+
+
+@r_check.register
+def _(result: Heterogeneity) -> Check:
+    metric = result.prepared.metric
+    values = {
+        **taken(result, "variance typicality n_triples n_cycles"),
+        "kept": kept_for_ranks(metric),
+        "feature": result.feature and _feature_values(result.feature, metric),
+    }
+    return Check("check_heterogeneity", values)
+
+
+def _variances(result: Heterogeneity) -> list[str]:
+    if not (shares := result.shares_text()):
+        return []
+    if math.isnan(result.variance["interaction"]):
+        effects = f"for tool and dataset was fitted to the {result.n_runs:,} scores"
+    else:
+        effects = (
+            f"for tool, dataset and their interaction was fitted to the {result.n_runs:,} single "
+            "runs, taken as independent within a cell,"
+        )
+    return [
+        f"A linear model with crossed random effects {effects} by restricted maximum "
+        f"likelihood{cite('patterson1971')}.",
+        f"The shares of the variance were: {shares}.",
+    ]
+
+
+def _feature(result: Heterogeneity, effect: FeatureEffect) -> list[str]:
+    options, name, n = result.options, effect.name, len(effect.values)
+    by = (
+        f"its {len(effect.groups)} categories"
+        if effect.trend is None
+        else "a linear trend in its ranks"
+    )
+    lines = [
+        f"To test whether the order of the tools depended on {name}, we took each rank minus the "
+        "rank expected from the head-to-head records against the tools present, scaled for their "
+        f"number, and added up over the tools the sum of squares explained by {by}.",
+        f"The values of {name} were permuted over {plural(n, 'dataset')} "
+        f"({plural(options.n_resamples, 'permutation')}, seed {options.seed})"
+        f"{cite('phipson2010')}, which gave {p_in_prose(effect.p_value)}.",
+    ]
+    if effect.p_value <= options.alpha:
+        moved = (
+            f"the ranks of {listed(result.movers, 20)}"
+            if result.movers
+            else "no single tool's rank"
+        )
+        lines.append(
+            "With each tool's standardized statistic referred to the permutation distribution of "
+            f"the largest, {moved} depended significantly on {name} at the {options.alpha:g} level."
+        )
+    if effect.split:
+        low, high = (side.replace("<=", "≤").replace(">=", "≥") for side in effect.groups)
+        lines.append(
+            f"Of all splits with at least {smallest_side(n)} datasets on each side, the best was "
+            f"{name} {low} against {high} ({p_in_prose(effect.split.p_value)}, "
+            "with the search repeated in every permutation)."
+        )
+    return lines
+
+
+def _datasets(result: Heterogeneity) -> list[str]:
+    if len(result.dataset_order) < 2:
+        return []
+    contrary = result.contrary_datasets
+    negative = f"{plural(len(contrary), 'dataset')} ({listed(contrary)})" if contrary else "none"
+    return [
+        f"Spearman's correlation{cite('spearman1904')} between a dataset's order of the tools and "
+        "their order on the other datasets had a median of "
+        f"{number(np.nanmedian(result.typicality), 2)}, and was negative for {negative}."
+    ]
+
+
+def _cycles(result: Heterogeneity) -> str:
+    rule = "Taking a tool to beat another if it won more of their shared datasets than it lost"
+    if not result.cycles:
+        found = "cycles only of more than three tools" if result.cycle_groups else "no cycle"
+        return f"{rule}, we found {found}."
+    return (
+        f"{rule}, {result.n_cycles:,} of the {plural(result.n_triples, 'triple')} with three "
+        "decided pairs formed a cycle. All three sign tests were significant, at the "
+        f"{result.options.alpha:g} level after Holm's adjustment over all pairs{cite('holm1979')}, "
+        f"in {result.n_significant_cycles or 'none'} of the cycles."
+    )
+
+
+@describe.register
+def _(result: Heterogeneity) -> list[str]:
+    return [
+        *data_sentences(result, numbers=True),
+        *_variances(result),
+        RANKED,
+        *(_feature(result, result.feature) if result.feature else []),
+        *_datasets(result),
+        _cycles(result),
+    ]

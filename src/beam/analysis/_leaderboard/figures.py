@@ -8,14 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from beam._core.types import Floats
-from beam.analysis._common.figures import if_gaps
-from beam.analysis._leaderboard.result import Leaderboard
-from beam.analysis._leaderboard.wording import METHODS, NOUNS
-from beam.analysis._present import figures_of
-from beam.plot._canvas import BLUE, GREY, PALE, Draw, rows_canvas
+from beam.analysis._leaderboard.result import METHODS, NOUNS, Leaderboard
+from beam.plot._canvas import BLUE, GREY, PALE, rows_canvas
 from beam.plot._page import Page, figure, part_of
-
-__all__ = ["leaderboard"]
 
 
 def _landmarks(board: Leaderboard) -> list[float]:
@@ -60,7 +55,7 @@ def leaderboard(result: Leaderboard, page: Page) -> Figure:
     >>> beam.plot.caption(beam.plot.leaderboard(board))[:29]
     'Leaderboard: mean of accuracy'
     """
-    board = part_of(result, Leaderboard, (), "the result of leaderboard")
+    board = part_of(result, Leaderboard, "the result of leaderboard")
     order = page.first(board.order)
     canvas, y = rows_canvas(page, 4, [board.tool_names[i] for i in order]), np.arange(len(order))
     ax, drawn = canvas.ax, dict[str, Any]()
@@ -94,8 +89,3 @@ def leaderboard(result: Leaderboard, page: Page) -> Figure:
         else ["The estimates rest on different datasets, so they are not comparable."]
     )
     return canvas.finish(board.title(), *caveats, caption=_caption(board, logarithmic))
-
-
-@figures_of.register
-def _(result: Leaderboard) -> list[Draw]:
-    return [leaderboard, *if_gaps(result)]

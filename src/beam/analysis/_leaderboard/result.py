@@ -4,21 +4,58 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from beam._core import checks
 from beam._core.arrays import best_first
-from beam._core.result import Fact, record
+from beam._core.errors import find_note
+from beam._core.result import describe, record
 from beam._core.table import Table
-from beam._core.text import listed, number, plural
+from beam._core.text import cite, listed, number, plural
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._common.facts import data_facts
-from beam.analysis._common.leaders import headline_caveats
-from beam.analysis._leaderboard.differences import Differences
-from beam.analysis._leaderboard.sample import BY_RANKS
-from beam.analysis._leaderboard.wording import METHODS, NOUNS, QUESTIONS
-from beam.analysis._workflow import Workflow
+from beam.analysis._cautions import headline_caveats
+from beam.analysis._leaderboard.intervals import Differences
+from beam.analysis._leaderboard.summaries import BY_RANKS, make_sample, positions
+from beam.analysis._rank.result import HIDDEN_RESULTS
 from beam.data._labels import NO_METRIC
+from beam.data._scaling import UNIT_SCALES
+from beam.data._wording import data_facts, data_sentences
+from beam.data._workflow import Workflow
+from beam.r._checks import has_one_fit, kept, r_check, taken
+from beam.r._source import Check
+from beam.stats import _sentences as stats_text
+from beam.stats._summaries import added_ties
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# In the singular and in the plural.
+NOUNS = {
+    "mean": ("mean", "means"),
+    "median": ("median", "medians"),
+    "iqm": ("interquartile mean", "interquartile means"),
+    "geometric_mean": ("geometric mean", "geometric means"),
+    "win_rate": ("win rate", "win rates"),
+    "elo": ("Elo rating", "Elo ratings"),
+    "solved": ("share of finished runs", "shares of finished runs"),
+}
+METHODS = {
+    "t": "t intervals",
+    "log_t": "t intervals on the logarithms",
+    "welch": "Welch's t intervals",
+    "log_welch": "Welch's t intervals by the delta method",
+    "wilson": "Wilson's score intervals",
+    "agresti_min": "adjusted Wald intervals",
+    "bootstrap": "expanded percentile intervals",
+    "stratified_bootstrap": "percentile intervals",
+}
+QUESTIONS = {
+    "datasets": "How would each tool do on new datasets like these?",
+    "groups": "How would each tool do on new groups of datasets like these?",
+    "runs": "How would each tool do in new runs on the same data? This says nothing about other "
+    "datasets.",
+    "folds": "How would each tool do on new samples of the same data? This says nothing about "
+    "other datasets.",
+}
+
 
 _MOST_REPORTED_PAIRS = 200
 
@@ -149,7 +186,7 @@ class Leaderboard(Workflow):
     def title(self) -> str:
         return f"Leaderboard: {self.quantity}"
 
-    def _facts(self) -> list[str]:
+    def facts(self) -> list[str]:
         scores, size = self.scores, None
         k, n = len(self.tool_names), len(self.dataset_names)
         if (k, n) != scores.values.shape[:2]:
@@ -165,11 +202,11 @@ class Leaderboard(Workflow):
         over = f"{self.n_units:,} {self.unit}" if self.unit in ("datasets", "groups") else self.unit
         facts = data_facts(self.prepared, size, numbers=self.uses_numbers)
         if np.isnan(self.lower).all():
-            return [*facts, Fact("intervals: none, because each tool has only one observation")]
+            return [*facts, ("intervals: none, because each tool has only one observation")]
         return [
             *facts,
-            Fact(f"question: {self.question}"),
-            Fact(f"intervals: {self.level_text} over {over}; {methods}"),
+            (f"question: {self.question}"),
+            (f"intervals: {self.level_text} over {over}; {methods}"),
         ]
 
     def _answer(self) -> list[str]:
@@ -208,8 +245,11 @@ class Leaderboard(Workflow):
             "interval holds on its own, not for all pairs at once."
         ]
 
-    def summary(self) -> list[str]:
-        return [*self._facts(), *self._answer(), *self._lead()]
+    def findings(self) -> list[str]:
+        return [*self._answer(), *self._lead()]
+
+    def figures(self) -> list[str]:
+        return ["leaderboard", *self.prepared.gap_figures]
 
     def main_table(self) -> Table:
         columns = {
@@ -223,7 +263,7 @@ class Leaderboard(Workflow):
         }
         way = "higher" if self.higher_is_better else "lower"
         title = f"{self.quantity[0].upper()}{self.quantity[1:]}, with {self.level_text} intervals"
-        return Table(f"{title} ({way} is better)", columns).take(self.order)
+        return Table(f"{title} ({way} is better)", columns, stands_alone=True).take(self.order)
 
     def report_tables(self) -> list[Table]:
         pairs = self.pairs.main_table()
@@ -241,3 +281,182 @@ class Leaderboard(Workflow):
             "differences": self.pairs.main_table().records(),
         }
         return readable | super()._exported()
+
+
+_MOST_PAIR_CELLS = 100_000  # pairs times datasets, which R gets through in seconds
+
+
+@r_check.register
+def _(result: Leaderboard) -> Check:
+    options, pairs, k = result.options, result.pairs, len(result.tool_names)
+    sample = make_sample(result.prepared, options)
+    datasets = positions(result.dataset_names, sample.blocks.datasets)
+    met = np.flatnonzero(pairs.n_datasets)
+    rows = met[: max(k - 1, _MOST_PAIR_CELLS // len(datasets))]
+    fraction, anchored = options.test_fraction or 0.0, isinstance(options.reference, str)
+    values = {
+        **taken(options, "summary over level shift"),
+        **taken(result, "interval_method difference_method estimates lower upper"),
+        "kept": kept(result.prepared.metric.tested, sample.blocks),
+        "by_ranks": result.statistic in BY_RANKS,
+        "higher_is_better": sample.blocks.higher_is_better,
+        "filled": find_note(result.warnings, "gaps_last") is not None,
+        "fills_zero": not result.uses_numbers or options.scale in UNIT_SCALES,
+        "weights": sample.design.weights[datasets],
+        "units": sample.design.units[datasets] + 1,
+        "overlap": fraction / (1 - fraction),
+        "has_one_fit": result.statistic != "win_rate" or has_one_fit(sample.blocks),
+        "added_ties": added_ties(k) if find_note(result.warnings, "unbounded_ratings") else 0.0,
+        "anchor": checks.position(options.reference, result.tool_names, "tool") + 1
+        if anchored and result.statistic == "elo"
+        else None,
+        "n_left_out": len(met) - len(rows),
+        "pairs": {
+            "first": pairs.first[rows] + 1,
+            "second": pairs.second[rows] + 1,
+            "improvement": pairs.probability_of_improvement[rows],
+            **{name: x[rows] for name, x in taken(pairs, "difference lower upper").items()},
+        },
+    }
+    return Check("check_leaderboard", values)
+
+
+_SOURCES = {
+    "welch": "welch1947",
+    "log_welch": "welch1947",
+    "wilson": "wilson1927",
+    "agresti_min": "agresti2005",
+    "bootstrap": "hesterberg2015",
+    "stratified_bootstrap": "agarwal2021",
+}
+_SAMPLES = {
+    "datasets": "The {n:,} datasets were taken as a sample of the datasets of interest",
+    "groups": "The {n:,} groups of datasets were taken as a sample of such groups",
+    "runs": "The datasets were taken as fixed and the runs as independent, so the intervals say "
+    "nothing about other datasets",
+    "folds": "The runs were taken as the folds of a cross-validation, so the intervals say "
+    "nothing about other datasets",
+}
+
+
+def _definition(result: Leaderboard) -> list[str]:
+    options, quantity = result.options, result.quantity
+    has_gaps = result.n_datasets.min() < len(result.dataset_names)
+    anchor = options.reference if isinstance(options.reference, str) else "the mean"
+    over = " over the datasets" if len(result.dataset_names) > 1 else ""
+    details = {
+        "iqm": f", which is the mean of the middle half of all its runs{cite('agarwal2021')}",
+        "win_rate": ", which is the share of the other tools that it beat on a dataset, a tie "
+        "counting half, averaged over the datasets",
+        "elo": f"{cite('elo1978')}, which is 400 / ln 10 times its log-strength in a Bradley-Terry "
+        f"model{cite('bradley1952')} of the wins within datasets, a tie counting half, with "
+        f"{anchor} at 1,000",
+        "solved": f", averaged{over}" if over else "",
+    }
+    lines = [f"Each tool was summarised by the {quantity}{details.get(result.statistic, over)}."]
+    if has_gaps and result.statistic == "win_rate":
+        lines.append(
+            f"The win rate is (k - mean rank) / (k - 1) for k tools, and {stats_text.ADJUSTED}."
+        )
+    return [*lines, HIDDEN_RESULTS] if has_gaps and result.comparable else lines
+
+
+def _selection(result: Leaderboard) -> list[str]:
+    k, n = len(result.tool_names), len(result.dataset_names)
+    if (k, n) != result.scores.values.shape[:2]:
+        block = "a complete block of " if find_note(result.warnings, "complete_block") else ""
+        return [f"The leaderboard used {block}{plural(k, 'tool')} on {plural(n, 'dataset')}."]
+    if (
+        not result.uses_numbers
+        and result.statistic != "solved"
+        and find_note(result.warnings, "gaps_last")
+    ):
+        return ["A tool that had no result on a dataset was ranked last there."]
+    return []
+
+
+def _method(result: Leaderboard, name: str) -> str:
+    options = result.options
+    if result.unit == "folds":
+        delta = ", by the delta method" if name == "log_welch" else ""
+        return (
+            f"t intervals whose variance was corrected for the overlap of the training sets"
+            f"{cite('nadeau2003')}, with a test fraction of {options.test_fraction:.3g}{delta}"
+        )
+    text = METHODS[name] + (cite(_SOURCES[name]) if name in _SOURCES else "")
+    if "bootstrap" not in name:
+        return text
+    drawn = "runs within each dataset" if result.unit == "runs" else result.unit
+    return (
+        f"{text} from {options.n_resamples:,} bootstrap resamples of the {drawn} (seed "
+        f"{options.seed})"
+    )
+
+
+def _intervals(result: Leaderboard) -> list[str]:
+    if np.isnan(result.lower).all():
+        return ["The data allowed no intervals."]
+    sample = _SAMPLES[result.unit].format(n=result.n_units)
+    lines = [
+        f"{sample}.",
+        f"We give {result.level_text} {_method(result, result.interval_method)}.",
+    ]
+    if not len(result.pairs.first):
+        return lines
+    same = result.difference_method == result.interval_method
+    method = "intervals of the same kind" if same else _method(result, result.difference_method)
+    paired = (
+        "datasets"
+        if result.unit in ("datasets", "groups")
+        else "replicates where both tools had the same ones"
+    )
+    if result.statistic == "solved" and result.unit == "runs":
+        paired = "datasets"
+    return [
+        *lines,
+        f"Differences between tools were paired by {paired}, and have {method}; no interval was "
+        "adjusted for multiple comparisons.",
+    ]
+
+
+def _outcome(result: Leaderboard) -> list[str]:
+    order, pairs, noun = result.order, result.pairs, NOUNS[result.statistic][0]
+    values = [
+        result.interval_text(result.estimates[i], result.lower[i], result.upper[i])
+        for i in order[:2]
+    ]
+    best, names = "highest" if result.higher_is_better else "lowest", result.tool_names
+    if len(result.leaders) > 1:
+        return [
+            f"{listed(result.leaders)} tied for the {best} {noun}, "
+            f"{number(result.estimates[order[0]])}."
+        ]
+    if len(order) == 1:
+        return [f"The {noun} of {names[0]} was {values[0]}."]
+    lines = [
+        f"{names[order[0]]} had the {best} {noun}, {values[0]}, followed by {names[order[1]]} with "
+        f"{values[1]}."
+    ]
+    if pairs.n_datasets[0]:
+        difference = result.interval_text(pairs.difference[0], pairs.lower[0], pairs.upper[0])
+        shared = (
+            ""
+            if result.comparable
+            else f" on the {plural(int(pairs.n_datasets[0]), 'dataset')} that both had"
+        )
+        lines.append(
+            f"Their difference{shared} was {difference}, and the probability of improvement"
+            f"{cite('agarwal2021')} was {pairs.probability_of_improvement[0]:.2f}."
+        )
+    return lines
+
+
+@describe.register
+def _(result: Leaderboard) -> list[str]:
+    return [
+        *data_sentences(result, numbers=result.uses_numbers),
+        *_selection(result),
+        *_definition(result),
+        *_intervals(result),
+        *_outcome(result),
+    ]

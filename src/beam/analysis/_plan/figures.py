@@ -8,14 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from beam._core.parallel import batches
-from beam.analysis._common.figures import if_gaps
 from beam.analysis._plan.result import RunPlan
-from beam.analysis._present import figures_of
-from beam.plot._canvas import BLUE, GREY, PALE, SAND, Draw, rows_canvas
+from beam.plot._canvas import BLUE, GREY, PALE, SAND, rows_canvas
 from beam.plot._page import Page, figure, part_of
 from beam.stats._posterior import WIDENING, PosteriorRanks
-
-__all__ = ["next_runs", "predicted_ranks"]
 
 _MOST_NAMED_DATASETS = 45
 _CELLS_PER_MESH = 200_000  # Ctrl-C waits until a whole mesh has been drawn.
@@ -37,7 +33,7 @@ def predicted_ranks(result: RunPlan | PosteriorRanks, page: Page) -> Figure:
     >>> beam.plot.caption(beam.plot.predicted_ranks(result))[:20]
     'Predicted mean ranks'
     """
-    found = part_of(result, PosteriorRanks, ("posterior",), "posterior ranks, as plan gives")
+    found = part_of(result, PosteriorRanks, "posterior ranks, as plan gives")
     order, bounds = page.first(found.order), found.bounds
     canvas, y = rows_canvas(page, 4.5, [found.tool_names[i] for i in order]), np.arange(len(order))
     drawn: dict[str, Any] = {}
@@ -77,7 +73,7 @@ def next_runs(result: RunPlan, page: Page) -> Figure:
     >>> beam.plot.caption(beam.plot.next_runs(result))[:9]
     'Next runs'
     """
-    plan = part_of(result, RunPlan, (), "the result of plan")
+    plan = part_of(result, RunPlan, "the result of plan")
     blocks, order = plan.posterior.blocks, page.first(plan.posterior.order)
     state = blocks.present.astype(int)
     state[tuple(plan.cells.reshape(-1, 2).T)] = 2
@@ -106,13 +102,3 @@ def next_runs(result: RunPlan, page: Page) -> Figure:
     canvas.legend([Patch(facecolor=c, edgecolor=GREY) for c in colours.values()], list(colours))
     caption = "Tools are in their predicted order, and the datasets with proposed runs come first."
     return canvas.finish(plan.csv_table().title, caption=caption)
-
-
-@figures_of.register
-def _(result: PosteriorRanks) -> list[Draw]:
-    return [predicted_ranks, *if_gaps(result)]
-
-
-@figures_of.register
-def _(result: RunPlan) -> list[Draw]:
-    return [predicted_ranks, next_runs] if len(result.cells) else [predicted_ranks]

@@ -5,16 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beam._core.notes import find_note
-from beam._core.result import Fact, record
+from beam._core.errors import find_note
+from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import listed, number, plural
 from beam._core.types import Floats, Ints
-from beam.analysis._common.facts import data_facts
-from beam.analysis._workflow import Workflow
+from beam.data._outcomes import RunBlocks
 from beam.data._table import Prepared
+from beam.data._wording import data_facts, data_sentences
+from beam.data._workflow import Workflow
+from beam.r._checks import kept_for_ranks, on_table, r_check, unchecked
+from beam.r._source import Check
 from beam.stats._blocks import Blocks
 from beam.stats._posterior import PosteriorRanks
+from beam.stats._sentences import prediction
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -132,14 +136,14 @@ class RunPlan(Workflow):
         which = "with missing replicates" if self.completes_cells else "that could be run"
         return f"The plan proposes {cells} {which}{cost}."
 
-    def summary(self) -> list[str]:
-        findings = self.posterior.findings()
-        return [
-            *data_facts(self.prepared),
-            *(line for line in findings if isinstance(line, Fact)),
-            f"{self._verdict()} {self._advice()}",
-            *(line for line in findings if not isinstance(line, Fact)),
-        ]
+    def facts(self) -> list[str]:
+        return [*data_facts(self.prepared), *self.posterior.model_facts()]
+
+    def findings(self) -> list[str]:
+        return [f"{self._verdict()} {self._advice()}", *self.posterior.findings()]
+
+    def figures(self) -> list[str]:
+        return ["predicted_ranks", "next_runs"] if len(self.cells) else ["predicted_ranks"]
 
     def main_table(self) -> Table:
         return self.posterior.main_table()
@@ -173,3 +177,54 @@ class RunPlan(Workflow):
     def _restore(cls, data: Mapping[str, Any], sources: dict[Any, Any], **given: Any) -> "RunPlan":
         blocks = sources[Prepared].metric.bounded
         return super()._restore(data, sources | {Blocks: blocks}, **given)
+
+
+@r_check.register
+def _(result: RunPlan) -> Check:
+    metric, blocks = result.prepared.metric, result.posterior.blocks
+    if metric.scale == "rank" and isinstance(blocks, RunBlocks):
+        return unchecked(
+            "the prediction and the bounds, which use the runs before they are ranked."
+        )
+    proposes_gaps = len(result.cells) and not result.completes_cells
+    proposed = Check("check_proposed_runs", {"cells": result.cells + 1}) if proposes_gaps else None
+    return on_table(kept_for_ranks(metric, blocks), r_check(result.posterior), proposed)
+
+
+def _selection(result: RunPlan) -> list[str]:
+    has_gaps, lines = result.posterior.blocks.has_gaps, []
+    if result.certain:
+        open_runs = has_gaps or result.n_runnable
+        return [f"No further run could change {result.question}."] if open_runs else []
+    if has_gaps:
+        lines.append(
+            f"The probability that {result.question} would end as predicted was "
+            f"{result.posterior.chance_text(result.p_order)}."
+        )
+    if result.completes_cells:
+        lines.append(
+            f"We chose {plural(len(result.cells), 'cell')} to be completed next, by the share of "
+            f"missing replicates{'' if result.cost is None else ' per unit of cost'}."
+        )
+    elif len(result.cells):
+        top = result.options.top
+        weighted = (
+            f", each pair being weighted by the chance that one of the two is in the top {top}"
+            if top
+            else ""
+        )
+        divided = "" if result.cost is None else " divided by the cost of the run and"
+        lines += [
+            "Each missing cell was scored by the posterior variance of its rank, times the sum "
+            "over the other tools of the normal approximation to the posterior density of a tie "
+            f"in mean rank{weighted}.",
+            f"The score was{divided} multiplied by exp(G/4), G being a standard Gumbel variate, "
+            f"and the {plural(len(result.cells), 'cell')} with the highest score "
+            f"{'was' if len(result.cells) == 1 else 'were'} chosen to be run next.",
+        ]
+    return lines
+
+
+@describe.register
+def _(result: RunPlan) -> list[str]:
+    return [*data_sentences(result), *prediction(result.posterior), *_selection(result)]

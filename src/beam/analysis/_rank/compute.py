@@ -1,56 +1,242 @@
 """`rank`: which tool is best over several metrics."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from beam import mcda
 from beam._core import limits
-from beam._core.errors import BeamError, option, warn
-from beam._core.types import Floats, Labels, Names, Numbers, PerLabel
-from beam.analysis._common.caveats import warn_if_units_decide, warn_of_numbers
-from beam.analysis._common.leaders import thin_leaders
-from beam.analysis._common.metric_groups import MetricGroups
-from beam.analysis._common.resampling import unit_labels
+from beam._core.errors import BeamError, Note, collecting, option, warn
+from beam._core.text import listed, number, plural
+from beam._core.types import Floats, Labels, Mask, Names, Numbers, PerLabel
+from beam.analysis._cautions import broken_ties, thin_leaders, unit_labels
 from beam.analysis._options import (
     CardsLike,
     DatasetWeights,
+    MetricGroups,
     OnFailure,
     ScoresLike,
     Seed,
     documented,
 )
-from beam.analysis._rank import caveats
-from beam.analysis._rank.coverage import coverage_warnings
-from beam.analysis._rank.intervals import bootstrap
-from beam.analysis._rank.options import Options
-from beam.analysis._rank.planning import (
-    plan_ranking,
+from beam.analysis._rank.options import (
+    Options,
+    ranking_recipe,
     recorded_options,
     summarising,
     within_datasets,
 )
 from beam.analysis._rank.result import RunResult
 from beam.analysis._rank.sensitivity import analyse as analyse_sensitivity
+from beam.analysis._rank.sensitivity import bootstrap
 from beam.analysis._runner import analyse
+from beam.analysis._survey import Proposal, Survey
+from beam.data._labels import NO_DATASET
+from beam.data._prepare import warn_if_units_decide, warn_of_numbers
 from beam.data._table import Prepared
-from beam.mcda._pareto import pareto_front
-from beam.mcda._per_dataset import PerDataset
-from beam.mcda._pipeline import Pipeline, Summarised
-from beam.mcda._plan import Plan
+from beam.mcda._pipeline import PerDataset, Pipeline, Summarised
+from beam.mcda._recipe import Recipe
+from beam.mcda._reduce import summarise, summarise_weighted
 from beam.mcda._reduction import Reduction
+from beam.mcda._run import pareto_front
+from beam.stats import adjusted_ranks
+from beam.stats._blocks import Blocks, describe_groups
 from beam.stats._bootstrap import Design
+from beam.stats._ties import competition_ranks, fewer_failures_first, merge_noise
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_LINEAR = ("min_max", "zscore", "target_relative", "baseline_relative")
+_NARROW = 0.01  # the share of a scale within which the other tools count as squeezed
 
-def _summarised(data: Prepared, plan: Plan, rules: list[str]) -> tuple[Pipeline, Reduction]:
-    reduction, plan = summarising(data, plan, rules)
-    pipeline = Summarised(plan, reduction.matrix(), reduction)
+
+def _outlier(column: Floats) -> tuple[int, float] | None:
+    """The tool that stretches the range, if the others fill under 1% of it, and their share."""
+    ordered = np.sort(column[np.isfinite(column)]) / 2
+    if len(ordered) < 4 or ordered[0] == ordered[-1]:
+        return None
+    for rest, extreme in ((ordered[:-1], np.nanargmax), (ordered[1:], np.nanargmin)):
+        share = (rest[-1] - rest[0]) / (ordered[-1] - ordered[0])
+        if share < _NARROW and len(np.unique(merge_noise(rest[[0, -1]]))) > 1:
+            return int(extreme(column)), float(share)
+    return None
+
+
+def extreme_scores(result: mcda.Result, reduction: Reduction) -> list[Note]:
+    """A note for each metric whose scale is set by one tool, naming its most extreme cell."""
+    notes = []
+    for j, criterion in enumerate(result.recipe.criteria):
+        linear = criterion.normalization in _LINEAR and criterion.bounds == (None, None)
+        if not linear or not result.weights[j] or not (found := _outlier(result.matrix[:, j])):
+            continue
+        (i, share), metric, column = found, criterion.id, result.matrix[:, j]
+        if reduction.rules[j] == "rank" or np.ptp(np.delete(result.normalized[:, j], i)) > 0.1:
+            continue
+        cells = reduction.tensor[i, :, j]
+        b = int((np.nanargmax if column[i] == np.nanmax(column) else np.nanargmin)(cells))
+        tool, dataset = result.tool_names[i], reduction.datasets[b]
+        where = "" if dataset == NO_DATASET else f" on {dataset}"
+        text = (
+            f"One tool sets the scale of {metric}: {tool} scores {number(cells[b])}{where}, which "
+            f"leaves all the other tools within 1% of the range, where the metric hardly separates "
+            f"them. {option('normalization', 'rank')} is not affected by extreme scores."
+        )
+        methods = (
+            f"The scale of {metric} was set by an extreme score of {tool}, and the other tools "
+            "spanned under 1% of it."
+        )
+        data = {"tool": tool, "dataset": dataset, "share": share}
+        notes.append(Note("extreme_score", text, methods=methods, subject=metric, **data))
+    return notes
+
+
+def failures_decide(result: mcda.Result) -> list[Note]:
+    if (failed := result.recipe.failed) is None:
+        return []
+    tied, shares = competition_ranks(result.composite), np.array(list(failed.values()))
+    return broken_ties(
+        result.tool_names, tied, np.minimum(fewer_failures_first(tied, shares), result.ranks)
+    )
+
+
+_WITHIN = {
+    "available": "The weights were rescaled over the metrics that each tool had there.",
+    "worst": "These were given the worst normalized score, 0.",
+    "impute": "These were given the mean of the other tools, which invents values.",
+}
+_ACROSS = {
+    "worst": "These were given the lowest possible composite score.",
+    "impute": "These were given the mean composite score of the dataset, which invents values.",
+}
+
+
+def _absent_tools(pipeline: PerDataset) -> list[Note]:
+    recipe, gaps = pipeline.recipe, np.isnan(pipeline.composites)
+    gaps = gaps[:, ~gaps.all(axis=0)]
+    if not (count := int(gaps.sum())):
+        return []
+    tools = [recipe.tools[i] for i in np.flatnonzero(gaps.any(axis=1))]
+    around = (
+        "The ranks were adjusted for these gaps."
+        if pipeline.rule == "rank"
+        else "Each tool was summarised over its own datasets, on which it met different rivals."
+    )
+    text = (
+        f"In {plural(count, 'case')}, a tool had no score at all on a dataset "
+        f"({listed(tools, 5)}). {_ACROSS.get(recipe.missing, around)}"
+    )
+    return [Note("dataset_gaps", text, methods=text, tools=tools, n_gaps=count)]
+
+
+def per_dataset_gaps(pipeline: PerDataset) -> list[Note]:
+    """Notes on the metrics, the scores and the tools that some datasets lack."""
+    recipe, notes = pipeline.recipe, []
+    unused = np.asarray(np.isnan(pipeline.tensor).all(axis=0))
+    if unused.any():
+        metrics = [recipe.metrics[j] for j in np.flatnonzero(unused.any(axis=0))]
+        text = (
+            f"On {plural(int(unused.any(axis=1).sum()), 'dataset')}, no tool had a score for some "
+            f"metric ({listed(metrics, 5)}). Such a metric was left out there, and the weights "
+            "were rescaled over the others."
+        )
+        notes.append(Note("metrics_left_out", text, methods=text, metrics=metrics))
+    if count := sum(int(np.isnan(ranking.matrix).sum()) for ranking in pipeline.rankings):
+        text = (
+            f"In {plural(count, 'case')}, a tool lacked a metric that other tools had on the same "
+            f"dataset. {_WITHIN[recipe.missing]}"
+        )
+        notes.append(Note("metric_gaps", text, methods=text, policy=recipe.missing, n_gaps=count))
+    return notes + _absent_tools(pipeline)
+
+
+_MOST_TOOLS = 1000
+_MOST_PAIRS = 2000
+
+
+def _summaries(table: Floats, rule: str, weights: Floats | None, shared: Mask) -> Floats:
+    if weights is None:
+        return summarise(table, rule)
+    return summarise_weighted(table, rule, weights[None, shared])[0]
+
+
+def _reversals(
+    blocks: Blocks, summary: Floats, rule: str, weights: Floats | None
+) -> list[tuple[int, int, int]]:
+    """(i, j, shared datasets) where only the gaps put i ahead of j, the starkest first.
+
+    Adjusted ranks must put j ahead by a margin, and so must the same summary on the datasets that
+    both have. Without that, a difference between means and ranks would be blamed on the gaps.
+    """
+    with collecting():
+        ranks = adjusted_ranks(blocks)
+    sign = 1 if blocks.higher_is_better else -1
+    behind = np.subtract.outer(ranks, ranks)
+    uneven = blocks.shared < np.maximum.outer(blocks.shared.diagonal(), blocks.shared.diagonal())
+    margin = min(0.5, 0.1 * (blocks.k - 1))
+    pairs = np.argwhere(
+        uneven & np.greater.outer(sign * summary, sign * summary) & (behind >= margin)
+    )
+    found = []
+    for i, j in pairs[np.argsort(-behind[tuple(pairs.T)], kind="stable")[:_MOST_PAIRS]].tolist():
+        shared = blocks.present[i] & blocks.present[j]
+        both = blocks.values[[i, j]][:, shared]
+        if not both.size:
+            found.append((i, j, 0))
+        elif sign * np.diff(_summaries(both, rule, weights, shared))[0] > 0:
+            found.append((i, j, both.shape[1]))
+    return found
+
+
+def _distortion(blocks: Blocks, found: list[tuple[int, int, int]], metric: str, rule: str) -> Note:
+    i, j, shared = found[0]
+    a, b = blocks.tools[i], blocks.tools[j]
+    evidence = (
+        f"{b} wins where both ran ({plural(shared, 'dataset')})"
+        if shared
+        else f"{b} does better against the other tools"
+    )
+    others = f" It also reverses {plural(len(found) - 1, 'other pair')}." if found[1:] else ""
+    return Note(
+        "uneven_coverage",
+        f"Uneven coverage distorts {metric}: its {rule.replace('_', ' ')} over the available "
+        f"datasets puts {a} ahead of {b}, but {evidence}.{others} "
+        f"{option('across_datasets', 'rank')} adjusts for this.",
+        methods=f"For {metric}, the order of some tools differed from that on the datasets that "
+        "they shared.",
+        subject=metric,
+        pair=[a, b],
+        pairs=[[blocks.tools[i], blocks.tools[j]] for i, j, _ in found],
+    )
+
+
+def coverage_warnings(reduction: Reduction, matrix: Floats) -> list[Note]:
+    notes = []
+    for m, (metric, rule) in enumerate(zip(reduction.metrics, reduction.rules, strict=True)):
+        blocks, rows = reduction.blocks(m)
+        if rule == "rank" or (blocks.present == blocks.present[:1]).all():
+            continue
+        if blocks.k > _MOST_TOOLS:
+            text = f"There are too many tools to check whether uneven coverage distorts {metric}."
+            notes.append(Note("coverage_unchecked", text, subject=metric))
+        elif len(blocks.components) > 1:
+            text = (
+                f"For {metric}, these groups of tools share no dataset, so their summaries cannot "
+                f"be compared fairly: {describe_groups(blocks.components, blocks.tools)}."
+            )
+            methods = f"For {metric}, some groups of tools had no dataset in common."
+            notes.append(Note("no_shared_datasets", text, methods=methods, subject=metric))
+        elif found := _reversals(blocks, matrix[rows, m], rule, reduction.weights):
+            notes.append(_distortion(blocks, found, metric, rule))
+    return notes
+
+
+def _summarised(data: Prepared, recipe: Recipe, rules: list[str]) -> tuple[Pipeline, Reduction]:
+    reduction, recipe = summarising(data, recipe, rules)
+    pipeline = Summarised(recipe, reduction.matrix(), reduction)
     warn([*pipeline.result.warnings, *coverage_warnings(reduction, pipeline.matrix)])
-    warn(caveats.extreme_scores(pipeline.result, reduction))
+    warn(extreme_scores(pipeline.result, reduction))
     for j, rule in enumerate(rules):
         if rule != "rank":
             warn_of_numbers(data, j)
@@ -59,10 +245,12 @@ def _summarised(data: Prepared, plan: Plan, rules: list[str]) -> tuple[Pipeline,
     return pipeline, reduction
 
 
-def _within_datasets(data: Prepared, plan: Plan, rules: list[str]) -> tuple[Pipeline, Reduction]:
-    pipeline = within_datasets(data, plan, rules[0])
-    warn([*pipeline.result.warnings, *caveats.per_dataset_gaps(pipeline)])
-    for j in range(len(plan.metrics)):
+def _within_datasets(
+    data: Prepared, recipe: Recipe, rules: list[str]
+) -> tuple[Pipeline, Reduction]:
+    pipeline = within_datasets(data, recipe, rules[0])
+    warn([*pipeline.result.warnings, *per_dataset_gaps(pipeline)])
+    for j in range(len(recipe.metrics)):
         warn_of_numbers(data, j)
     return pipeline, pipeline.reduction(pipeline.composites)
 
@@ -83,14 +271,14 @@ def _frame(values: Floats, tools: Names, columns: Names) -> "pd.DataFrame":
 def compute(data: Prepared, options: Options) -> RunResult:
     if options.choice_grid and not options.sensitivity:
         raise BeamError(f"{option('choice_grid')} is a sensitivity analysis, so leave those on.")
-    plan, rules = plan_ranking(data, options)
+    recipe, rules = ranking_recipe(data, options)
     pipeline, reduction = (_within_datasets if options.per_dataset else _summarised)(
-        data, plan, rules
+        data, recipe, rules
     )
     result, scored = pipeline.result, ~np.isnan(data.values)
     ran = scored.sum(axis=2) > 0
-    warn(thin_leaders(plan.tools, result.ranks, ran))
-    warn(caveats.failures_decide(result))
+    warn(thin_leaders(recipe.tools, result.ranks, ran))
+    warn(failures_decide(result))
     sensitivity = intervals = composites = None
     if options.sensitivity:
         settings = options.n_samples, options.seed, options.choice_grid
@@ -99,23 +287,25 @@ def compute(data: Prepared, options: Options) -> RunResult:
         design = Design.of(unit_labels(data, options.dataset_groups), data.weights)
         intervals = bootstrap(pipeline, design, ran, options)
     if isinstance(pipeline, PerDataset):
-        composites = _frame(pipeline.composites, plan.tools, pipeline.datasets)
+        composites = _frame(pipeline.composites, recipe.tools, pipeline.datasets)
     return RunResult(
-        plan.tools,
-        plan.metrics,
+        recipe.tools,
+        recipe.metrics,
         result.matrix,
         result,
         result.leaders[0],
         scored.sum(axis=1),
         sensitivity,
-        group_scores=_frame(result.parts, plan.tools, plan.part_names) if plan.groups else None,
+        group_scores=_frame(result.parts, recipe.tools, recipe.part_names)
+        if recipe.groups
+        else None,
         dataset_composites=composites,
         pareto=_pareto(result),
         intervals=intervals,
         reduction=reduction,
         prepared=data,
-        options=recorded_options(options, plan, rules),
-        manifest={"weights": dict(zip(plan.metrics, result.weights.tolist(), strict=True))},
+        options=recorded_options(options, recipe, rules),
+        manifest={"weights": dict(zip(recipe.metrics, result.weights.tolist(), strict=True))},
     )
 
 
@@ -201,3 +391,34 @@ def rank(
     ([0.9, 0.875, 0.0], ('tool_2', 'tool_1'))
     """
     return analyse("rank", **locals())
+
+
+_MOST_METRICS = 60  # that one figure can show
+
+
+def proposals(survey: Survey) -> list[Proposal]:
+    """How `beam paper` uses this analysis."""
+    data = survey.data
+    scored = ~np.isnan(data.values)
+    kept = np.flatnonzero(scored.any(axis=(0, 1))).tolist()
+    if len(scored) < 2 or (len(kept) < 2 and survey.has_datasets):
+        return []
+    chosen: dict[str, Any] = {"metrics": [data.metric_ids[j] for j in kept], "weights": "equal"}
+    reason = "One ranking over all metrics. Equal weights are only a start: give your own."
+    uneven = (scored.any(axis=1) & ~scored.all(axis=1)).any() or data.has_failures
+    if scored.shape[1] > 1 and (
+        uneven or any(data.metrics[j].card.comparable is False for j in kept)
+    ):
+        chosen["across_datasets"] = "rank"
+        reason += " Ranks keep hard or large datasets from deciding the summaries."
+    if not scored[:, :, kept].any(axis=1).all():
+        chosen["missing"] = survey.missing
+    if survey.missing == "available" and not (has := scored.any(axis=(1, 2))).all():
+        empty = [data.scores.tool_names[i] for i in np.flatnonzero(~has)]
+        chosen["drop_tools"] = [*data.left_out("tool"), *empty]
+        reason += " The tools that have no score at all are left out."
+    plots: dict[str, dict[str, Any]] = {"funky_heatmap": {}} if len(kept) <= _MOST_METRICS else {}
+    if len(kept) > 1:
+        timed = any(data.metrics[j].card.is_time for j in kept)
+        plots |= {"smaa": {}} | ({"pareto": {}} if timed or len(kept) == 2 else {})
+    return [Proposal((2,), "ranking", reason, chosen, plots, {"sensitivity": False})]

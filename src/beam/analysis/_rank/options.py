@@ -1,18 +1,35 @@
-"""The options of `rank`."""
+"""The options of `rank`, and how they become the steps of a ranking."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
 import msgspec
+import numpy as np
 
-from beam._core import checks
-from beam._core.errors import BeamError
-from beam._core.options import About
-from beam._core.typed_values import per_label, split_items
-from beam._core.vocabulary import NORMALIZATIONS, RULES
-from beam.analysis._common.metric_groups import MetricGroupsOption
-from beam.analysis._common.resampling import DatasetGroupsOption, ResamplesOption
-from beam.analysis._options import LevelOption, ManyMetrics, SeedOption
+from beam._core import checks, foreign
+from beam._core.errors import BeamError, option
+from beam._core.options import About, per_label, split_items
+from beam._core.text import listed, suggestion
+from beam._core.types import NORMALIZATIONS, RULES, Floats, Ints, Names
+from beam.analysis._options import (
+    DatasetGroupsOption,
+    LevelOption,
+    ManyMetrics,
+    MetricGroups,
+    MetricGroupsOption,
+    ResamplesOption,
+    SeedOption,
+    read_groups,
+)
+from beam.cards import Card, Registry
+from beam.cards._registry import by_metric, find_metric
+from beam.data._table import Prepared
+from beam.mcda._normalize import Criterion, spread_bounds
+from beam.mcda._pipeline import PerDataset
+from beam.mcda._recipe import Groups, Recipe, make_recipe
+from beam.mcda._reduction import Reduction, make_reduction
+from beam.mcda._weights import read_weights
 
 _Numbers = float | list[float | None] | dict[str, float] | None
 _Words = str | list[str | None] | dict[str, str]
@@ -175,3 +192,196 @@ class Options(ManyMetrics, frozen=True, kw_only=True):
         if isinstance(targets := arguments.get("targets"), dict):
             implied["polarity"] = dict.fromkeys(targets, "target_value")
         return implied | arguments
+
+
+def _homes(members: Mapping[str, list[int]], ids: Names) -> Ints:
+    of_metric = np.full(len(ids), -1)
+    for g, positions in enumerate(members.values()):
+        of_metric[positions] = g
+    if loose := [ids[j] for j in np.flatnonzero(of_metric < 0)]:
+        grouped = [ids[j] for j in np.flatnonzero(of_metric >= 0)]
+        raise BeamError(
+            f"{listed(loose)} {'is' if len(loose) == 1 else 'are'} in no group. Put every metric "
+            f"in a group, or use the grouped ones alone with {option('metrics', grouped)}."
+        )
+    return of_metric
+
+
+def _split(
+    weights: Mapping[Any, Any], names: Names, ids: Names, registry: Registry
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The entries that name a group, and those that name a metric."""
+    of_groups, of_metrics = {}, {}
+    for key, weight in weights.items():
+        if str(key) in names or (j := find_metric(key, ids, registry)) is None:
+            if (g := checks.find(key, names)) is None:
+                raise BeamError(
+                    f"{option('weights')} names {key!r}, which is neither a group nor a metric."
+                    f"{suggestion(key, names + ids)} The groups are {listed(names)}."
+                )
+            of_groups[names[g]] = weight
+        else:
+            of_metrics[ids[j]] = weight
+    return of_groups, of_metrics
+
+
+def group_metrics(
+    metric_groups: MetricGroups, weights: Any, ids: Names, registry: Registry
+) -> tuple[Groups, Any]:
+    """The groups, and the value of `weights` for the groups alone.
+
+    A mapping may also name metrics. Beside the weights of groups, these are relative weights within
+    a group, by default 1. Without any, each group weighs as much as its metrics together.
+    """
+    names = tuple(metric_groups)
+    of_metric = _homes(read_groups(metric_groups, ids, registry), ids)
+    if foreign.is_pandas(weights, "Series") and weights.index.dtype.kind != "i":
+        weights = weights.to_dict()
+    if not isinstance(weights, Mapping):
+        return Groups(names, of_metric, np.ones(len(ids))), weights
+    of_groups, of_metrics = _split(weights, names, ids, registry)
+    within = (dict.fromkeys(ids, 1) if of_groups else {}) | of_metrics
+    totals = np.bincount(of_metric, read_weights(within, ids))
+    if not totals.all():
+        raise BeamError(
+            f"Every metric of the group {names[totals.argmin()]} has the weight 0. Give the group "
+            "itself the weight 0 instead."
+        )
+    return Groups(names, of_metric, np.array([within[m] for m in ids], float)), of_groups or totals
+
+
+def _criterion(
+    card: Card, ranked: bool, normalization: Any, bounds: Any, baseline: Any
+) -> Criterion:
+    anchors = (
+        card.range
+        if isinstance(bounds, str) and checks.choice(bounds, ["card"], "bounds")
+        else bounds
+    )
+    if ranked:
+        # The card describes scores, and what is scaled here are ranks.
+        if anchors is not None or normalization in ("baseline_relative", "target_relative"):
+            raise BeamError(
+                f"{card.id} is summarised by ranks, to which bounds, baselines and targets do not "
+                f"apply. Drop them, or change {option('across_datasets')}."
+            )
+        normalization = normalization or "min_max"
+    return Criterion(
+        card.id,
+        card.polarity,
+        card.normalization if normalization is None else normalization,
+        checks.interval(anchors, f"The bounds of {card.id}"),
+        card.baseline if baseline is None else checks.real(baseline, f"The baseline of {card.id}"),
+        card.target,
+    )
+
+
+def _combining_rule(given: object) -> str:
+    """The rule by which the composites of the datasets are combined."""
+    known = ("arithmetic_mean", "median", "rank")
+    if isinstance(given, str) and given == "card":
+        return known[0]
+    return checks.choice(given, known, f"With {option('per_dataset', True)}, across_datasets")
+
+
+def _failed_shares(data: Prepared, ranked: list[bool]) -> dict[str, float] | None:
+    """Each tool's share of the runs for which a number stands in, because they are last."""
+    tables = [data.metrics[j].runs for j, by in enumerate(ranked) if not by]
+    if not any(runs.last.any() for runs in tables):
+        return None
+    last = np.sum([runs.count(runs.last).sum(axis=1) for runs in tables], axis=0)
+    observed = np.sum([runs.count(runs.observed).sum(axis=1) for runs in tables], axis=0)
+    return dict(zip(data.scores.tool_names, (last / np.maximum(observed, 1)).tolist(), strict=True))
+
+
+def ranking_recipe(data: Prepared, options: Options) -> tuple[Recipe, list[str]]:
+    """The checked choices, and the rule that summarises each metric over the datasets.
+
+    Within each dataset nothing is summarised, and the one rule is that for the composites.
+    """
+    ids, registry = data.metric_ids, Registry(options.cards)
+    cards = [data.metrics[j].card for j in range(len(ids))]
+
+    def each(name: str, default: Any = None) -> list[Any]:
+        given = by_metric(getattr(options, name), ids, registry)
+        value = spread_bounds(given, len(ids)) if name == "bounds" else given
+        return checks.per_label(value, ids, name, default=default)
+
+    if options.per_dataset:
+        rules, ranked = [_combining_rule(options.across_datasets)], [False] * len(ids)
+    else:
+        known = ("card", "rank", *RULES)
+        rules = [
+            checks.choice(rule, known, "across_datasets").replace("card", card.across_datasets)
+            for card, rule in zip(cards, each("across_datasets", "card"), strict=True)
+        ]
+        ranked = [rule == "rank" for rule in rules]
+    if options.metric_groups:
+        groups, weights = group_metrics(options.metric_groups, options.weights, ids, registry)
+    else:
+        groups, weights = None, by_metric(options.weights, ids, registry)
+    scalings = each("normalization"), each("bounds"), each("baselines")
+    recipe = make_recipe(
+        data.scores.tool_names,
+        tuple(map(_criterion, cards, ranked, *scalings)),
+        weights,
+        options.method,
+        options.missing,
+        options.comparisons,
+        options.method_options,
+        groups,
+    )
+    return replace(recipe, failed=_failed_shares(data, ranked)), rules
+
+
+def _dataset_weights(data: Prepared) -> Floats | None:
+    return None if data.weights is None else data.weights / data.weights.mean()
+
+
+def within_datasets(data: Prepared, recipe: Recipe, rule: str) -> PerDataset:
+    names, weights = data.scores.dataset_names, _dataset_weights(data)
+    return PerDataset(
+        recipe, data.values, names, rule, np.ones(len(names)) if weights is None else weights
+    )
+
+
+def summarising(data: Prepared, recipe: Recipe, rules: list[str]) -> tuple[Reduction, Recipe]:
+    """The step from the prepared scores to a matrix, and the recipe restated for that matrix."""
+    reduction, recipe = make_reduction(data.values, data.scores.dataset_names, recipe, rules)
+    outcomes = None if data.all_finished else tuple(metric.ranked for metric in data.metrics)
+    return replace(reduction, weights=_dataset_weights(data), outcomes=outcomes), recipe
+
+
+def _given_weights(recipe: Recipe) -> dict[str, float]:
+    weights = dict(zip(recipe.part_names, np.asarray(recipe.given_weights).tolist(), strict=True))
+    if recipe.groups is None:
+        return weights
+    within = zip(recipe.metrics, recipe.groups.weights.tolist(), strict=True)
+    return {metric: weight for metric, weight in within if weight != 1} | weights
+
+
+def recorded_options(options: Options, recipe: Recipe, rules: list[str]) -> Options:
+    """The choices in a recipe, as options that would make it again."""
+
+    def per_metric(values: Any) -> dict[str, Any]:
+        return {
+            m: v
+            for m, v in zip(recipe.metrics, values, strict=True)
+            if v not in (None, (None, None))
+        }
+
+    given = recipe.given_weights is not None and recipe.comparisons is None
+    fields = {
+        "weights": _given_weights(recipe) if given else recipe.weighting,
+        "metric_groups": recipe.groups and recipe.groups.members(recipe.metrics),
+        "comparisons": recipe.comparisons,
+        "method": recipe.method,
+        "method_options": recipe.options,
+        "missing": recipe.missing,
+        "across_datasets": rules[0] if options.per_dataset else per_metric(rules),
+        "normalization": per_metric(c.normalization for c in recipe.criteria),
+        "bounds": per_metric(c.bounds for c in recipe.criteria),
+        "baselines": per_metric(c.baseline for c in recipe.criteria),
+        "targets": per_metric(c.target for c in recipe.criteria),
+    }
+    return msgspec.structs.replace(options, **fields)

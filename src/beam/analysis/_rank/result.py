@@ -1,6 +1,6 @@
-"""The result of `rank`."""
+"""The result of `rank`: its tables, its methods paragraph and its check in R."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -8,22 +8,33 @@ import numpy as np
 
 from beam import mcda
 from beam._core.codec import decode
-from beam._core.result import Fact, record, source
-from beam._core.table import Table
-from beam._core.text import listed, plural
+from beam._core.document import WeightedSum
+from beam._core.result import describe, record, source
+from beam._core.table import Table, verbatim
+from beam._core.text import cite, listed, plural
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._common.facts import data_facts
-from beam.analysis._common.leaders import headline_caveats
-from beam.analysis._options import Common
-from beam.analysis._rank import tables
-from beam.analysis._rank.intervals import Intervals
-from beam.analysis._rank.planning import plan_ranking, summarising, within_datasets
-from beam.analysis._rank.sensitivity import Sensitivity
-from beam.analysis._workflow import Workflow
+from beam.analysis._cautions import headline_caveats, unit_labels, unit_noun
+from beam.analysis._rank.options import ranking_recipe, summarising, within_datasets
+from beam.analysis._rank.sensitivity import Intervals, Sensitivity
+from beam.data._options import Preparation
 from beam.data._table import Prepared
-from beam.mcda._per_dataset import Combined
-from beam.mcda._plan import Plan
+from beam.data._wording import data_facts, data_sentences
+from beam.data._workflow import Workflow
+from beam.mcda import _sentences as mcda_text
+from beam.mcda._pipeline import Combined
+from beam.mcda._recipe import AGGREGATIONS, Recipe
 from beam.mcda._reduction import Reduction
+from beam.r._checks import (
+    has_one_fit,
+    kept_for_ranks,
+    left_out_values,
+    r_check,
+    ranking_values,
+    taken,
+)
+from beam.r._source import Check, Items
+from beam.stats import _sentences as stats_text
+from beam.stats._bootstrap import Design
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,23 +128,21 @@ class RunResult(Workflow):
     def title(self) -> str:
         return self.result.title()
 
-    def _facts(self) -> list[str]:
+    def facts(self) -> list[str]:
         lines = data_facts(self.prepared, numbers=self.uses_numbers)
         if self.per_dataset:
-            lines.append(Fact(f"composite: {COMBINED[self.reduction.rules[0]]}"))
+            lines.append(f"composite: {COMBINED[self.reduction.rules[0]]}")
         if self.n_partial:
             count = plural(self.n_partial, "summary rests", "summaries rest")
-            lines.append(Fact(f"coverage: {count} on only some of the datasets"))
+            lines.append(f"coverage: {count} on only some of the datasets")
         if self.result.missing != "error" and self.n_partial and not np.isnan(self.matrix).any():
             lines.append(
-                Fact(
-                    f"The policy {self.result.missing} did not apply to these: it is for a tool "
-                    "that lacks a metric on every dataset."
-                )
+                f"The policy {self.result.missing} did not apply to these: it is for a tool "
+                "that lacks a metric on every dataset."
             )
         return lines
 
-    def _findings(self) -> list[str]:
+    def findings(self) -> list[str]:
         lines = self.result.findings()
         lines[0] += headline_caveats(self.warnings)
         if ends := self.intervals:
@@ -142,24 +151,27 @@ class RunResult(Workflow):
                 f"The {100 * ends.level:g}% bootstrap interval of the rank includes first place "
                 f"for {listed(first)}."
             )
-        return lines
+        lines += self.sensitivity.findings() if self.sensitivity else []
+        return [*lines, HIDDEN_RESULTS] if self.adjusted else lines
 
-    def summary(self) -> list[str]:
-        return [
-            *self._facts(),
-            *self._findings(),
-            *(self.sensitivity.summary() if self.sensitivity else ()),
-            *([HIDDEN_RESULTS] if self.adjusted else ()),
-        ]
+    def figures(self) -> list[str]:
+        overview = ["funky_heatmap"] if self.result.groups or len(self.metric_ids) > 4 else []
+        front = ["pareto"] if len(self.result.part_names) == 2 else []
+        smaa = self.sensitivity.figures() if self.sensitivity else []
+        return ["ranking", *overview, *front, *smaa, *self.prepared.gap_figures]
+
+    def weighted_sum(self) -> WeightedSum | None:
+        # Composites that are made within each dataset cannot be recomputed from their means.
+        return None if self.per_dataset else self.result.weighted_sum()
 
     def main_table(self) -> Table:
-        return tables.ranking(self)
+        return _ranking_table(self)
 
     def tables(self) -> list[Table]:
-        return [tables.printed_ranking(self), *tables.weights(self)]
+        return [_printed_ranking_table(self), *_weights_table(self)]
 
     def report_tables(self) -> list[Table]:
-        return [*self.tables(), *tables.details(self)]
+        return [*self.tables(), *_details_table(self)]
 
     def _exported(self) -> dict[str, Any]:
         return {"ranking": self.main_table().records(), **super()._exported()}
@@ -174,15 +186,235 @@ class RunResult(Workflow):
 
     @classmethod
     def _restore(cls, data: Mapping[str, Any], sources: dict[Any, Any], **given: Any) -> Self:
-        prepared, options, stored = sources[Prepared], sources[Common], data["result"]
-        plan, rules = plan_ranking(prepared, options)
-        plan = replace(plan, weighting=stored["weighting"])
+        prepared, options, stored = sources[Prepared], sources[Preparation], data["result"]
+        recipe, rules = ranking_recipe(prepared, options)
+        recipe = replace(recipe, weighting=stored["weighting"])
         if options.per_dataset:
             composites = np.array(list(data["dataset_composites"]["columns"].values()), float).T
-            reduction = within_datasets(prepared, plan, rules[0]).reduction(composites)
+            reduction = within_datasets(prepared, recipe, rules[0]).reduction(composites)
         else:
-            reduction, plan = summarising(prepared, plan, rules)
-        sources = sources | {Plan: plan, Floats: decode(data["matrix"], Floats, {})}
+            reduction, recipe = summarising(prepared, recipe, rules)
+        sources = sources | {Recipe: recipe, Floats: decode(data["matrix"], Floats, {})}
         base = decode(stored, Combined if options.per_dataset else mcda.Result, sources)
         sources |= {mcda.Result: base, Reduction: reduction}
         return super()._restore(data, sources, result=base)
+
+
+def _summarised_values(result: RunResult) -> dict[str, Any]:
+    run, reduction = result.result, result.reduction
+    fitted = (
+        rule == "rank" and has_one_fit(reduction.blocks(j)[0])
+        for j, rule in enumerate(reduction.rules)
+    )
+    metrics = zip(result.prepared.metrics, fitted, strict=True)
+    return {
+        "kept": Items(kept_for_ranks(metric) if fits else None for metric, fits in metrics),
+        "matrix": result.matrix,
+        "signed": bool((reduction.tensor < 0).any()),
+        "on_front": None if result.pareto is None else np.isin(result.tool_names, result.pareto),
+        "weighted_parts": run.parts[:, run.part_weights > 0],
+    }
+
+
+def _per_dataset_values(result: RunResult, composites: Floats) -> dict[str, Any]:
+    by_rank = result.reduction.rules[0] == "rank"
+    return {
+        "composites": composites,
+        "lowest": -2.0 if by_rank else AGGREGATIONS[result.result.recipe.method].lowest,
+        "has_one_fit": not result.adjusted or has_one_fit(result.reduction.blocks(0)[0]),
+    }
+
+
+@r_check.register
+def _(result: RunResult) -> Check:
+    reduction, runs, composites = result.reduction, result.sensitivity, result.dataset_composites
+    others = {
+        "the intervals, which rest on beam's random draws.": result.intervals,
+        "SMAA, which rests on beam's random draws.": runs and runs.smaa,
+        "the influence of the metrics.": runs and runs.influence,
+        "the grid of choices.": runs and runs.choice_grid,
+    }
+    weights = np.ones(len(reduction.datasets)) if reduction.weights is None else reduction.weights
+    values = {
+        **taken(result, "per_dataset adjusted"),
+        "rules": reduction.rules,
+        "dataset_weights": weights,
+        "ranking": ranking_values(result.result),
+        **(
+            _summarised_values(result)
+            if composites is None
+            else _per_dataset_values(result, composites.to_numpy())
+        ),
+        "without_parts": runs
+        and left_out_values(runs.leave_one_metric_out, result.result.part_names),
+        "without_datasets": runs
+        and left_out_values(runs.leave_one_dataset_out, reduction.datasets),
+        "unchecked": [what for what, part in others.items() if part is not None],
+    }
+    return Check("check_rank", values)
+
+
+_RESERVED = (
+    *("rank", "tool", "composite", "lower", "upper", "best_rank", "worst_rank", "coverage"),
+    *("pareto", "first_in_smaa", "without_a_metric", "without_a_group", "without_a_dataset"),
+    "other_methods",
+)
+_HEADINGS = {"pareto": "Pareto front"}
+
+
+def _own_columns(names: Iterable[str], values: Floats, noun: str) -> dict[str, Floats]:
+    """Columns that the user named. A name that beam uses itself gets a suffix."""
+    keys = [f"{name} ({noun})" if name in _RESERVED else name for name in names]
+    return dict(zip(keys, values.T, strict=True))
+
+
+def _ranking_table(result: "RunResult", extra: Mapping[str, Any] | None = None) -> Table:
+    """The composites, with their intervals and the scores of the groups if there are any."""
+    run, ends = result.result, result.intervals
+    columns: dict[str, Any] = {
+        "rank": run.ranks,
+        "tool": run.tool_names,
+        "composite": run.composite,
+    }
+    if ends:
+        names = ("lower", "upper", "best_rank", "worst_rank")
+        columns |= {name: getattr(ends, name) for name in names}
+    groups = _own_columns(run.part_names, run.parts, "group") if run.groups else {}
+    columns |= groups | dict(extra or {})
+    title = "Ranking (a higher composite is better)"
+    return Table(title, columns, _HEADINGS | verbatim(groups)).take(run.order)
+
+
+def _printed_ranking_table(result: "RunResult") -> Table:
+    """The ranking with each tool's coverage, its place on the Pareto front and its sensitivity."""
+    extra: dict[str, Any] = {}
+    if (coverage := result.coverage.mean(axis=1) / len(result.scores.dataset_names)).min() < 1:
+        extra["coverage"] = coverage
+    if result.pareto is not None and len(result.result.part_names) > 1:
+        extra["pareto"] = np.isin(result.tool_names, result.pareto)
+    table = _ranking_table(result, extra)
+    if not result.sensitivity:
+        return table
+    changes = result.sensitivity.main_table()
+    return Table(
+        table.title, {**table.columns, **changes.columns}, {**table.headings, **changes.headings}
+    )
+
+
+def _weights_table(result: "RunResult") -> list[Table]:
+    """The table of the metrics and, if there are groups, that of the groups."""
+    run = result.result
+    columns = dict(run.metric_table().columns)
+    columns["polarity"] = [
+        result.prepared.metrics[j].card.polarity for j in range(len(run.metric_ids))
+    ]
+    if len(result.scores.dataset_names) > 1 and not result.per_dataset:
+        columns = {"metric": run.metric_ids, "across_datasets": result.reduction.rules} | columns
+    influence = result.sensitivity.influence if result.sensitivity else None
+    moved = {} if influence is None else {"influence": influence}
+    if not run.groups:
+        return [Table("Metrics", columns | moved)]
+    sizes = list(map(len, run.groups.values()))
+    groups = {"group": run.part_names, "n_metrics": sizes, "weight": run.part_weights}
+    return [Table("Groups of metrics", groups | moved), Table("Metrics", columns)]
+
+
+def _by_tool(result: "RunResult", title: str, own: dict[str, Floats]) -> Table:
+    return Table(title, {"tool": result.tool_names, **own}, verbatim(own)).take(result.result.order)
+
+
+def _details_table(result: "RunResult") -> list[Table]:
+    """The numbers behind the ranking, for which the report has room."""
+    matrix = _own_columns(result.metric_ids, result.matrix, "metric")
+    if result.dataset_composites is None:
+        return [_by_tool(result, "Summaries over the datasets", matrix)]
+    frame = result.dataset_composites
+    composites = _own_columns(frame.columns, frame.to_numpy(), "dataset")
+    return [
+        _by_tool(result, "Composite score on each dataset", composites),
+        _by_tool(result, "Mean normalized scores over the datasets", matrix),
+    ]
+
+
+_RULES = {
+    "arithmetic_mean": "the arithmetic mean",
+    "geometric_mean": "the geometric mean",
+    "median": "the median",
+    "rank": "the mean rank",
+}
+
+
+def _sensitivity_sentences(result: Sensitivity) -> list[str]:
+    lines = mcda_text.smaa(result.smaa) if result.smaa else []
+    return lines + mcda_text.variations(*result.variations().values())
+
+
+def _summary_sentences(result: RunResult) -> list[str]:
+    lines, reduction = [], result.reduction
+    if len(reduction.datasets) > 1 or "rank" in reduction.rules:
+        rules = mcda_text.per_metric((_RULES[rule] for rule in reduction.rules), result.metric_ids)
+        which = "the datasets on which it had a score" if result.n_partial else "the datasets"
+        lines.append(f"Each tool's scores were summarised over {which} by {rules}.")
+    lines += _adjusted(result)
+    if result.n_partial and result.uses_numbers:
+        lines.append("Such summaries favour a tool that lacks the harder datasets.")
+    return lines + mcda_text.steps(result.result)
+
+
+def _per_dataset_sentences(result: RunResult) -> list[str]:
+    return [
+        "The tools were first scored within each dataset, as follows.",
+        *mcda_text.steps(result.result, per_dataset=True),
+        f"The overall composite score was {COMBINED[result.reduction.rules[0]]}.",
+        *_adjusted(result),
+    ]
+
+
+def _adjusted(result: RunResult) -> list[str]:
+    return [f"The {stats_text.ADJUSTED}.", HIDDEN_RESULTS] if result.adjusted else []
+
+
+def _pareto_sentences(result: RunResult) -> list[str]:
+    run, front = result.result, result.pareto
+    if front is None or len(run.part_names) < 2 or len(run.tool_names) < 2:
+        return []
+    names = f" ({listed(front)})" if len(front) <= 10 else ""
+    return [
+        f"The Pareto front of the {run.recipe.part_noun}s held {len(front):,} of the "
+        f"{len(run.tool_names):,} tools{names}."
+    ]
+
+
+def _interval_sentences(result: RunResult) -> list[str]:
+    if not (ends := result.intervals):
+        return []
+    i, data = result.result.order[0], result.prepared
+    units = unit_noun(Design.of(unit_labels(data, result.options.dataset_groups), data.weights))
+    return [
+        f"The ranking was repeated on {ends.n_resamples:,} bootstrap resamples of the "
+        f"{ends.n_units:,} {units} (seed {result.options.seed}), which gave expanded percentile "
+        f"intervals{cite('hesterberg2015')} for each tool separately.",
+        f"For {result.top_tool}, the {100 * ends.level:g}% interval was {ends.lower[i]:.3f} to "
+        f"{ends.upper[i]:.3f} for the composite score, and {ends.best_rank[i]} to "
+        f"{ends.worst_rank[i]} for the rank.",
+    ]
+
+
+@describe.register
+def _(result: RunResult) -> list[str]:
+    lines, data = data_sentences(result, numbers=result.uses_numbers), result.prepared
+    if any(data.metrics[j].has_target for j in range(len(result.metric_ids))):
+        lines.append("Scores with a target were first replaced by their distance from it.")
+    return [
+        *lines,
+        *(_per_dataset_sentences if result.per_dataset else _summary_sentences)(result),
+        *mcda_text.outcome(result.result),
+        *_pareto_sentences(result),
+        *_interval_sentences(result),
+        *(_sensitivity_sentences(result.sensitivity) if result.sensitivity else []),
+    ]
+
+
+@describe.register
+def _(result: Sensitivity) -> list[str]:
+    return describe(result.base) + _sensitivity_sentences(result)

@@ -1,23 +1,28 @@
-"""Whether a ranking's winner is an accident of the weights, one metric or one dataset."""
+"""How firm a ranking is: under other weights, metrics and datasets, and in a bootstrap."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 from beam import mcda
-from beam._core.errors import BeamError, collecting, warn
-from beam._core.result import Result, record, source
+from beam._core.errors import BeamError, collecting, option, warn
+from beam._core.parallel import batches
+from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed, percent
-from beam._core.types import Floats, Names
-from beam.mcda._per_dataset import PerDataset
-from beam.mcda._pipeline import Pipeline, cells_per_draw
+from beam._core.types import Floats, Ints, Mask, Names
+from beam.analysis._cautions import absent_tools, few_resamples, few_units
+from beam.analysis._rank.options import Options
+from beam.mcda._pipeline import PerDataset, Pipeline, cells_per_draw
 from beam.mcda._reduction import Reduction
 from beam.mcda._smaa import sample_weights
 from beam.mcda._variations import vary_choices, vary_datasets, vary_metrics
 from beam.stats import spearman
+from beam.stats._bootstrap import Design, expanded_tail, percentiles
+from beam.stats._ties import competition_ranks
 
 _T = TypeVar("_T")
 # The cells that an analysis may work through by default, which takes a few seconds.
@@ -31,7 +36,7 @@ _HEADINGS = {
 
 
 @record
-class Sensitivity(Result):
+class Sensitivity(BaseResult):
     """The sensitivity analyses of a ranking. One that did not run is None, and is in `skipped`.
 
     In a ranking with groups of metrics, the groups take the place of the metrics throughout.
@@ -96,7 +101,7 @@ class Sensitivity(Result):
     def variations(self) -> dict[str, mcda.Variations]:
         """The analyses that rank the tools again, by the name of their column."""
         named = {
-            f"without_a_{self.base.plan.part_noun}": self.leave_one_metric_out,
+            f"without_a_{self.base.recipe.part_noun}": self.leave_one_metric_out,
             "without_a_dataset": self.leave_one_dataset_out,
             "other_methods": self.choice_grid,
         }
@@ -105,11 +110,14 @@ class Sensitivity(Result):
     def title(self) -> str:
         return "Sensitivity of the ranking"
 
-    def summary(self) -> list[str]:
+    def findings(self) -> list[str]:
         reasons: dict[str, list[str]] = {}
         for name, reason in self.skipped.items():
             reasons.setdefault(reason, []).append(name.replace("_", " ").replace("smaa", "SMAA"))
         return [*self.sentences, *(f"Not run: {listed(n)}. {why}" for why, n in reasons.items())]
+
+    def figures(self) -> list[str]:
+        return ["smaa"] if self.smaa else []
 
     def main_table(self) -> Table:
         columns: dict[str, Any] = {"tool": self.base.tool_names, "rank": self.base.ranks}
@@ -131,7 +139,7 @@ def _influence(pipeline: Pipeline) -> tuple[Floats, Floats]:
             (base.composite - pipeline.levelled(p)).std() for p in range(len(base.part_names))
         ]
         if sum(effects) < 1e-12:
-            raise BeamError(f"No {base.plan.part_noun} moves the composites.")
+            raise BeamError(f"No {base.recipe.part_noun} moves the composites.")
         rounded = np.round(base.composite, 12)
         rho = [spearman(column, rounded, method="t").rho for column in base.parts.T]
     return np.array(effects) / sum(effects), np.array(rho)
@@ -139,16 +147,16 @@ def _influence(pipeline: Pipeline) -> tuple[Floats, Floats]:
 
 def _costs(pipeline: Pipeline, reduction: Reduction, n_samples: int) -> dict[str, float]:
     """The work of each analysis, in cells."""
-    (k, n, m), plan = reduction.tensor.shape, pipeline.plan
+    (k, n, m), recipe = reduction.tensor.shape, pipeline.recipe
     per_draw = sum(map(cells_per_draw, pipeline.rankings))
     per_run = per_draw + sum(
         10 * x.normalized.size + 2000 * len(x.weights) for x in pipeline.rankings
     )
-    if set(plan.options.get("preference", ())) - {"usual"}:
-        per_run += k * k * len(plan.part_names) * len(pipeline.rankings) // 5
+    if set(recipe.options.get("preference", ())) - {"usual"}:
+        per_run += k * k * len(recipe.part_names) * len(pipeline.rankings) // 5
     fits = reduction.rules.count("rank") * (k**3 // 10 + k * k * n // 50 + 20_000)
     last_step = fits if isinstance(pipeline, PerDataset) else 0
-    without_parts = len(plan.part_names) * (per_run + last_step)
+    without_parts = len(recipe.part_names) * (per_run + last_step)
     return {
         # More draws than the default were asked for, so only their size counts against the budget.
         "smaa": min(n_samples, 1000) * (per_draw + last_step),
@@ -163,9 +171,9 @@ def _costs(pipeline: Pipeline, reduction: Reduction, n_samples: int) -> dict[str
 def analyse(
     pipeline: Pipeline, reduction: Reduction, n_samples: int, seed: int, grid: bool
 ) -> Sensitivity:
-    plan, costs, skipped = pipeline.plan, _costs(pipeline, reduction, n_samples), {}
-    k, parts = len(plan.tools), (len(plan.part_names), plan.part_noun)
-    plain = plan.groups is None and not isinstance(pipeline, PerDataset)
+    recipe, costs, skipped = pipeline.recipe, _costs(pipeline, reduction, n_samples), {}
+    k, parts = len(recipe.tools), (len(recipe.part_names), recipe.part_noun)
+    plain = recipe.groups is None and not isinstance(pipeline, PerDataset)
 
     def attempt(name: str, several: int, noun: str, run: Callable[[Pipeline], _T]) -> _T | None:
         try:
@@ -193,4 +201,80 @@ def analyse(
     warn(notes)
     return Sensitivity(
         smaa, metrics, datasets, choices, shares, correlation, skipped, notes, base=pipeline.result
+    )
+
+
+# With fewer datasets, a 95% interval covered less than 92% of the time in some simulation.
+FEWEST_UNITS = 100
+FEWEST_UNITS_PER_DATASET = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """Bootstrap intervals for a ranking. Each holds for one tool, and not for all at once.
+
+    Attributes
+    ----------
+    lower, upper : ndarray of shape (n_tools,)
+        The ends of the interval for the composite score.
+    best_rank, worst_rank : ndarray of shape (n_tools,)
+        The ends of the interval for the rank.
+    share_first : ndarray of shape (n_tools,)
+        The share of the resamples in which the tool ranks first. It describes stability, and is not
+        the probability that the tool is the best.
+    level : float
+        The confidence level.
+    n_resamples, n_units : int
+        The number of resamples, and that of the datasets or groups that each of them draws.
+    """
+
+    lower: Floats
+    upper: Floats
+    best_rank: Ints
+    worst_rank: Ints
+    share_first: Floats
+    level: float
+    n_resamples: int
+    n_units: int
+
+
+def _to_ranks(composites: Floats, base: mcda.Result) -> Floats:
+    """Replace each row by its ranks, in place. A tool that a resample cannot score stays NaN."""
+    for part in batches(len(composites), 2**21 // composites.shape[1], "Ranking resamples"):
+        for row in composites[part]:
+            # Such a tool keeps its place, so that it lifts no other tool.
+            ranks = competition_ranks(np.where(absent := np.isnan(row), base.composite, row))
+            row[:] = np.where(absent, np.nan, base.recipe.break_ties(ranks))
+    return composites
+
+
+def bootstrap(pipeline: Pipeline, design: Design, scored: Mask, options: Options) -> Intervals:
+    """`scored` is tool by dataset, and says where each tool has any score."""
+    if design.n_units < 2:
+        raise BeamError(
+            f"{option('intervals', True)} resamples the datasets, or their groups, so it needs at "
+            "least 2 of them."
+        )
+    base, draws, level = pipeline.result, options.n_resamples, options.level
+    with collecting():
+        cells = 8 * base.normalized.size + 2000
+        # Most of this work holds Python's lock, so threads would only slow it.
+        composites = design.bootstrap(pipeline.resampled, draws, options.seed, cells, n_threads=1)
+    tail = expanded_tail(level, design.effective_sizes(np.ones_like(scored)))
+    lower, upper = percentiles(composites, tail)
+    ranks = _to_ranks(composites, base)
+    best, worst = percentiles(ranks, tail)
+    own = design.effective_sizes(scored)
+    fewest = FEWEST_UNITS_PER_DATASET if options.per_dataset else FEWEST_UNITS
+    warn(few_units(own[own > 0].min(), fewest, design) + few_resamples(draws, level))
+    warn(absent_tools(np.isnan(ranks), base.tool_names))
+    return Intervals(
+        lower,
+        upper,
+        np.fmin(np.floor(best), base.ranks).astype(np.int64),
+        np.fmax(np.ceil(worst), base.ranks).astype(np.int64),
+        (ranks == 1).mean(axis=0),
+        level,
+        draws,
+        design.n_units,
     )

@@ -1,54 +1,69 @@
 """The main table of a paper."""
 
 from collections.abc import Sequence
+from typing import Annotated, Any
 
 import numpy as np
 
-from beam import stats
-from beam._core.errors import IncompleteMatrixError, collecting, warn
-from beam._core.notes import Note
-from beam._core.text import listed
-from beam._core.types import Floats, Labels
-from beam.analysis._options import CardsLike, DatasetWeights, OnFailure, ScoresLike, documented
-from beam.analysis._results.cells import Cells
-from beam.analysis._results.options import Options
-from beam.analysis._results.result import ResultsTable
+from beam._core import checks
+from beam._core.errors import IncompleteMatrixError, Note, collecting, warn
+from beam._core.options import About
+from beam._core.table import Table
+from beam._core.types import Labels
+from beam.analysis._options import (
+    CardsLike,
+    DatasetWeights,
+    OneMetric,
+    OnFailure,
+    ScoresLike,
+    documented,
+)
+from beam.analysis._results.result import ResultsTable, plain_table, printed_table
+from beam.analysis._results.scores import ShownScores, mean_ranks
 from beam.analysis._runner import analyse
-from beam.data._gaps import treat_gaps, without_empty_datasets
+from beam.analysis._survey import Proposal, Survey
+from beam.cards import Card
+from beam.data._labels import NO_DATASET
+from beam.data._prepare import prepare
+from beam.data._scores import Scores
 from beam.data._table import Prepared
-from beam.stats._blocks import Blocks
 
 
-def ranked_part(cells: Cells, missing: str) -> Blocks:
-    """The part of the table on which the mean ranks rest."""
-    with collecting():  # These would say that tools are left out, but the table shows them all.
-        blocks = without_empty_datasets(cells.blocks, cells.metric)
-        return treat_gaps(blocks, missing)
+def _digits(value: object, name: str) -> int:
+    if not 0 <= (digits := checks.whole(value, name)) <= 12:
+        raise checks.refuse(name, "between 0 and 12", value)
+    return digits
 
 
-def mean_ranks(cells: Cells, missing: str) -> tuple[Floats, Blocks | None]:
-    """The mean rank of each tool, and what they rest on. The table is worth having without them."""
-    ranks = np.full(len(cells.tools), np.nan)
-    if len(ranks) < 2:
-        return ranks, None
-    try:
-        part = ranked_part(cells, missing)
-    except IncompleteMatrixError as error:
-        if missing == "error" or not cells.blocks.present.any():
-            raise
-        warn([Note("no_mean_ranks", f"The table has no mean ranks. {error}")])
-        return ranks, None
-    if unranked := [name for name in cells.tools if name not in part.tools]:
-        names = listed(unranked, 4)
-        text = f"For lack of scores, there is no mean rank by {cells.metric} for {names}."
-        warn([Note("unranked_tools", text, methods=text, tools=unranked)])
-    ranks[np.isin(cells.tools, part.tools)] = stats.adjusted_ranks(part)
-    return ranks, part
+class Options(OneMetric, frozen=True, kw_only=True):
+    missing: Annotated[
+        str,
+        About(
+            "How the mean ranks treat gaps, as in `compare`. The cells show a gap as a gap under "
+            "every policy.",
+            among=("available", "complete", "worst", "error"),
+            flags=("--on-missing",),
+        ),
+    ] = "available"
+    turned: Annotated[
+        bool, About("Whether to put the tools in rows and the datasets in columns.")
+    ] = False
+    digits: Annotated[
+        int | None,
+        About(
+            "The number of decimals. By default, each dataset gets as many as its scores need.",
+            check=_digits,
+        ),
+    ] = None
+    sd: Annotated[bool, About("Whether to show the standard deviation of the runs.")] = True
+    sort: Annotated[
+        bool, About("Whether to order the tools by mean rank, rather than as in the input.")
+    ] = True
 
 
 def compute(data: Prepared, options: Options) -> ResultsTable:
     data.refuse_weights("results")
-    cells = Cells(data)
+    cells = ShownScores(data)
     ranks, part = mean_ranks(cells, options.missing)
     if cells.blocks.has_gaps:
         text = "A tool cannot win where it has no score, so wins favour tools with fewer gaps."
@@ -126,3 +141,50 @@ def results(
     | Wins | 3 | 1 |
     """
     return analyse("results", **locals())
+
+
+def _plots(survey: Survey, j: int) -> dict[str, dict[str, Any]]:
+    card, values = survey.data.metrics[j].card, survey.data.metrics[j].values
+    plots: dict[str, dict[str, Any]] = {"scores": {}}
+    # Ratios to the best show what the scores themselves cannot, if their scales differ.
+    if not card.comparable and min(values.shape) > 1 and not (values <= 0).any():
+        plots["performance_profile"] = {}
+    if card.is_time and survey.data.metrics[j].counts.failed.any():
+        plots["cactus"] = {}
+    return plots
+
+
+def proposals(survey: Survey) -> list[Proposal]:
+    """How `beam paper` uses this analysis."""
+    if not survey.has_datasets:
+        return []
+    k, n, _ = survey.data.values.shape
+    return [
+        Proposal(
+            (1, survey.primary.index(j), 0) if j in survey.primary else (4, j),
+            f"results {metric}",
+            f"The score of every tool on every dataset, for {metric}.",
+            {"metric": metric, **survey.policy(j), **({"turned": True} if k > n else {})},
+            _plots(survey, j) if j in survey.primary else {},
+        )
+        for j, metric in enumerate(survey.data.metric_ids)
+        if not np.isnan(survey.data.metrics[j].values).all()
+    ]
+
+
+def score_tables(scores: Scores, cards: Sequence[Card | None]) -> list[tuple[Table, Table]]:
+    """For each metric that has a card: its table for people, and the same with every digit."""
+    if scores.dataset_names == (NO_DATASET,):
+        return []
+    options, tables = Options(turned=len(scores.tool_names) > len(scores.dataset_names)), []
+    for metric, card in zip(scores.metric_ids, cards, strict=True):
+        if card is not None:
+            try:
+                with collecting():
+                    result = compute(
+                        prepare(scores.select(metrics=metric), (card,), options), options
+                    )
+            except IncompleteMatrixError:  # The metric has no score at all.
+                continue
+            tables.append((printed_table(result), plain_table(result)))
+    return tables

@@ -1,21 +1,177 @@
 """The result of `results`."""
 
+import math
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beam._core.result import record
-from beam._core.table import Table
+from beam._core.result import describe, record
+from beam._core.table import Score, Table, fixed
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Mask, Names
-from beam.analysis._common.facts import data_facts
-from beam.analysis._results.cells import Cells
-from beam.analysis._results.layout import mean_columns, plain_table, printed_table
-from beam.analysis._workflow import Workflow
+from beam.analysis._results.scores import (
+    CAUSES,
+    ShownScores,
+    choose_decimals,
+    mark,
+    own_decimals,
+    ranked_part,
+    without_score,
+)
+from beam.data._wording import data_facts, data_sentences
+from beam.data._workflow import Workflow
+from beam.r._checks import kept_for_ranks, mean_ranks_check, r_check, taken
+from beam.r._source import Check
+from beam.stats import _sentences as stats_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def _lacking(result: "ResultsTable") -> dict[tuple[int, int], dict[str, int]]:
+    """For each cell that has any, the numbers of runs without a score, by cause."""
+    counts = {cause: getattr(result.cells.counts, cause) for cause in CAUSES}
+    return {
+        (i, d): {cause: int(x[i, d]) for cause, x in counts.items()}
+        for i, d in np.argwhere(sum(counts.values())).tolist()
+    }
+
+
+def _scores(result: "ResultsTable", decimals: Sequence[int | None], spreads: Floats) -> np.ndarray:
+    """Tool by dataset: the cells, with a mark or a word wherever runs have no score."""
+    cells, lacking = np.empty(result.means.shape, object), _lacking(result)
+    for (i, d), mean in np.ndenumerate(result.means):
+        causes = lacking.get((i, d), {})
+        if math.isnan(mean):
+            cells[i, d] = without_score(causes)
+        else:
+            cells[i, d] = Score(float(mean), decimals[d], float(spreads[i, d]), mark=mark(causes))
+    return cells
+
+
+def _decimals(result: "ResultsTable") -> list[int]:
+    if result.options.digits is not None:
+        return [result.options.digits] * len(result.dataset_names)
+    # Means that happen to be round must not cut the digits of their standard deviations.
+    varies = np.count_nonzero(result.sds > 0, axis=0) > 0
+    chosen = list(map(choose_decimals, result.means.T, result.best.T, varies))
+    if (abs(result.means) > 1).any() or not result.prepared.metric.card.comparable:
+        return chosen
+    # On a common scale from 0 to 1, a score near 0 needs no more decimals than the others.
+    common = 3 if varies.any() else own_decimals(result.means, 3)
+    return [min(max(places, common), 4) for places in chosen]
+
+
+def _bold(result: "ResultsTable", decimals: Sequence[int]) -> Mask:
+    """The scores that are the best, or are printed like it."""
+    bold, whole = result.best.copy(), result.cells.counts.finished == result.cells.counts.total
+    for d, places in enumerate(decimals):
+        means = [fixed(x, places) for x in result.means[:, d].tolist()]
+        leading = {means[i] for i in np.flatnonzero(result.best[:, d] & whole[:, d])}
+        bold[:, d] |= np.array([text in leading for text in means]) & whole[:, d]
+    return bold
+
+
+def _summaries(result: "ResultsTable") -> dict[str, list[Score]]:
+    ranks = [Score(x, 2) if x > 0 else Score(word="–") for x in result.mean_ranks.tolist()]
+    counts = {"Wins": result.wins} | (
+        {"Failures": result.failures} if result.failures.any() else {}
+    )
+    rows = {name: [Score(float(x), 0) for x in row] for name, row in counts.items()}
+    return {result.rank_name.capitalize(): ranks} | rows
+
+
+def _mark_legend(result: "ResultsTable") -> list[str]:
+    whole, partly = set(), set()
+    for (i, d), lacking in _lacking(result).items():
+        causes = {cause for cause, count in lacking.items() if count}
+        if np.isnan(result.means[i, d]) and not (cell := without_score(lacking)).mark:
+            whole.add(cell.word)
+        else:
+            partly |= causes
+    lines = []
+    words = [
+        f"{'a dash' if text == '–' else text} ({meaning})" if text != meaning else text
+        for _, text, meaning in CAUSES.values()
+        if text in whole
+    ]
+    if words:
+        lines.append(f"A cell without a score gives the cause: {listed(words, word='or')}.")
+    if letters := [f"{x[0]}, {x[2]}" for cause, x in CAUSES.items() if cause in partly]:
+        replaced = (result.cells.n_scored > result.cells.counts.finished).any()
+        basis = "includes the numbers that stand in for failures" if replaced else "leaves them out"
+        lines.append(
+            f"Parentheses count the runs that have no score of their own ({'; '.join(letters)}); "
+            f"a mean {basis}."
+        )
+    return lines
+
+
+def _legend(result: "ResultsTable", bold: Mask) -> tuple[str, ...]:
+    lines, counts = [], result.cells.n_scored
+    if counts.max() > 1 and result.options.scale != "rank":
+        runs = listed(dict.fromkeys((counts[counts > 0].min(), counts.max())), word="to")
+        spread = " ± standard deviation" if result.options.sd else ""
+        lines.append(f"Cells give the mean{spread} of {runs} runs.")
+    lines += _mark_legend(result)
+    if (result.cells.all_runs.last & result.cells.all_runs.failed).any():
+        lines.append("A failed run counts as worse than any score.")
+    unrounded = " before rounding" if (bold != result.best).any() else ""
+    lines.append(f"Wins counts the datasets on which a tool is best{unrounded}, alone or tied.")
+    if result.failures.any():
+        lines.append("Failures counts failed runs.")
+    return (*lines, *result.rank_legend())
+
+
+def _unused(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
+
+
+def _arranged(
+    result: "ResultsTable", cells: np.ndarray, summaries: Mapping[str, list[Score]]
+) -> tuple[dict[str, Sequence[object]], dict[str, str]]:
+    """The columns and their headings, for an array that is tool by dataset."""
+    order = result.order
+    tools = [result.tool_names[i] for i in order]
+    datasets = [*result.dataset_names, *summaries]
+    grid = np.column_stack([cells, *(np.fromiter(x, object) for x in summaries.values())])[order]
+    turned = result.options.turned
+    noun, down, across = ("tool", tools, datasets) if turned else ("dataset", datasets, tools)
+    headings = {_unused(noun, across): noun.capitalize()}
+    for name in across:
+        headings[_unused(name, headings)] = name
+    lines = [down, *(grid.T if turned else grid).tolist()]
+    return dict(zip(headings, lines, strict=True)), headings
+
+
+def plain_table(result: "ResultsTable") -> Table:
+    """The means with every digit, and their marks."""
+    cells = _scores(result, [None] * len(result.dataset_names), np.full(result.means.shape, np.nan))
+    return Table(result.title(), *_arranged(result, cells, {}), scores=True)
+
+
+def mean_columns(result: "ResultsTable") -> dict[str, Sequence[object]]:
+    return _arranged(result, result.means, {})[0]
+
+
+def printed_table(result: "ResultsTable") -> Table:
+    decimals, summaries = _decimals(result), _summaries(result)
+    cells = _scores(result, decimals, np.where(result.options.sd, result.sds, np.nan))
+    bold = _bold(result, decimals)
+    for i, d in np.argwhere(bold):
+        cells[i, d] = cells[i, d]._replace(bold=True)
+    return Table(
+        result.caption(),
+        *_arranged(result, cells, summaries),
+        scores=True,
+        n_summaries=0 if result.options.turned else len(summaries),
+        notes=_legend(result, bold),
+        stands_alone=True,
+    )
 
 
 @record
@@ -60,9 +216,9 @@ class ResultsTable(Workflow):
     kind = "results"
 
     @cached_property
-    def cells(self) -> Cells:
+    def cells(self) -> ShownScores:
         """The runs behind the table."""
-        return Cells(self.prepared)
+        return ShownScores(self.prepared)
 
     @property
     def rank_name(self) -> str:
@@ -120,8 +276,12 @@ class ResultsTable(Workflow):
             )
         return lines
 
-    def summary(self) -> list[str]:
-        return [*data_facts(self.prepared), *self.findings()]
+    def facts(self) -> list[str]:
+        return data_facts(self.prepared)
+
+    def figures(self) -> list[str]:
+        several = len(self.tool_names) > 1 and len(self.dataset_names) > 1
+        return ["scores", *(["performance_profile"] if several else []), *self.prepared.gap_figures]
 
     def main_table(self) -> Table:
         return plain_table(self)
@@ -188,3 +348,47 @@ class ResultsTable(Workflow):
         columns = {"tool": self.tool_names, "mean_rank": self.mean_ranks, "wins": self.wins}
         ranking = Table("", columns | {"failures": self.failures}).take(self.order)
         return {"ranking": ranking.records(), **super()._exported()}
+
+
+@r_check.register
+def _(result: ResultsTable) -> Check:
+    metric, cells = result.prepared.metric, result.cells
+    mixed = (
+        metric.merged and not metric.scale and any(part.takes_distances for part in metric.parts)
+    )
+    values = {
+        **taken(result, "wins failures"),
+        "means": None if mixed else result.means,
+        "sds": result.sds if (result.sds >= 0).any() else None,
+        "sign": np.where(cells.higher == metric.higher_is_better, 1, -1),
+        "mean_ranks": None,
+    }
+    if result.n_ranked:
+        part, ranks = ranked_part(cells, result.options.missing), result.mean_ranks
+        values["mean_ranks"] = mean_ranks_check(part, ranks[~np.isnan(ranks)]).beam
+        values |= {"whole": kept_for_ranks(metric), "kept": kept_for_ranks(metric, part)}
+    return Check("check_results", values)
+
+
+@describe.register
+def _(result: ResultsTable) -> list[str]:
+    lines, cells = data_sentences(result), result.cells
+    if result.options.sd and (result.sds >= 0).any():
+        lines.append(
+            f"The table of {cells.name()} gives the mean and the sample standard deviation of the "
+            "runs that had a score."
+        )
+    if result.n_ranked:
+        lines.append(stats_text.RANKED)
+    if result.adjusted:
+        lines.append(f"The {stats_text.ADJUSTED}.")
+    elif cells.blocks.has_gaps and result.options.missing == "worst":
+        lines.append("In the mean ranks, a missing score was counted as a tie for last place.")
+    elif cells.blocks.has_gaps and result.n_ranked and result.options.missing == "complete":
+        lines.append("The mean ranks were taken over the largest block of scores without gaps.")
+    if 0 < result.n_ranked < len(result.dataset_names):
+        lines.append(
+            f"The mean ranks rested on {result.n_ranked:,} of the {len(result.dataset_names):,} "
+            "datasets."
+        )
+    return [*lines, "A win was a dataset on which a tool ranked first, alone or tied."]

@@ -1,1 +1,0 @@
-"""The sentences, figures and R code about the data, which all analyses share."""

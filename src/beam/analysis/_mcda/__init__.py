@@ -1,1 +1,0 @@
-"""The sentences, figures and R checks of the results of beam.mcda."""

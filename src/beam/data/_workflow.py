@@ -1,0 +1,111 @@
+"""The base of the results of analyses."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import KW_ONLY, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from beam._core.codec import decode_record, jsonable
+from beam._core.document import store_document
+from beam._core.result import BaseResult, Results, named, record, source
+from beam._core.version import RESULT_VERSION
+from beam.data._options import Preparation
+from beam.data._scores import Scores
+from beam.data._stored import RunStore
+from beam.data._table import Prepared
+
+
+@record
+class Workflow(BaseResult):
+    """The result of an analysis, which knows the data and the options that it came from.
+
+    Attributes
+    ----------
+    manifest : dict
+        The hash of the input, every option, the metric cards, the seed and the versions.
+    warnings : tuple of Note
+        The caveats, including those of the reader.
+    """
+
+    _: KW_ONLY
+    prepared: Prepared = source()
+    if TYPE_CHECKING:  # Each analysis has its own struct.
+        options: Any = source()
+    else:
+        options: Preparation = source()
+    # The runner fills these in.
+    manifest: dict[str, Any] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    input_files: tuple[Path, ...] = source(default=())  # which no output may overwrite
+
+    @property
+    def scores(self) -> Scores:
+        """The scores that were analysed, before their preparation."""
+        return self.prepared.scores
+
+    def standings(self) -> Mapping[str, float]:
+        """Each tool's position, 1 being first, if the analysis puts the tools in an order."""
+        return {}
+
+    def to_dict(self, scores: bool = True) -> dict[str, Any]:
+        """Convert the result to strict JSON data, which `read_result` can read again.
+
+        Parameters
+        ----------
+        scores : bool, default True
+            Whether to include the runs and scores that were analysed. Without them, the stored
+            result gives its printout, tables and methods text, but no figure or R script.
+
+        Returns
+        -------
+        dict
+            Plain data, in which NaN is ``None`` and the infinities are ``"Inf"`` and ``"-Inf"``.
+        """
+        return store_results(self, scores)
+
+    def _used_annotations(self) -> tuple[Collection[str], Collection[str]]:
+        """The columns that describe the tools, and the datasets, on which the result depends."""
+        names = ("by", "dataset_weights", "dataset_groups", "feature")
+        given = (getattr(self.options, name, None) for name in names)
+        return (), [column for column in given if isinstance(column, str)]
+
+    def _all_scores(self) -> list[Scores]:
+        """The scores of the result, and of any results within it."""
+        return [self.scores]
+
+    def _stored(self, store: RunStore | None) -> dict[str, Any]:
+        """The stored form, with scores that refer to a store of runs, or else with its document."""
+        data = BaseResult.to_dict(self)
+        if store:
+            return data | {"scores": store.store(self.scores, *self._used_annotations())}
+        return data | {
+            "document": store_document(self.document()),
+            "main_table": jsonable(self.main_table()),
+        }
+
+    @classmethod
+    def _restore(cls, data: Mapping[str, Any], sources: dict[Any, Any], **given: Any) -> Self:
+        """The result from its stored fields.
+
+        `sources` holds the `Prepared` data and the options. A result whose parts have `source`
+        fields of other types overrides this, to add a value for each of these types.
+        """
+        return decode_record(data, cls, sources, input_files=(), **given)
+
+
+def runs_of(results: Iterable[BaseResult]) -> RunStore:
+    return RunStore(x for each in results if isinstance(each, Workflow) for x in each._all_scores())
+
+
+def store_results(results: Results, scores: bool = True) -> dict[str, Any]:
+    """One result, or a project of several, as strict JSON data."""
+    by_name = named(results)
+    store = runs_of(by_name.values()) if scores else None
+    stored = {
+        name: each._stored(store) if isinstance(each, Workflow) else each.to_dict()
+        for name, each in by_name.items()
+    }
+    data = {"format_version": RESULT_VERSION, "kind": "project", "results": stored}
+    if isinstance(results, BaseResult):
+        (data,) = stored.values()
+    return data | {"run_tables": jsonable(tables)} if store and (tables := store.tables()) else data

@@ -1,0 +1,1 @@
+"""The first stage of the reader: each format gives a `Sheet`."""

@@ -1,0 +1,180 @@
+"""JSON, JSON Lines and Python's own dictionaries: records, columns, or scores nested by label."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from beam._core import limits
+from beam._core.errors import BeamError, Note, warn
+from beam._core.text import listed
+from beam.io._formats.sheet import Sheet, frame_of, from_frame, sample_of
+from beam.io._notation import KEY_ROLES, is_search, usual_role
+from beam.io._options import Request
+
+Record = dict[str, Any]
+_LISTS = list | tuple | np.ndarray | pd.Series
+_DEEPEST = 8
+
+
+def _distinct(pairs: list[tuple[str, Any]]) -> Record:
+    found: Record = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {key!r} appears twice in one object")
+        found[key] = value
+    return found
+
+
+def parse_json(text: str, name: str) -> Any:
+    """One JSON value, or the list of those that follow each other as in JSON Lines."""
+    decoder, values, at = json.JSONDecoder(object_pairs_hook=_distinct), [], 0
+    try:
+        while (at := json.decoder.WHITESPACE.match(text, at).end()) < len(text):  # type: ignore[attr-defined]
+            value, at = decoder.raw_decode(text, at)
+            values.append(value)
+    except (ValueError, RecursionError) as error:
+        raise BeamError(f"{name} is not valid JSON: {error}.") from error
+    return values[0] if len(values) == 1 else values
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(x, Mapping) for x in value)
+
+
+def _roles(names: Any, request: Request) -> set[str]:
+    """The keys that fields with these names hold."""
+    names = list(map(str, names))
+    given = {role for role in KEY_ROLES if set(request.options.columns(role)) & set(names)}
+    return given | {role for name in names if (role := usual_role(name)) in KEY_ROLES}  # type: ignore[misc]
+
+
+def _fields(record: Mapping[Any, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[Any, Any]]:
+    for key, value in record.items():
+        if isinstance(value, Mapping) and len(above) < _DEEPEST:
+            yield from _fields(value, (*above, str(key)))
+        else:
+            yield (*above, str(key)), value
+
+
+def _flat(records: Sequence[Mapping[Any, Any]]) -> list[Record]:
+    """A nested field goes by its last name, such as acc for metrics.acc, if no other has it."""
+    rows = [dict(_fields(record)) for record in records]
+    paths = list(dict.fromkeys(path for row in rows for path in row))
+    shared = pd.Index([path[-1] for path in paths]).duplicated(keep=False)
+    names = {p: ".".join(p) if twice else p[-1] for p, twice in zip(paths, shared, strict=True)}
+    return [{names[path]: value for path, value in row.items()} for row in rows]
+
+
+def _with_runs_as_rows(record: Record, request: Request) -> Iterator[Record]:
+    """A list of scores in a record holds its replicates."""
+    runs = {
+        name: list(value)
+        for name, value in record.items()
+        if isinstance(value, _LISTS) and (request.is_metric(name) or usual_role(name))
+    }
+    numbers = {} if "replicate" in _roles(runs, request) else {"replicate": None}
+    for i in range(max(map(len, runs.values()), default=0)):
+        run = {name: values[i] if i < len(values) else None for name, values in runs.items()}
+        yield record | run | dict.fromkeys(numbers, i + 1)
+    if not any(runs.values()):
+        yield record | dict.fromkeys(runs)
+
+
+def _sheet(records: Sequence[Record]) -> Sheet:
+    header = list(dict.fromkeys(name for record in records for name in record))
+    limits.within(len(header) * len(records), limits.CELLS, "cells")
+    body = frame_of([[record.get(name) for name in header] for record in records], len(header))
+    names = [name.strip() for name in header]
+    return Sheet(names, sample_of(body), lambda *_: body, lambda i: str(i + 1), typed=True)
+
+
+def _leaves(data: Any, path: tuple[str, ...], request: Request) -> Iterator[tuple[Any, Any]]:
+    """Each record or list of runs, with the keys that lead to it."""
+    values = list(data.values()) if isinstance(data, Mapping) else []
+    nested = any(isinstance(value, Mapping | _LISTS) for value in values)
+    if _is_records(data):
+        for i, record in enumerate(_flat(data), 1):
+            told_apart = len(data) == 1 or _roles(record, request)
+            yield path, record if told_apart else record | {"replicate": i}
+    elif nested and len(path) < _DEEPEST and not _roles(data, request):
+        for key, value in data.items():
+            yield from _leaves(value, (*path, str(key)), request)
+    elif isinstance(data, Mapping):
+        for record in _with_runs_as_rows(_flat([data])[0], request) if data else ():
+            yield path, record
+    elif data is not None:
+        for i, score in enumerate(data if isinstance(data, _LISTS) else [data], 1):
+            yield path, {"replicate": i, "score": score}
+
+
+def _nested(data: Mapping[Any, Any], name: str, given: set[str], request: Request) -> Sheet:
+    """The keys of each depth label the next axis that has no labels: tool, dataset, metric."""
+    leaves = list(_leaves(data, (), request))
+    if len({len(path) for path, _ in leaves}) != 1:
+        raise BeamError(f"The scores in {name} must all be nested to the same depth.")
+    fields = {field for _, record in leaves for field in record}
+    known, runs = given | _roles(fields, request), fields == {"replicate", "score"}
+    depths = [set(keys) for keys in zip(*(path for path, _ in leaves), strict=True)]
+    last = ["metric"] if runs and any(map(request.is_metric, depths[-1])) else []
+    turned = request.options.tools_in == "columns"
+    # pandas' to_json puts the columns outermost, and these are often the metrics.
+    outer = depths[0] if len(depths) > runs and not (last or turned or "metric" in known) else ()
+    first = ["metric"] if 0 < len(outer) <= 2 * sum(map(request.is_metric, outer)) else []
+    order = ("dataset", "tool") if turned else ("tool", "dataset")
+    axes = [axis for axis in (*order, "metric" if runs else "replicate") if axis not in known]
+    own: Record = {}
+    if "tool" not in known and (not depths or (runs and len(depths) == 1)):
+        own = {"tool": name.removesuffix(".gz").rpartition(".")[0] or name}  # {dataset: [runs]}
+        axes.remove("tool")
+    if len(depths) > len(axes):
+        raise BeamError(
+            f"{name} nests its scores under {len(depths)} levels of keys, but only {len(axes)} of "
+            "tool, dataset, metric and replicate are left for them. Save it as a list of records."
+        )
+    axes = first + axes[: len(depths) - len(first + last)] + last
+    sheet = _sheet([own | dict(zip(axes, path, strict=True)) | row for path, row in leaves])
+    assumed = "outer keys" if axes[:1] == ["tool"] and "dataset" not in known else None
+    return replace(sheet, assumed=assumed, added=frozenset([*axes, *own]))
+
+
+def _as_columns(data: Mapping[Any, Any], request: Request) -> pd.DataFrame | None:
+    """The frame that pandas' to_json or to_dict, or scikit-learn's cv_results_, describes."""
+    if {"columns", "data"} <= set(data) <= {"columns", "data", "index"}:
+        return pd.DataFrame(**data)
+    if _roles(data, request) & {"tool", "dataset"} or is_search(list(map(str, data))):
+        if all(isinstance(column, Mapping) for column in data.values()):
+            return pd.DataFrame(data).reset_index(drop=True)
+        if all(isinstance(column, _LISTS) for column in data.values()):
+            return pd.DataFrame({name: list(column) for name, column in data.items()})
+    return None
+
+
+def from_data(data: Any, name: str, given: set[str], request: Request) -> Sheet:
+    """`given` are the keys that the path of the file supplies."""
+    rows = list(data.values()) if isinstance(data, Mapping) else []
+    if _is_records(rows) and _roles(rows[0], request) >= {"tool", "dataset"}:
+        data = rows  # The keys only name the rows, as in to_json(orient="index").
+    if isinstance(data, Mapping):
+        try:
+            frame = _as_columns(data, request)
+        except (ValueError, TypeError) as error:
+            raise BeamError(f"The columns in {name} do not form a table: {error}.") from error
+        if frame is not None:
+            return from_frame(frame)
+        tables = [key for key, value in data.items() if _is_records(value)]
+        if len(tables) == 1 and (tables[0] in ("results", "data", "runs") or len(data) > 1):
+            beside = {key: value for key, value in data.items() if key != tables[0]}
+            keys = {key: value for key, value in beside.items() if _roles([key], request)}
+            if lost := [str(key) for key in beside if key not in keys]:
+                text = f"In {name}, beam read {tables[0]!r} and left out {listed(map(repr, lost))}."
+                warn([Note("fields_left_out", text, fields=lost)])
+            data = [keys | record for record in data[tables[0]]]
+    if _is_records(data):
+        return _sheet([row for each in _flat(data) for row in _with_runs_as_rows(each, request)])
+    if not isinstance(data, Mapping) or not data:
+        raise BeamError(f"{name} holds neither a list of records nor scores by name.")
+    return _nested(data, name, given, request)
