@@ -138,7 +138,7 @@ def test_the_script_prints_both_values_and_the_names(tmp_path, locale):
     "value",
     [
         r'(?s)(.*"(?:composite|ranks|spread|best)" = c\(\s*)(\d[\d.]*)',
-        r'(?s)(.*?"value" = (?:array\()?c\(.*? )(0\.\d+)',
+        r"(?s)(.*?Data and checks.*? )(0\.\d+)",
     ],
 )
 def test_a_changed_value_makes_the_script_fail(tmp_path, kind, value):

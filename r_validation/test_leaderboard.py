@@ -98,3 +98,22 @@ def test_the_script_runs_by_itself_and_can_fail(tmp_path):
     script = beam.r.script(beam.leaderboard(loaded(random_runs(0)), missing="available"))
     assert rscript(script, tmp_path).returncode == 0
     assert "DIFFERS" in rscript(script.replace('"level" = 0.95', '"level" = 0.9'), tmp_path).stdout
+
+
+def test_the_win_rate_on_one_dataset(r):
+    rows = "tool,dataset,seed,accuracy / A,x,1,.5 / A,x,2,.6 / B,x,1,.4"
+    agrees(beam.leaderboard(typed(rows), summary="win_rate", missing="available"))
+
+
+def test_the_gaps_of_a_group_with_one_tool(r):
+    rows = "tool,dataset,kind,accuracy / A,x,u,.5 / B,x,u,.4 / A,y,u,.3 / B,y,u,.6 / A,z,v,.2"
+    agrees(beam.gaps(typed(rows), by="kind"))
+
+
+def test_means_that_are_equal_on_paper_tie_after_scaling(r):
+    times = {"A": (40, 8, 32), "B": (32, 8, 40), "C": ("", "", 16)}
+    rows = [f"{t},d{d},{s},{x}" for t in times for d in range(12) for s, x in enumerate(times[t])]
+    scores = typed(" / ".join(["tool,dataset,seed,runtime", *rows]))
+    result = beam.compare(scores, scale="min_max", missing="available")
+    assert result.pairwise.to_frame()["ties"][0] == 12
+    agrees(result)

@@ -87,3 +87,12 @@ def test_a_project_holds_each_run_once_and_only_the_annotations_that_it_used(tmp
     for name, result in results.items():
         assert again[name].to_dict() == result.to_dict()
         pd.testing.assert_frame_equal(again[name].scores.runs(), result.scores.runs())
+
+
+def test_a_result_stored_without_its_scores_keeps_its_words_and_tables():
+    path = V1 / "compare_without_scores.json"
+    stored, result = json.loads(path.read_text(encoding="utf-8")), beam.read_result(path)
+    assert isinstance(result, beam.StoredResult)
+    assert result.summary() == stored["presented"]["facts"] + stored["presented"]["answer"]
+    assert result.to_frame()["mean_rank"].notna().all()
+    assert "Skillings-Mack" in beam.methods_text(result)

@@ -110,16 +110,23 @@ class Weighting:
     group_names: Names = ()
 
 
+def annotation_name(scores: Scores, noun: str, name: str, argument: str) -> str:
+    """A column of the annotations, as the table spells it. The option `argument` named it."""
+    columns = list(scores._tool_info if noun == "tool" else scores._dataset_info)
+    if (found := checks.find(name, columns)) is None:
+        known = f" The {noun}s are described by {listed(columns)}." if columns else ""
+        raise BeamError(
+            f"{option(argument, name)} needs a column that describes the {noun}s."
+            f"{suggestion(name, columns)}{known} Name the column, or a table that has it, with "
+            f"{option(f'{noun}_info')} when the scores are read."
+        )
+    return columns[found]
+
+
 def annotation(scores: Scores, noun: str, column: str, argument: str) -> list[str]:
     """The entries of a column of the tool or dataset annotations, one per label, as text."""
     info = scores._tool_info if noun == "tool" else scores._dataset_info
-    if column not in info:
-        known = f"The columns are {listed(info)}." if info else "The table has no such columns."
-        raise BeamError(
-            f"{option(argument, column)} must name a column that describes the {noun}s."
-            f"{suggestion(column, info)} {known} Declare one with {option(f'{noun}_info')} when "
-            "the table is read."
-        )
+    column = annotation_name(scores, noun, column, argument)
     entries = [info[column].get(name) for name in scores._axes[noun]]
     blank = [x is None or x != x for x in entries]
     if any(blank):
@@ -153,16 +160,3 @@ def weighting(scores: Scores, given: str | Mapping[str, float] | None) -> Weight
         weights = _given_weights(scores, given)
     equal = (weights == weights[0]).all()
     return Weighting(None if equal else weights / weights.sum(), groups, tuple(names))
-
-
-def annotation_name(scores: Scores, name: str, argument: str) -> str:
-    """The column as the table spells it. `argument` is the option that named it."""
-    columns = list(scores._dataset_info)
-    if (found := checks.find(name, columns)) is None:
-        known = f" The datasets are described by {listed(columns)}." if columns else ""
-        raise BeamError(
-            f"{option(argument, name)} needs a column that describes the datasets."
-            f"{suggestion(name, columns)}{known} Name the column, or a table that has it, with "
-            f"{option('dataset_info')} when the scores are read."
-        )
-    return columns[found]

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from beam._core import checks
 from beam._core.codec import decode_record, jsonable
 from beam._core.document import store_document
 from beam._core.result import BaseResult, Results, named, record, source
@@ -66,8 +67,12 @@ class Workflow(BaseResult):
     def _used_annotations(self) -> tuple[Collection[str], Collection[str]]:
         """The columns that describe the tools, and the datasets, on which the result depends."""
         names = ("by", "dataset_weights", "dataset_groups", "feature")
-        given = (getattr(self.options, name, None) for name in names)
-        return (), [column for column in given if isinstance(column, str)]
+        given, columns = (
+            (getattr(self.options, x, None) for x in names),
+            [*self.scores._dataset_info],
+        )
+        found = (checks.find(name, columns) for name in given if isinstance(name, str))
+        return (), [columns[j] for j in found if j is not None]
 
     def _all_scores(self) -> list[Scores]:
         """The scores of the result, and of any results within it."""

@@ -87,7 +87,7 @@ def repeat_by_group(
     whole: Prepared, options: Common, run: Callable[[Scores, Common], Workflow]
 ) -> ByGroup:
     """Call `run` for each group. A group for which it raises is reported, unless all do."""
-    column = annotation_name(whole.scores, str(options.by), "by")
+    column = annotation_name(whole.scores, "dataset", str(options.by), "by")
     groups, results, errors = split(whole.scores, column), {}, {}
     with progress("Analysing the groups", len(groups)) as report:
         for done, (name, scores) in enumerate(groups.items(), 1):

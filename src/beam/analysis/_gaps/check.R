@@ -47,7 +47,7 @@ gap_difficulty <- function(x) {
   y <- (rank(-x, na.last = "keep") - 0.5) / sum(!is.na(x))
   d <- na.omit(data.frame(y, tool = c(row(x)), dataset = c(col(x))))
   tools <- diag(nrow(x))[d$tool, , drop = FALSE]
-  centred <- apply(cbind(d$y, tools), 2, function(v) v - ave(v, d$dataset))
+  centred <- matrix(apply(cbind(d$y, tools), 2, function(v) v - ave(v, d$dataset)), nrow(d))
   fit <- svd(centred[, -1, drop = FALSE])  # of all solutions, the one whose tool terms sum to 0
   terms <- fit$v %*% ifelse(fit$d > 1e-8, crossprod(fit$u, centred[, 1]) / fit$d, 0)
   hard <- round(tapply(d$y - terms[d$tool], factor(d$dataset, seq_len(ncol(x))), mean), 10)

@@ -81,7 +81,7 @@ def read_feature(scores: Scores, given: Any) -> tuple[str | None, Values]:
         by_label = not set(names).isdisjoint(map(str, given.index))
         given = given.to_dict() if by_label else given.to_list()
     if isinstance(given, str):
-        column = annotation_name(scores, given, "feature")
+        column = annotation_name(scores, "dataset", given, "feature")
         given = scores._dataset_info[column]
     if isinstance(given, Mapping):
         by_name = {str(key): value for key, value in given.items()}
