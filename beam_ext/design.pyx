@@ -4,7 +4,6 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
-from linear cimport raise_maxima
 from simd cimport add_squares, common_bits, have_avx2
 
 cdef enum:
@@ -74,22 +73,6 @@ def block_squares(const int32_t[:, ::1] ranks, bint vector):
         for i in range(ranks.shape[0]):
             add_squares(vector, &ranks[i, 0], &out[0], ranks.shape[1])
     return squares
-
-
-def largest_differences(const double[:, ::1] values, const double[:, ::1] scale, Py_ssize_t start,
-                        Py_ssize_t stop, double[::1] out, bint vector):
-    """out[d] = the largest (values[d, i] - values[d, j]) * scale[i, j]."""
-    cdef Py_ssize_t k = values.shape[1], d, i
-    cdef double[::1] best = np.empty(k)
-    vector = vector and have_avx2()
-    with nogil:
-        for d in range(start, stop):
-            best[:] = 0  # which is the value for i = j
-            for i in range(k):
-                raise_maxima(vector, values[d, i], &values[d, 0], &scale[i, 0], &best[0], k)
-            out[d] = 0
-            for i in range(k):
-                out[d] = max(out[d], best[i])
 
 
 def largest_deficits(const int32_t[:, ::1] ranks, const int32_t[::1] gaps, Py_ssize_t start,

@@ -81,18 +81,6 @@ ELEMENTWISE(subtract_multiple,
         y[j] -= factor * x[j];
 }
 
-/* best = max(best, (own - others) * scale) */
-ELEMENTWISE(raise_maxima,
-            (double own, const double *RESTRICT others, const double *RESTRICT scale,
-             double *RESTRICT best, ptrdiff_t n),
-            (own, others, scale, best, n))
-{
-    for (ptrdiff_t j = 0; j < n; j++) {
-        double value = (own - others[j]) * scale[j];
-        best[j] = value > best[j] ? value : best[j];
-    }
-}
-
 /* out = the chance that a tool whose odds are `own` beats each tool. */
 ELEMENTWISE(chances,
             (double own, const double *RESTRICT odds, double *RESTRICT out, ptrdiff_t n),

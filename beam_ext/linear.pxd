@@ -10,8 +10,6 @@ cdef extern from "linear.h" nogil:
     void dots(bint vector, const double *a, const double *rows, Py_ssize_t count,
               Py_ssize_t stride, Py_ssize_t n, double *out)
     void subtract_multiple(bint vector, double factor, const double *x, double *y, Py_ssize_t n)
-    void raise_maxima(bint vector, double own, const double *others, const double *scale,
-                      double *best, Py_ssize_t n)
     void chances(bint vector, double own, const double *odds, double *out, Py_ssize_t n)
     void expect_games(bint vector, double own, const double *odds, const double *games,
                       double *out, double *favoured, double *upsets, double *variance,

@@ -45,19 +45,19 @@ LANES = WIDTH
 
 
 cdef void draw_stratum(bitgen_t *bits, uint64_t size, uint8_t *counts) noexcept nogil:
-    """For each lane, count how often each of `size` units is drawn in `size` draws.
+    """For each lane, count how often each of `size` units is drawn in `size` - 1 draws, or in 1.
 
     Multiplying a random fraction by `size` gives an index and a new fraction. A word is used while
     at least SPARE_BITS of it are left, which keeps every probability right to 1 in 2^26.
     """
     cdef int needed = 1, point
-    cdef uint64_t fraction, mask, t = 0, total = size * WIDTH, stop, per_word
+    cdef uint64_t fraction, mask, t = 0, total = max(size - 1, 1) * WIDTH, stop, per_word
     while size >> needed:
         needed += 1
     point = 64 - needed
     mask = (<uint64_t>1 << point) - 1
     per_word = max(1, (point - SPARE_BITS) // needed)
-    memset(counts, 0, total)
+    memset(counts, 0, size * WIDTH)
     while t < total:
         fraction = bits.next_uint64(bits.state) >> needed
         stop = min(t + per_word, total)

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 import beam
+from beam.stats._bootstrap import Design
+from beam.stats._mean_intervals import student
 from r_validation.harness import Check, Tolerance
 
 TITLE = "Leaderboards"
@@ -26,13 +28,17 @@ def _ends(board):
 
 
 def _t(x, level):
-    board = _board(x, level)
-    first = board.pairs.first[0], board.pairs.second[0]
-    assert first == tuple(np.argsort(-x.mean(axis=1))[:2])
+    """The t intervals, which a leaderboard then widens by its own draws."""
+    best, n = np.argsort(-x.mean(axis=1)), x.shape[1]
+
+    def ends(rows):
+        design, sizes = Design(np.ones(n), np.arange(n)), np.full(len(rows), n)
+        return np.array(student(rows.mean(axis=1), rows, design, sizes, float(level))[1:])
+
     return {
-        "mean": _ends(board),
-        "difference": _ends(board.pairs)[:, 0],
-        "geometric_mean": _ends(_board(x, level, summary="geometric_mean")),
+        "mean": ends(x),
+        "difference": ends(x[best[:1]] - x[best[1]])[:, 0],
+        "geometric_mean": np.exp(ends(np.log(x))),
     }
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import beam
 from beam import stats
+from tests.stats.test_max_t import drawn
 from tests.support.runs import loaded, random_runs
 
 
@@ -69,3 +70,11 @@ def test_bayes(r, test, seed):
     scores = loaded(runs) if seed % 2 else table(rng, 0.2)
     result = beam.bayes(scores, test=test, rope=pick(0, 0.5, 1), higher_is_better=seed < 2)
     agrees(result, "P(A is better)", "P(equivalent)")
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_the_max_t_test(r, seed):
+    scores, options = drawn(seed, 40 if seed % 5 == 0 else 11, binary=seed % 4 == 0)
+    found = beam.r.cross_check(stats.max_t(scores, **options))
+    assert "max-T statistic" in set(found["quantity"])
+    assert found["agrees"].all(), found[~found["agrees"]]

@@ -21,7 +21,8 @@ These pages measure how often beam's methods are wrong. Every simulation is seed
 `python -m benchmarks.simulation --data FOLDER` rewrites all the pages; with the name of a module,
 it rewrites only that page. The folder holds `ucr_bakeoff.csv.gz`, the accuracies of the time-series
 classifiers of Middlehurst, Schäfer and Bagnall (doi:10.1007/s10618-024-01022-1), with the columns
-`tool`, `dataset` and `accuracy` and one row per replicate.
+`tool`, `dataset` and `accuracy` and one row per replicate. It also holds TALENT's table of
+regression results, as `as_saved/talent_regression.md`.
 """
 
 

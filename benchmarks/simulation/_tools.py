@@ -2,15 +2,19 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+import multiprocessing
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+import beam
 
 Table = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -43,6 +47,21 @@ class Study:
         long = pd.read_csv(self.data / "ucr_bakeoff.csv.gz")
         means = long.pivot_table(index="tool", columns="dataset", values="accuracy").round(12)
         return means.dropna(axis="columns").to_numpy()
+
+    @cached_property
+    def talent(self) -> Table:
+        """The root mean squared errors of TALENT, on the datasets where all are positive."""
+        values = beam.load_scores(
+            self.data / "as_saved" / "talent_regression.md", tools_in="columns"
+        ).values
+        return values[:, (values > 0).all(axis=(0, 2)), 0]
+
+    @cached_property
+    def ucr_runs(self) -> Table:
+        """Tool by dataset by resample: the accuracies behind `ucr`."""
+        scores = beam.load_scores(self.data / "ucr_bakeoff.csv.gz")
+        runs = scores._runs.of_metric(0).dense()
+        return runs[:, ~np.isnan(runs).any(axis=(0, 2))]
 
 
 class Design(NamedTuple):
@@ -79,3 +98,11 @@ def marked(share: float, missed: bool) -> str:
 
 def level_limit(runs: int) -> float:
     return ALPHA + 2 * math.sqrt(ALPHA * (1 - ALPHA) / runs)
+
+
+def in_parallel(
+    work: Callable[..., list[str]], cases: Sequence[tuple[Any, ...]]
+) -> list[list[str]]:
+    """The row of each case, from as many processes as there are cores."""
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as pool:
+        return list(pool.map(work, *zip(*cases, strict=True)))

@@ -1,266 +1,142 @@
-"""The coverage of the intervals of `leaderboard` and `rank`, and where beam warns of it."""
+"""The coverage of the intervals of `leaderboard` and `rank`."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import beam
 from beam._core.errors import collecting
-from beam.analysis._leaderboard.compute import compute
-from beam.analysis._leaderboard.summaries import Options
-from beam.cards import Card
+from beam.analysis._leaderboard.intervals import Intervals
+from beam.analysis._leaderboard.summaries import SUMMARIES, Options, Summary, make_sample
+from beam.cards import Registry
 from beam.data._prepare import prepare
-from beam.stats._runs import OK, TIMEOUT, Runs
-from benchmarks.simulation._tools import Study, markdown
+from beam.stats._runs import Runs
+from benchmarks.simulation._tools import Study, Table, in_parallel, markdown
 
 TITLE = "Intervals of leaderboards and rankings"
-
-Array = NDArray[np.float64]
-Draw = Callable[[np.random.Generator], beam.Scores]
-
-CARD = Card("score", "higher_is_better")
-RESAMPLES = 500
-LEAST = 0.92
-SIZES = (5, 10, 20, 50, 100)
-SUMMARIES = ("mean", "geometric_mean", "median", "iqm", "win_rate", "elo", "solved")
-ROUGH = {
-    "few_datasets_for_intervals",
-    "skewed_scores",
-    "rough_run_bootstrap",
-    "few_runs_for_logarithms",
-    "lopsided_ratings",
-}
+SIZES, REPLICATES, K, RESAMPLES = (6, 10, 20, 50, 112), (3, 5, 10), 6, 1000
+CARDS = Registry()
 
 
-def _scores(runs: Array, limit: float = np.inf) -> beam.Scores:
-    """From an array that is tool by dataset by replicate. A run above the limit timed out."""
-    k, n, r = runs.shape
-    at = np.flatnonzero(~np.isnan(runs))
-    values = runs.ravel()[at]
-    status = np.where(values > limit, TIMEOUT, OK).astype(np.int8)
-    listed = Runs.of(
-        (1, k, n),
-        at // r,
-        np.where(status == OK, values, np.nan),
-        status,
-        at % r,
-        tuple(map(str, range(r))),
-    )
-    names = [tuple(f"{axis}{i:05}" for i in range(size)) for axis, size in (("t", k), ("d", n))]
-    return beam.Scores(listed.table, *names, ("score",), _runs=listed)
+def _summary(values: Table, metric: str, **given: Any) -> tuple[Summary, Any]:
+    """`values` is tool by dataset, with or without a last axis of replicates."""
+    k, n, r = (*values.shape, 1)[:3]
+    at = np.flatnonzero(~np.isnan(values))
+    runs = Runs.of((1, k, n), at // r, values.ravel()[at], 0, at % r, tuple(map(str, range(r))))
+    names = [tuple(f"{axis}{i:04}" for i in range(size)) for axis, size in (("t", k), ("d", n))]
+    options = Options(n_resamples=RESAMPLES, missing="available", **given)
+    scores = beam.Scores(runs.table, *names, (metric,), _runs=runs)
+    with collecting():
+        data = prepare(scores, (CARDS.find(metric),), options, True)
+        return SUMMARIES[options.summary](make_sample(data, options), options), data.metric
 
 
-def _board(scores: beam.Scores, **options: Any) -> beam.Leaderboard:
-    """The leaderboard, without the reading and the manifest, which would take half of the time."""
-    settings = Options(**{"n_resamples": RESAMPLES, "missing": "available"} | options)
-    with collecting() as notes:
-        board = compute(prepare(scores, (CARD,), settings, True), settings)
-    return replace(board, warnings=tuple(notes))
+def _cell(covered: list[Table]) -> str:
+    """The coverage of the intervals that were given."""
+    found = np.concatenate(covered)
+    if np.isnan(found).mean() > 0.9:
+        return "–"
+    return f"**{x:.0%}**" if round(x := float(np.nanmean(found)), 2) < 0.92 else f"{x:.0%}"
 
 
-def _cell(covered: list[tuple[float, float]], warned: list[bool]) -> str:
-    shares = np.mean(covered, axis=0)
-    text = " / ".join(f"**{x:.1%}**" if x < LEAST else f"{x:.1%}" for x in shares)
-    return f"{text} ({np.mean(warned):.0%} warned)" if any(warned) else text
+def _covers(lower: Table, upper: Table, truth: Table) -> Table:
+    return np.where(np.isnan(lower), np.nan, (lower <= truth + 1e-9) & (truth - 1e-9 <= upper))
 
 
-def _holds(lower: Array, truth: Array, upper: Array) -> float:
-    return float(((lower <= truth + 1e-12) & (truth - 1e-12 <= upper))[~np.isnan(lower)].mean())
-
-
-def _coverage(draw: Draw, truth: Array, runs: int, **options: Any) -> str:
-    rng, covered, warned = np.random.default_rng(1), [], []
-    for seed in range(runs):
-        board = _board(draw(rng), seed=seed, **options)
-        pairs = board.pairs
-        differences = truth[pairs.first] - truth[pairs.second]
-        covered.append(
-            (_holds(board.lower, truth, board.upper), _holds(pairs.lower, differences, pairs.upper))
-        )
-        warned.append(any(note.code in ROUGH for note in board.warnings))
-    return _cell(covered, warned)
-
-
-def _runtimes(n: int, r: int) -> Array:
-    """Six tools with log-normal runtimes, whose median differs by a factor of 3."""
-    rng = np.random.default_rng(0)
-    cells = (
-        np.linspace(-0.55, 0.55, 6)[:, None]
-        + 0.8 * rng.normal(size=n)
-        + 0.6 * rng.normal(size=(6, n))
-    )
-    return np.exp(cells[:, :, None] + 0.5 * rng.normal(size=(6, n, r)))
-
-
-def _limit(summary: str, population: Array) -> float:
-    return float(np.quantile(population, 0.8)) if summary == "solved" else np.inf
-
-
-def _over_datasets(population: Array, runs: int) -> Iterator[list[str]]:
-    for summary in SUMMARIES:
-        limit = _limit(summary, population)
-        truth = _board(_scores(population, limit), summary=summary, n_resamples=1).estimates
-
-        def draw(rng: np.random.Generator, n: int, limit: float = limit) -> beam.Scores:
-            return _scores(population[:, rng.integers(population.shape[1], size=n)], limit)
-
-        yield [
-            summary,
-            *(
-                _coverage(lambda rng, n=n: draw(rng, n), truth, runs, summary=summary)
-                for n in SIZES
-            ),
-        ]
-
-
-def _designs(population: Array, runs: int) -> Iterator[list[str]]:
-    def sample(rng: np.random.Generator, n: int) -> Array:
-        return population[:, rng.integers(population.shape[1], size=n)]
-
-    def gapped(rng: np.random.Generator) -> beam.Scores:
-        table = sample(rng, 40)
-        return _scores(np.where(rng.random(table.shape) < 0.2, np.nan, table))
-
-    def grouped(rng: np.random.Generator) -> beam.Scores:
-        groups = np.repeat(np.arange(30), rng.integers(1, 6, 30))
-        scores = _scores(sample(rng, 30)[:, groups])
-        info = dict(zip(scores.dataset_names, groups.astype(float).tolist(), strict=True))
-        return replace(scores, _dataset_info={"group": info})
-
-    for summary in ("mean", "win_rate", "elo"):
-        truth = _board(_scores(population), summary=summary, n_resamples=1).estimates
-        yield [
-            summary,
-            _coverage(gapped, truth, runs, summary=summary),
-            _coverage(grouped, truth, runs, summary=summary, dataset_weights="group"),
-            _coverage(grouped, truth, runs, summary=summary, dataset_groups="group"),
-        ]
-
-
-def _over_runs(runs: int) -> Iterator[list[str]]:
-    population = _runtimes(20, 2000)
-    for summary in SUMMARIES:
-        limit = _limit(summary, population)
-        truth = _board(_scores(population, limit), summary=summary, n_resamples=1).estimates
-
-        def draw(rng: np.random.Generator, r: int, limit: float = limit) -> beam.Scores:
-            picks = rng.integers(2000, size=(1, 20, r))
-            return _scores(np.take_along_axis(population, picks, axis=2), limit)
-
-        count = runs // 10 if summary in ("win_rate", "elo") else runs
-        options = {"summary": summary, "over": "runs"}
-        yield [
-            summary,
-            *(
-                _coverage(lambda rng, r=r: draw(rng, r), truth, count, **options)
-                for r in (3, 5, 10, 30)
-            ),
-        ]
-
-
-def _accuracies(x: Array, labels: Array, tests: Array) -> Array:
-    """Tool by fold: nearest-mean classifiers on 2, 5 and 20 features. `tests` marks the folds."""
-    out = []
-    for train, test in zip(~tests, tests, strict=True):
-        ends = [x[train & (labels == sign)].mean(axis=0) for sign in (-1, 1)]
-        terms = (x[test] - (ends[0] + ends[1]) / 2) * (ends[1] - ends[0])
-        out.append((np.cumsum(terms, axis=1)[:, [1, 4, 19]] * labels[test, None] > 0).mean(axis=0))
-    return np.transpose(out)
-
-
-def _cross_validation(runs: int) -> Iterator[list[str]]:
-    def data(rng: np.random.Generator, n: int) -> tuple[Array, Array]:
-        labels = rng.choice([-1.0, 1.0], n)
-        return rng.normal(size=(n, 20)) + labels[:, None] * 0.5 / np.arange(1, 21) ** 0.7, labels
-
-    def draw(rng: np.random.Generator, repeats: int) -> beam.Scores:
-        folds = [rng.permutation(200) % 10 == np.arange(10)[:, None] for _ in range(repeats)]
-        return _scores(_accuracies(*data(rng, 200), np.concatenate(folds))[:, None])
-
-    rng, held_out = np.random.default_rng(0), np.arange(2180)[None] >= 180
-    truth = np.mean([_accuracies(*data(rng, 2180), held_out)[:, 0] for _ in range(1000)], axis=0)
-    for repeats in (1, 5):
-        cells = (
-            _coverage(lambda rng, m=repeats: draw(rng, m), truth, 2 * runs, test_fraction=fraction)
-            for fraction in (0.1, 0)
-        )
-        yield [f"{repeats} × 10 folds", *cells]
-
-
-def _rankings(population: Array, runs: int) -> Iterator[list[str]]:
-    def ranked(tensor: Array, **options: Any) -> beam.RunResult:
-        with collecting():
-            return beam.rank(tensor, sensitivity=False, polarity="higher_is_better", **options)
-
-    for per_dataset in (False, True):
-        truth, cells = ranked(population, per_dataset=per_dataset).result, []
-        for n in SIZES:
-            rng, covered, warned = np.random.default_rng(n), [], []
-            for seed in range(runs if per_dataset else runs // 4):
-                tensor = population[:, rng.integers(population.shape[1], size=n)]
-                found = ranked(
-                    tensor, per_dataset=per_dataset, intervals=True, n_resamples=300, seed=seed
+def coverage(
+    name: str, real: Table, metric: str, summary: str, gaps: float, runs: int
+) -> list[str]:
+    over, cells = "runs" if real.ndim == 3 else "datasets", []
+    first, second = np.triu_indices(K, 1)
+    for size in REPLICATES if over == "runs" else SIZES:
+        rng, tools, pairs = np.random.default_rng(size), [], []
+        for run in range(runs):
+            whole = real[rng.choice(len(real), K, False)]
+            if over == "runs":
+                whole = whole[:, rng.choice(whole.shape[1], 10, False)]
+                scores = np.take_along_axis(
+                    whole, rng.integers(whole.shape[2], size=(1, 10, size)), 2
                 )
-                ends = found.intervals
-                covered.append(
-                    (
-                        _holds(ends.lower, truth.composite, ends.upper),
-                        _holds(ends.best_rank * 1.0, truth.ranks, ends.worst_rank),
-                    )
-                )
-                warned.append(any(note.code in ROUGH for note in found.warnings))
-            cells.append(_cell(covered, warned))
-        yield ["within each dataset" if per_dataset else "of the summaries", *cells]
+            else:
+                scores = whole[:, rng.integers(whole.shape[1], size=size)]
+                scores[:, 2:][rng.random((K, size - 2)) < gaps] = np.nan
+            truth = _summary(whole, metric, summary=summary, over=over)[0].estimates
+            found = Intervals(*_summary(scores, metric, summary=summary, over=over, seed=run))
+            tools.append(_covers(*found.tools[1:], truth))
+            pairs.append(_covers(*found.of_pairs(first, second)[1:], truth[first] - truth[second]))
+        cells.append(f"{_cell(tools)} ({_cell(pairs)})")
+    return [name, summary, *([] if over == "runs" else [f"{gaps:.0%}"]), *cells]
+
+
+def composites(
+    name: str, real: Table, metrics: list[str], per_dataset: bool, runs: int
+) -> list[str]:
+    cells, options = [], dict[str, Any](metrics=metrics, per_dataset=per_dataset, sensitivity=False)
+    for n in SIZES[1:]:
+        rng, covered = np.random.default_rng(n), []
+        for run in range(runs):
+            whole = real[rng.choice(len(real), K, False)]
+            scores = whole[:, rng.integers(whole.shape[1], size=n)]
+            ends = beam.rank(scores, intervals=True, n_resamples=200, seed=run, **options).intervals
+            covered.append(
+                _covers(ends.lower, ends.upper, beam.rank(whole, **options).result.composite)
+            )
+        cells.append(_cell(covered))
+    return [name, "within datasets" if per_dataset else "of summaries", *cells]
 
 
 def section(study: Study) -> str:
-    runs, sizes = study.runs(400), [f"{n} datasets" for n in SIZES]
-    ucr = study.ucr[(study.ucr > 0).all(axis=1)][::5][:6, :, None]
-    two_metrics = np.concatenate([ucr, study.ucr[2::6][:6, :, None]], axis=2)
-    designs = ["Summary", "40 datasets, 20% gaps", "30 groups, equal weight", "30 groups, by size"]
-    error = 100 * (0.95 * 0.05 / runs) ** 0.5
-    return f"""Each cell gives the coverage of the 95% intervals of the tools and, after the slash,
-that of their differences. A figure under {LEAST:.0%} is bold. In brackets is the share of tables
-for which beam warned that its intervals may cover too rarely. Unless stated, there are 6 tools,
-{RESAMPLES} resamples and {runs} tables per cell, so a figure has a standard error of up to
-{error:.1f} points. The true values are those of the population from which the tables are drawn.
+    runs, rng = study.runs(200), np.random.default_rng(0)
+    times = np.exp(
+        rng.normal(0, 0.5, (40, 1)) + rng.normal(0, 0.8, 300) + rng.normal(0, 0.6, (40, 300))
+    )
+    repeated = times[:, :40, None] * np.exp(rng.normal(0, 0.5, (40, 40, 100)))
+    tables = {
+        "UCR": (study.ucr, "accuracy", ("mean", "median", "iqm", "win_rate", "elo")),
+        "TALENT": (study.talent, "rmse", ("geometric_mean", "median", "iqm", "win_rate", "elo")),
+        "Running times": (times, "runtime", ("geometric_mean", "mean")),
+        "UCR above 0.8": ((study.ucr > 0.8) * 1.0, "accuracy", ("mean",)),
+    }
+    cases = [
+        (name, real, metric, summary, gaps, runs)
+        for name, (real, metric, summaries) in tables.items()
+        for summary in summaries
+        for gaps in ((0, 0.2) if summary in (summaries[0], "win_rate") else (0,))
+    ]
+    of_runs = [("UCR", study.ucr_runs, "accuracy", x, 0, runs) for x in ("mean", "median", "iqm")]
+    of_runs += [
+        ("Running times", repeated, "runtime", x, 0, runs)
+        for x in ("geometric_mean", "median", "iqm")
+    ]
+    both = {
+        "UCR with running times": (np.dstack([study.ucr, times[:, :112]]), ["accuracy", "runtime"]),
+        "TALENT with running times": (
+            np.dstack([study.talent, times[:28, : study.talent.shape[1]]]),
+            ["rmse", "runtime"],
+        ),
+    }
+    ranked = [(name, *x, within, runs // 4) for name, x in both.items() for within in (False, True)]
+    sizes = [f"N = {n}" for n in SIZES]
+    return f"""
+Each figure is the coverage of the 95% intervals of {K} random tools in {runs:,} tables, with that
+of their differences in parentheses. Bold is below 92%, and a dash means that beam gives no
+interval. The running times are log-normal, with a standard deviation of 1 on the log scale.
 
-### Over datasets: accuracies from the UCR bake-off
+### Over datasets
 
-{markdown(["Summary", *sizes], list(_over_datasets(ucr, runs)))}
+N datasets are drawn with replacement, and the true value is that of the whole table.
 
-In a group, one dataset is repeated 1 to 5 times.
+{markdown(["Table", "Summary", "Gaps", *sizes], in_parallel(coverage, cases))}
 
-{markdown(designs, list(_designs(ucr, runs)))}
+### Over runs
 
-### Over datasets: log-normal runtimes
+On each of ten datasets, r runs are drawn with replacement.
 
-The logarithms have a standard deviation of 1.1. For `solved`, the slowest 20% of the runs time out.
+{markdown(["Table", "Summary", *(f"r = {r}" for r in REPLICATES)], in_parallel(coverage, of_runs))}
 
-{markdown(["Summary", *sizes], list(_over_datasets(_runtimes(5000, 1), runs)))}
+### The composite of `rank`
 
-### Over runs: log-normal runtimes on 20 fixed datasets
+These are from {runs // 4:,} tables each.
 
-`win_rate` and `elo` have {runs // 10} tables per cell.
-
-{markdown(["Summary", "3 runs", "5 runs", "10 runs", "30 runs"], list(_over_runs(runs)))}
-
-### Cross-validation on one dataset
-
-Three nearest-mean classifiers are tested on {2 * runs} samples of 200 cases. The true value is
-the expected accuracy after training on 180. The last column declares the folds independent, which
-they are not.
-
-{markdown(["Design", "Corrected t", "`test_fraction=0`"], list(_cross_validation(runs)))}
-
-### `rank(intervals=True)`
-
-Six tools have two metrics, which are the UCR accuracies of two sets of classifiers. After the slash
-is the coverage of the rank. There are 300 resamples, and the first row has {runs // 4} tables
-per cell.
-
-{markdown(["Ranking", *sizes], list(_rankings(two_metrics, runs)))}
+{markdown(["Table", "Composite", *sizes[1:]], in_parallel(composites, ranked))}
 """

@@ -20,8 +20,8 @@ beam_rank <- function(scores, weights = "equal", method = "saw", sensitivity = T
   run_function("rank", match.call(), environment(), required = "scores")
 }
 
-beam_leaderboard <- function(scores, metric = NULL, summary = "mean", over = "datasets",
-    level = 0.95, missing = "error", shift = 0, test_fraction = NULL, dataset_groups = NULL,
+beam_leaderboard <- function(scores, metric = NULL, summary = NULL, over = NULL, level = 0.95,
+    missing = "error", shift = 0, test_fraction = NULL, dataset_groups = NULL,
     n_resamples = 2000, seed = 0, higher_is_better = NULL, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
     reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL) {
@@ -30,10 +30,10 @@ beam_leaderboard <- function(scores, metric = NULL, summary = "mean", over = "da
 
 beam_compare <- function(scores, metric = NULL, higher_is_better = NULL, missing = "error",
     posthoc = "auto", adjust = "holm", alpha = 0.05, control = NULL, alternative = "two.sided",
-    zero_method = "wilcox", method = "chi2", tie_correction = NULL, intervals = FALSE,
-    n_resamples = 9999, seed = 0, tools_in = "rows", drop_tools = NULL, drop_datasets = NULL,
-    cards = NULL, on_failure = "last", fallback = NULL, scale = NULL, reference = NULL,
-    clip = FALSE, dataset_weights = NULL, by = NULL) {
+    zero_method = NULL, dataset_groups = NULL, method = "chi2", tie_correction = NULL,
+    intervals = FALSE, n_resamples = 9999, seed = 0, tools_in = "rows", drop_tools = NULL,
+    drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
+    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL) {
   run_function("compare", match.call(), environment(), required = "scores")
 }
 
@@ -124,6 +124,12 @@ beam_kendall_matrix <- function(x, min_pairwise = 3, n_threads = NULL) {
   run_function("stats.kendall_matrix", match.call(), environment(), required = "x")
 }
 
+beam_max_t <- function(y, data = NULL, higher_is_better = TRUE, alpha = 0.05, control = NULL,
+    alternative = "two.sided", groups = NULL, weights = NULL, n_resamples = 9999, seed = 0,
+    n_threads = NULL) {
+  run_block_test("stats.max_t", match.call(), environment())
+}
+
 beam_nemenyi <- function(y, data = NULL, alpha = 0.05, higher_is_better = TRUE,
     n_threads = NULL) {
   run_block_test("stats.nemenyi", match.call(), environment())
@@ -147,7 +153,7 @@ beam_rank_bounds <- function(y, data = NULL, higher_is_better = TRUE, n_threads 
   run_block_test("stats.rank_bounds", match.call(), environment())
 }
 
-beam_rank_intervals <- function(y, data = NULL, level = 0.95, n_resamples = 2000, seed = 0,
+beam_rank_intervals <- function(y, data = NULL, level = 0.95, n_resamples = 9999, seed = 0,
     higher_is_better = TRUE, n_threads = NULL) {
   run_block_test("stats.rank_intervals", match.call(), environment())
 }

@@ -36,7 +36,7 @@ runs from -rope to rope, in the units of the scores after any scaling.}
 \item{prior}{The weight of the prior, in datasets with a difference of 0. By default it is 0.5 for the
 signed-rank test and 1 for the sign test.}
 \item{test_fraction}{For \samp{"correlated_t"}, the share of the data in each test set. By default it is 1 over the
-number of folds, which is right only if the cross-validation was not repeated.}
+number of distinct folds, or 0 if the replicates are not named as folds.}
 \item{n_samples}{The number of posterior draws of the signed-rank test.}
 \item{seed}{The seed of the random draws.}
 \item{tools_in}{Where a wide table or an array has its tools. One of \samp{"rows"}, \samp{"columns"}.}
@@ -53,8 +53,9 @@ metric. It takes a string, a number, or a named vector or list.}
 \item{reference}{The tool to divide by under \samp{"ratio"}, or the two tools that mark 0 and 1 under
 \samp{"between"}. It takes a string or a vector.}
 \item{clip}{Whether to keep scores scaled \samp{"between"} within 0 and 1.}
-\item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations whose groups get equal weight.
-It takes a string, or a named vector or list.}
+\item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations. A column of numbers holds the
+weights, and the groups of a column of text get equal weight. It takes a string, or a named
+vector or list.}
 \item{by}{A column of the dataset annotations, within whose groups the analysis is repeated. The result is
 then a \samp{ByGroup}, which maps each group to its result.}
 }
@@ -71,7 +72,8 @@ region. With n folds whose test sets are the share f of the data, the posterior 
 distribution with the squared scale (1 / n + f / (1 - f)) s^2.
 }
 \value{
-Three posterior probabilities for each pair of tools, and the decision that they allow.
+Three posterior probabilities for each pair of tools. Two tools, or tools that are compared with
+a control, also get the decision that these allow.
 
 A result, which is a list of the fields below. See \link{beam_result} for its methods.
 
@@ -85,6 +87,7 @@ A result, which is a list of the fields below. See \link{beam_result} for its me
 \item{rope}{The half-width of the region of practical equivalence.}
 \item{level}{The probability that a decision needs.}
 \item{control}{The tool that each of the others was compared with.}
+\item{n_informative}{The datasets that count towards a decision: without a rope, those that are no tie.}
 }
 \references{
 Benavoli, A., Corani, G., Demšar, J. and Zaffalon, M. (2017). Time for a change: a tutorial for

@@ -2,21 +2,22 @@
 \name{beam_compare}
 \alias{beam_compare}
 \title{
-Test whether the tools differ on one metric, and which pairs do
+Test which tools differ on one metric, and find the positions that each could have
 }
 \description{
-Test whether the tools differ on one metric, and which pairs do.
+Test which tools differ on one metric, and find the positions that each could have.
 
-A complete table gets Friedman's test and Nemenyi's. Two tools get one paired test. Every pair
-also gets a Hodges-Lehmann estimate of its difference, with an interval and an effect size.
+The max-T test of \code{\link{beam_max_t}} compares all pairs at once, with or without gaps. Two
+tools get Wilcoxon's test, on the logarithms if the datasets have units of their own. Every pair
+also gets a Hodges-Lehmann estimate of its difference, which describes its size.
 }
 \usage{
 beam_compare(scores, metric = NULL, higher_is_better = NULL, missing = "error",
     posthoc = "auto", adjust = "holm", alpha = 0.05, control = NULL, alternative = "two.sided",
-    zero_method = "wilcox", method = "chi2", tie_correction = NULL, intervals = FALSE,
-    n_resamples = 9999, seed = 0, tools_in = "rows", drop_tools = NULL, drop_datasets = NULL,
-    cards = NULL, on_failure = "last", fallback = NULL, scale = NULL, reference = NULL,
-    clip = FALSE, dataset_weights = NULL, by = NULL)
+    zero_method = NULL, dataset_groups = NULL, method = "chi2", tie_correction = NULL,
+    intervals = FALSE, n_resamples = 9999, seed = 0, tools_in = "rows", drop_tools = NULL,
+    drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
+    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL)
 }
 \arguments{
 \item{scores}{The runs or scores: a data frame, the path of a file, the result of
@@ -26,15 +27,15 @@ such as \samp{"dataset"} and \samp{"tool"}.}
 \item{metric}{The metric to analyse; for a wide table, its name. Given several, each dataset uses the one that
 has the most scores there. It takes a string or a vector.}
 \item{higher_is_better}{The direction, for a metric without a card or to override it.}
-\item{missing}{How to treat gaps. \samp{"error"} refuses them. \samp{"available"} uses every score, with the
-Skillings-Mack test, adjusted ranks and Wilcoxon tests. \samp{"complete"} uses the largest
-complete block. \samp{"worst"} ties the gaps for last place. One of \samp{"error"},
-\samp{"available"}, \samp{"complete"}, \samp{"worst"}.}
-\item{posthoc}{The test of the pairs. \samp{"auto"} is \samp{"wilcoxon"} with gaps, two tools or the Pratt
-rule; else \samp{"dunn"} with a control; else \samp{"nemenyi"}, or \samp{"wilcoxon"} if it is
-one- sided. One of \samp{"auto"}, \samp{"nemenyi"}, \samp{"dunn"}, \samp{"conover"},
-\samp{"wilcoxon"}, \samp{"sign"}, \samp{"exact_rank_sums"}.}
-\item{adjust}{The adjustment for multiple comparisons. Nemenyi's test needs none. See Python's
+\item{missing}{How to treat gaps. \samp{"error"} refuses them. \samp{"available"} uses every score, and adjusts
+the ranks for the gaps. \samp{"complete"} uses the largest complete block. \samp{"worst"} ties
+the gaps for last place. One of \samp{"error"}, \samp{"available"}, \samp{"complete"},
+\samp{"worst"}.}
+\item{posthoc}{The test of the pairs. \samp{"auto"} is \samp{"max_t"}, the sign-flip test of all pairs at once;
+two tools get Wilcoxon's test, unless their scores are 0 or 1. One of \samp{"auto"},
+\samp{"max_t"}, \samp{"nemenyi"}, \samp{"dunn"}, \samp{"conover"}, \samp{"wilcoxon"},
+\samp{"sign"}, \samp{"exact_rank_sums"}.}
+\item{adjust}{The adjustment for multiple comparisons. The max-T test and Nemenyi's need none. See Python's
 \samp{beam.stats.p_adjust}. One of \samp{"holm"}, \samp{"hochberg"}, \samp{"hommel"},
 \samp{"bonferroni"}, \samp{"bh"}, \samp{"by"}, \samp{"none"}.}
 \item{alpha}{The significance level.}
@@ -43,15 +44,18 @@ one- sided. One of \samp{"auto"}, \samp{"nemenyi"}, \samp{"dunn"}, \samp{"conove
 than the control, or the first of two tools than the second. With more tools and no control,
 both orders of each pair are tested. One of \samp{"two.sided"}, \samp{"greater"}, \samp{"less"}.}
 \item{zero_method}{How signed ranks and effect sizes treat a tie of two tools. \samp{"wilcox"} leaves that dataset
-out, and \samp{"pratt"} keeps it. One of \samp{"wilcox"}, \samp{"pratt"}.}
+out, and \samp{"pratt"} keeps it. By default, the effect sizes keep it and Wilcoxon's test
+leaves it out. One of \samp{"wilcox"}, \samp{"pratt"}.}
+\item{dataset_groups}{A column of the dataset annotations whose groups, and not the single datasets, are taken as
+independent. The default is the column that \samp{dataset_weights} names.}
 \item{method}{How the p-value of the omnibus test is found. \samp{"f"} needs a table without gaps.
 \samp{"sign_flip"} makes the sign-flip test, which allows for families of similar tools. One of
 \samp{"chi2"}, \samp{"f"}, \samp{"exact"}, \samp{"permutation"}, \samp{"sign_flip"}.}
 \item{tie_correction}{Whether to correct the omnibus test for ties. By default Friedman's test is corrected, as in R,
 and the Skillings-Mack test is not, as published.}
-\item{intervals}{Whether to add confidence sets for the positions. Their level is 1 - alpha. See
+\item{intervals}{Whether to add how often each tool takes each position under resampling. See
 \code{\link{beam_rank_intervals}}.}
-\item{n_resamples}{The number of permutations, and of bootstrap resamples.}
+\item{n_resamples}{The number of flips, permutations and bootstrap resamples.}
 \item{seed}{The seed of the random draws.}
 \item{tools_in}{Where a wide table or an array has its tools. One of \samp{"rows"}, \samp{"columns"}.}
 \item{drop_tools}{Tools to leave out. It takes a string or a vector.}
@@ -67,19 +71,20 @@ metric. It takes a string, a number, or a named vector or list.}
 \item{reference}{The tool to divide by under \samp{"ratio"}, or the two tools that mark 0 and 1 under
 \samp{"between"}. It takes a string or a vector.}
 \item{clip}{Whether to keep scores scaled \samp{"between"} within 0 and 1.}
-\item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations whose groups get equal weight.
-It takes a string, or a named vector or list.}
+\item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations. A column of numbers holds the
+weights, and the groups of a column of text get equal weight. It takes a string, or a named
+vector or list.}
 \item{by}{A column of the dataset annotations, within whose groups the analysis is repeated. The result is
 then a \samp{ByGroup}, which maps each group to its result.}
 }
 \value{
-The mean ranks, the omnibus test, the tests of the pairs and the groups that they form.
+The mean ranks, the possible positions, the tests of the pairs and the omnibus test.
 
 A result, which is a list of the fields below. See \link{beam_result} for its methods.
 
 \item{tool_names}{The tools that were compared.}
 \item{mean_ranks}{Their mean ranks, adjusted if there are gaps; 1 is best.}
-\item{omnibus}{The test of whether any tools differ.}
+\item{omnibus}{The test of whether all orders of the tools are equally likely. It gives no verdict on tools.}
 \item{pairwise}{The tests and the effect sizes of the pairs.}
 \item{groups}{The maximal sets of tools in which every pair was tested and none differs, best first. A tool
 that is in no larger set is a group alone. Empty with a control or one-sided tests.}
@@ -91,7 +96,8 @@ that is in no larger set is a group alone. Empty with a control or one-sided tes
 \item{alpha}{The significance level.}
 \item{left_out_tools}{The tools and the datasets of the table that were not used.}
 \item{left_out_datasets}{The tools and the datasets of the table that were not used.}
-\item{intervals}{The confidence sets for the positions, if they were asked for.}
+\item{intervals}{The frequencies of the positions under resampling, if they were asked for.}
+\item{on_logs}{Whether two tools were compared on the logarithms of their scores.}
 }
 \examples{
 scores <- read.csv(beam_example())

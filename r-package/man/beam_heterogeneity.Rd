@@ -41,8 +41,9 @@ metric. It takes a string, a number, or a named vector or list.}
 \item{reference}{The tool to divide by under \samp{"ratio"}, or the two tools that mark 0 and 1 under
 \samp{"between"}. It takes a string or a vector.}
 \item{clip}{Whether to keep scores scaled \samp{"between"} within 0 and 1.}
-\item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations whose groups get equal weight.
-It takes a string, or a named vector or list.}
+\item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations. A column of numbers holds the
+weights, and the groups of a column of text get equal weight. It takes a string, or a named
+vector or list.}
 \item{by}{A column of the dataset annotations, within whose groups the analysis is repeated. The result is
 then a \samp{ByGroup}, which maps each group to its result.}
 }
@@ -76,6 +77,7 @@ form a cycle, and those cycles in which all three sign tests are significant.}
 \item{cycles}{Up to ten of the clearest cycles. Each tool beats the next, and the last beats the first.}
 \item{cycle_p_values}{For each of these, the largest Holm-adjusted p-value of its three pairs.}
 \item{cycle_groups}{The sets of tools that are linked by cycles of any length.}
+\item{on_logs}{Whether the variances are those of the logarithms of the scores.}
 }
 \references{
 Patterson, H. D. and Thompson, R. (1971). Recovery of inter-block information when block sizes

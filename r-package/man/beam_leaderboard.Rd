@@ -8,7 +8,7 @@ Summarise one metric for each tool, with intervals for the tools and their diffe
 Summarise one metric for each tool, with intervals for the tools and their differences.
 }
 \usage{
-beam_leaderboard(scores, metric = NULL, summary = "mean", over = "datasets", level = 0.95,
+beam_leaderboard(scores, metric = NULL, summary = NULL, over = NULL, level = 0.95,
     missing = "error", shift = 0, test_fraction = NULL, dataset_groups = NULL,
     n_resamples = 2000, seed = 0, higher_is_better = NULL, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
@@ -21,24 +21,25 @@ the layouts of a table. The rows of a matrix are the tools, unless its dimension
 such as \samp{"dataset"} and \samp{"tool"}.}
 \item{metric}{The metric to analyse; for a wide table, its name. Given several, each dataset uses the one that
 has the most scores there. It takes a string or a vector.}
-\item{summary}{How the scores of a tool are summarised. \samp{"iqm"} is the mean of the middle half of its
-runs, and \samp{"solved"} is the share of its runs that finished. With \samp{"elo"}, a
-\samp{reference} tool is put at 1,000 in place of the mean. One of \samp{"mean"},
-\samp{"median"}, \samp{"iqm"}, \samp{"geometric_mean"}, \samp{"win_rate"}, \samp{"elo"},
-\samp{"solved"}.}
+\item{summary}{How the scores of a tool are summarised. By default, as the metric's card says: by the mean, or
+by the geometric mean if the datasets have units of their own. \samp{"iqm"} is the mean of the
+middle half of its runs, and \samp{"solved"} is the share of its runs that finished. With
+\samp{"elo"}, a \samp{reference} tool is put at 1,000 in place of the mean. One of
+\samp{"mean"}, \samp{"median"}, \samp{"iqm"}, \samp{"geometric_mean"}, \samp{"win_rate"},
+\samp{"elo"}, \samp{"solved"}.}
 \item{over}{Whether the intervals are for new datasets, or for new runs on these datasets. A table with one
 dataset has intervals over its runs. One of \samp{"datasets"}, \samp{"runs"}.}
 \item{level}{The confidence level.}
-\item{missing}{What to do about a tool that has no result on a dataset. \samp{"available"} uses the datasets
-that each tool has, \samp{"complete"} uses a block without gaps, and \samp{"worst"} counts a gap
-as the worst result of its dataset. One of \samp{"error"}, \samp{"available"},
+\item{missing}{What to do about a tool that has no result on a dataset. \samp{"available"} uses every score,
+and adjusts for the gaps, \samp{"complete"} uses a block without gaps, and \samp{"worst"} counts
+a gap as the worst result of its dataset. One of \samp{"error"}, \samp{"available"},
 \samp{"complete"}, \samp{"worst"}.}
 \item{shift}{The shift of the geometric mean. It is added to each score, and taken off the mean.}
 \item{test_fraction}{The share of the data in each test set, if the runs are the folds of a cross-validation. It
-corrects the t interval over runs. For J runs on one dataset it is 1/J by default; 0 declares
-the runs independent.}
+corrects the t interval over runs. For replicates that are named as J folds it is 1/J by
+default; 0 declares the runs independent.}
 \item{dataset_groups}{A column of the dataset annotations whose groups, and not the single datasets, are taken as
-independent by the intervals. The default is the column that \samp{dataset_weights} names.}
+independent. The default is the column that \samp{dataset_weights} names.}
 \item{n_resamples}{The number of bootstrap resamples.}
 \item{seed}{The seed of the random draws.}
 \item{higher_is_better}{The direction, for a metric without a card or to override it.}
@@ -55,8 +56,9 @@ metric. It takes a string, a number, or a named vector or list.}
 \item{reference}{The tool to divide by under \samp{"ratio"}, or the two tools that mark 0 and 1 under
 \samp{"between"}. It takes a string or a vector.}
 \item{clip}{Whether to keep scores scaled \samp{"between"} within 0 and 1.}
-\item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations whose groups get equal weight.
-It takes a string, or a named vector or list.}
+\item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations. A column of numbers holds the
+weights, and the groups of a column of text get equal weight. It takes a string, or a named
+vector or list.}
 \item{by}{A column of the dataset annotations, within whose groups the analysis is repeated. The result is
 then a \samp{ByGroup}, which maps each group to its result.}
 }
@@ -65,13 +67,14 @@ Each dataset has the same weight unless weights are given. The mean, the median 
 geometric mean, \samp{exp(mean(log(x + shift))) - shift}, are taken over a tool's means on the
 datasets. The interquartile mean is the mean of the middle half of all its runs [1]. Among k
 tools, the win rate is \samp{(k - mean rank) / (k - 1)}, and the Elo rating [2] is \samp{400 /
-log(10)} times the Bradley-Terry log-strength. Both are adjusted for gaps.
+log(10)} times the Bradley-Terry log-strength. Both are adjusted for gaps. For the other
+summaries, gaps and missing replicates are fitted by least squares, as score = tool + dataset.
 
-Means have t intervals. Over runs, the variance is \samp{sum(s_d**2 / r_d) / N**2} for N
-datasets with \samp{r_d} runs each [3]; for folds, \samp{1 / r_d} becomes \samp{1 / r_d + n_test
-/ n_train} [4]. The share solved has Wilson's interval, and the other summaries have bootstrap
-intervals. No interval is adjusted for the number of tools or pairs; \code{\link{beam_compare}}
-tests all pairs at once.
+An interval describes, and is not adjusted for the number of tools or pairs. It lies within the
+metric's range, and is NA where no method covers the true value often enough. Over runs, the
+variance of a mean is \samp{sum(s_d**2 / r_d) / N**2} for N datasets with \samp{r_d} runs each
+[3]; for folds, \samp{1 / r_d} becomes \samp{1 / r_d + n_test / n_train} [4]. Win rates and
+shares also have the possible positions of the test that \code{\link{beam_compare}} makes.
 }
 \value{
 The estimates with their intervals, and the differences between the tools.
@@ -89,7 +92,7 @@ A result, which is a list of the fields below. See \link{beam_result} for its me
 \item{n_datasets}{The number of datasets behind each estimate.}
 \item{finished}{The share of each tool's runs that finished, on the datasets where any of them ended.}
 \item{higher_is_better}{The direction of the estimates.}
-\item{comparable}{FALSE if gaps make the estimates of some tools rest on different datasets.}
+\item{comparable}{TRUE, since the estimates are adjusted for gaps. A result of format version 1 may have FALSE.}
 \item{unit}{What the intervals take as a sample: \samp{"datasets"}, \samp{"groups"}, \samp{"runs"} or
 \samp{"folds"}.}
 \item{n_units}{The number of independent datasets or groups.}
@@ -98,6 +101,9 @@ A result, which is a list of the fields below. See \link{beam_result} for its me
 \item{differences}{One row per pair, with the columns tool_a, tool_b, difference, lower, upper and
 probability_of_improvement. The tool that ranks higher is tool_a.}
 \item{pairs}{The same as a result, which Python's \samp{beam.table} can write.}
+\item{positions}{For a win rate or a share, the \samp{lower} and the \samp{upper} end of each tool's possible
+positions.}
+\item{without_intervals}{Which tools have no interval, and why.}
 }
 \references{
 [1] Agarwal, R., Schwarzer, M., Castro, P. S., Courville, A. and Bellemare, M. G. (2021). Deep

@@ -56,6 +56,10 @@ counts half, and the diagonal is 0.}
 \item{n_samples}{The number of draws that were kept, which is 0 without gaps, and their seed.}
 \item{seed}{The number of draws that were kept, which is 0 without gaps, and their seed.}
 \item{tool_names}{The names of the tools.}
+\item{claims}{Whether tool i is claimed to end ahead of tool j. That is so if the bounds show it, or if both
+the model and a t test on the datasets that the two share do, at the \samp{level}.}
+\item{untrusted}{Each reason why the prediction cannot be trusted, with the tools that it concerns. Their
+intervals are the bounds, and nothing else is claimed of them.}
 }
 \references{
 Yu, P. L. H. (2000). Bayesian analysis of order-statistics models for ranking data.

@@ -36,8 +36,9 @@ in turn, and measures the influence of the metrics.}
 \samp{beam.mcda.run}. One of \samp{"error"}, \samp{"available"}, \samp{"worst"},
 \samp{"impute"}.}
 \item{across_datasets}{How each metric is summarised over the datasets, for all metrics or for each. \samp{"card"} is
-the rule of the metric's card, and \samp{"rank"} gives adjusted mean ranks. It takes a string, a
-vector, or a named vector or list.}
+the rule of the metric's card, \samp{"adjusted"} is that rule after the gaps have been fitted,
+and \samp{"rank"} gives adjusted mean ranks. It takes a string, a vector, or a named vector or
+list.}
 \item{metrics}{The metrics to use; by default all. For an array, these are their names. It takes a string or a
 vector.}
 \item{polarity}{The directions, \samp{"higher_is_better"}, \samp{"lower_is_better"} or \samp{"target_value"},
@@ -68,7 +69,7 @@ and every step of the ranking is repeated.}
 \item{level}{The confidence level.}
 \item{n_resamples}{The number of bootstrap resamples.}
 \item{dataset_groups}{A column of the dataset annotations whose groups, and not the single datasets, are taken as
-independent by the intervals. The default is the column that \samp{dataset_weights} names.}
+independent. The default is the column that \samp{dataset_weights} names.}
 \item{drop_tools}{Tools to leave out. It takes a string or a vector.}
 \item{drop_datasets}{Datasets to leave out. It takes a string or a vector.}
 \item{cards}{A folder or file of your own metric cards. See Python's \samp{beam.cards.Registry}. It takes a
@@ -82,8 +83,9 @@ metric. It takes a string, a number, or a named vector or list.}
 \item{reference}{The tool to divide by under \samp{"ratio"}, or the two tools that mark 0 and 1 under
 \samp{"between"}. It takes a string or a vector.}
 \item{clip}{Whether to keep scores scaled \samp{"between"} within 0 and 1.}
-\item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations whose groups get equal weight.
-It takes a string, or a named vector or list.}
+\item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations. A column of numbers holds the
+weights, and the groups of a column of text get equal weight. It takes a string, or a named
+vector or list.}
 \item{by}{A column of the dataset annotations, within whose groups the analysis is repeated. The result is
 then a \samp{ByGroup}, which maps each group to its result.}
 }
@@ -93,7 +95,11 @@ take the place of the metrics in the weighting, the aggregation and the sensitiv
 With \samp{per_dataset}, these steps are taken within each dataset, and the composite scores are
 summarised last. The two together give the ranking of scIB [1].
 
-The intervals are expanded percentile intervals [2] from a bootstrap of the datasets.
+Each summary rests on the datasets that the tool has. No winner is named if it would be another
+one under \samp{across_datasets = "adjusted"}, which allows for where each tool ran.
+
+An interval holds both the expanded percentile interval [2] from a bootstrap of the datasets,
+and the jackknife t interval.
 }
 \value{
 The ranking, the matrix behind it, and its sensitivity.
@@ -106,7 +112,8 @@ A result, which is a list of the fields below. See \link{beam_result} for its me
 were asked for, and distances from the target for a metric that has one. With
 \samp{per_dataset}, it holds the means of the normalized scores.}
 \item{result}{The normalized scores, the weights, the composite scores and the ranks.}
-\item{top_tool}{The tool that ranks first. Among tied tools, it is the first in the alphabet.}
+\item{top_tool}{The tool that ranks first. Among tied tools, it is the first in the alphabet. It is NULL if the
+gaps decide who is first.}
 \item{coverage}{The number of datasets behind each summary.}
 \item{sensitivity}{The sensitivity analyses, unless they were turned off.}
 \item{group_scores}{With \samp{metric_groups}, the score of each tool (rows) in each group (columns), between 0 and
@@ -118,6 +125,7 @@ them in one. They are listed best first. It is NULL above 5,000 tools.}
 \item{intervals}{If they were asked for: the arrays \samp{lower} and \samp{upper} for the composite scores,
 \samp{best_rank} and \samp{worst_rank} for the ranks, and \samp{share_first}, the share of
 resamples in first place.}
+\item{adjusted_leaders}{If the gaps decide who is first, the tools that are first once the gaps are fitted.}
 }
 \references{
 [1] Luecken, M. D. et al. (2022). Benchmarking atlas-level data integration in single-cell

@@ -2,13 +2,13 @@
 \name{beam_rank_intervals}
 \alias{beam_rank_intervals}
 \title{
-Find confidence sets for the positions of all tools at once, by a bootstrap over datasets
+Find confidence sets for the positions of all tools at once, by the max-T test
 }
 \description{
-Find confidence sets for the positions of all tools at once, by a bootstrap over datasets.
+Find confidence sets for the positions of all tools at once, by the max-T test.
 }
 \usage{
-beam_rank_intervals(y, data = NULL, level = 0.95, n_resamples = 2000, seed = 0,
+beam_rank_intervals(y, data = NULL, level = 0.95, n_resamples = 9999, seed = 0,
     higher_is_better = TRUE, n_threads = NULL)
 }
 \arguments{
@@ -18,20 +18,16 @@ have names such as \samp{"tool"} and \samp{"dataset"}, these decide. NA is a gap
 is dropped because of one.}
 \item{data}{A data frame that holds the variables of the formula.}
 \item{level}{The probability that all the sets cover together.}
-\item{n_resamples}{The number of bootstrap resamples.}
+\item{n_resamples}{The number of flips of the test, and of bootstrap resamples for the frequencies.}
 \item{seed}{The seed of the random draws.}
 \item{higher_is_better}{Whether the highest score is the best.}
 \item{n_threads}{The number of threads. By default, the usable cores, capped by \samp{OMP_NUM_THREADS}.}
 }
 \details{
 A tool's position is its place in the order of mean ranks, in the population that the datasets
-were drawn from. If a step-down test finds a tools ahead of it and b tools behind it, its set
-runs from 1 + a to k - b.
-
-With gaps, the ranks are those of \samp{adjusted_ranks}, so the sets assume a Bradley-Terry
-model. Each pair that the test orders is checked on the datasets that both tools ran, and a
-warning names the pairs for which the model and these results disagree. Groups of tools that
-share no dataset are refused.
+were drawn from. If \code{\link{beam_max_t}} finds a tools ahead of it and b tools behind it,
+its set runs from 1 + a to k - b. With gaps, the ranks are those of \samp{adjusted_ranks}.
+Groups of tools that share no dataset are refused.
 }
 \value{
 The best and the worst position of each tool.
@@ -47,11 +43,7 @@ equally. They describe stability, and are not probabilities of the true position
 \item{n_resamples}{The number of bootstrap resamples, and their seed.}
 \item{seed}{The number of bootstrap resamples, and their seed.}
 \item{tool_names}{The names of the tools.}
-}
-\references{
-Mogstad, M., Romano, J. P., Shaikh, A. M. and Wilhelm, D. (2024). Inference for ranks with
-applications to mobility across neighbourhoods and academic achievement across countries. Review
-of Economic Studies, 91, 476-518.
+\item{test}{The test that the sets come from, in words.}
 }
 \examples{
 scores <- read.csv(beam_example())

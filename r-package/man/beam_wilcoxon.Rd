@@ -55,11 +55,12 @@ An object of class \code{pairwise.htest}. Its component \code{details} is a list
 \item{statistic}{The statistic of the row's tool against the column's.}
 \item{df}{The degrees of freedom of Conover's test.}
 \item{p_value}{The adjusted p-values. The diagonal is 1, and a pair that was not tested has NA.}
-\item{p_unadjusted}{The p-values before adjustment. Nemenyi's are simultaneous as they stand.}
+\item{p_unadjusted}{The p-values before adjustment. Those of the max-T test and of Nemenyi's are simultaneous as
+they stand.}
 \item{n}{The number of datasets that each pair shares.}
 \item{method}{How the p-values were found.}
 \item{adjust}{The adjustment for multiple comparisons.}
-\item{alpha}{The significance level. The intervals have the level 1 - alpha, each on its own.}
+\item{alpha}{The significance level. The intervals have the level 1 - alpha.}
 \item{control}{The tool that each of the others was compared with.}
 \item{critical_difference}{For Nemenyi's test, the least significant difference of mean ranks.}
 \item{tool_names}{The names of the tools.}
@@ -67,9 +68,10 @@ An object of class \code{pairwise.htest}. Its component \code{details} is a list
 and with \samp{"less"} whether it has lower ones. Each tool is tested against the control, or
 the first of two tools against the second. Otherwise the family holds both orders of each pair,
 so that the order of the table does not matter.}
-\item{zero_method}{\samp{"wilcox"} if differences of zero are left out of signed ranks and effect sizes, and
-\samp{"pratt"} if they are kept.}
+\item{zero_method}{\samp{"wilcox"} if differences of zero are left out of the effect sizes, and \samp{"pratt"} if
+they are kept.}
 \item{ratios}{Whether the scores are logarithms, so that the estimates are given as ratios.}
+\item{rank_lower}{For the max-T test, the lower limit of the simultaneous interval for \samp{rank_difference}.}
 }
 \references{
 Wilcoxon, F. (1945). Individual comparisons by ranking methods. Biometrics Bulletin, 1, 80-83.

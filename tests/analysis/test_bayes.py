@@ -50,7 +50,7 @@ def test_the_correlated_t_test_equals_baycomp(rounds, options):
 
 def test_the_correlated_t_test_says_what_it_takes_as_folds():
     result = beam.bayes(scores(), "accuracy", test="correlated_t")
-    assert codes(result) == ["datasets_as_folds", "folds_may_be_repeated"]
+    assert codes(result) == ["datasets_as_folds"]
     rows = [(t, d, f, 0.5) for t in "AB" for d in "xy" for f in (1, 2)]
     runs = pd.DataFrame(rows, columns=["tool", "dataset", "fold", "accuracy"])
     with pytest.raises(beam.BeamError, match="folds of one dataset"):
@@ -99,9 +99,11 @@ def test_pairs_use_their_shared_datasets_and_few_decide_nothing():
     result = beam.bayes(table, "accuracy", n_samples=1000)
     frame = result.to_frame()
     assert frame.n.tolist() == [3, 0, 8]
-    assert frame.decision.tolist() == ["undecided", "undecided", "tool_2 is better"]
+    assert frame.decision.tolist() == ["undecided"] * 3
+    against = beam.bayes(table, "accuracy", n_samples=1000, control="tool_2")
+    assert against.to_frame().decision.tolist() == ["undecided", "tool_2 is better"]
     assert frame.p_a_better.isna().tolist() == [False, True, False]
-    assert codes(result) == ["pairs_share_no_dataset", "too_few_to_decide"]
+    assert codes(result) == ["pairs_share_no_dataset"]
     with pytest.raises(beam.IncompleteMatrixError, match="available"):
         beam.bayes(table, "accuracy", missing="error")
 

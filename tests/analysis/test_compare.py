@@ -7,11 +7,12 @@ from scipy import stats as scipy_stats
 
 import beam
 from tests.support.examples import GAPPED, ISLANDS, T
+from tests.support.runs import remark
 from tests.support.tables import benchmark, one_metric
 
 
-def test_a_complete_table_gets_friedman_and_nemenyi():
-    result = beam.compare(one_metric(T), higher_is_better=False)
+def test_friedman_and_nemenyi():
+    result = beam.compare(one_metric(T), higher_is_better=False, posthoc="nemenyi")
     assert (result.omnibus.method, result.omnibus.statistic, result.pairwise.test) == (
         "friedman",
         6.4,
@@ -47,7 +48,7 @@ def test_available_uses_every_score():
     assert (result.omnibus.method, result.omnibus.df, result.pairwise.test) == (
         "skillings_mack",
         2,
-        "wilcoxon",
+        "max_t",
     )
     assert (result.omnibus.statistic, result.omnibus.p_value) == pytest.approx(
         (5.19829, 0.074337), rel=1e-5
@@ -65,14 +66,14 @@ def test_available_uses_every_score():
 )
 def test_the_pairs_say_whether_p_is_adjusted(posthoc, adjust, said):
     result = beam.compare(one_metric(T), posthoc=posthoc, adjust=adjust)
-    assert f"(the p-value is {said};" in str(result)
+    assert f"(the p-value is {said};" in str(result.pairwise)
 
 
 def test_complete_says_what_it_left_out_and_keeps_the_control():
     scores = one_metric([[1, 2, 3, 4], [2, 1, 4, 3], [3, 3, 1, 1], [4, 4, None, None]])
-    with pytest.warns(beam.BeamWarning) as caught:
-        assert beam.compare(scores, missing="complete").left_out_tools == ("D",)
-    assert "leaving out 1 tool (D)" in str(caught[0].message)
+    result = beam.compare(scores, missing="complete")
+    assert result.left_out_tools == ("D",)
+    assert "leaving out 1 tool (D)" in remark(result, "complete_block").text
     assert beam.compare(scores, missing="complete", control="d").left_out_datasets == ("d3", "d4")
 
 
@@ -82,8 +83,7 @@ def test_worst_ties_the_gaps_for_last(higher):
         one_metric([[1, 1], [None, 1], [None, None]]), higher_is_better=higher, missing="worst"
     )
     assert (result.mean_ranks.tolist(), result.coverage.tolist()) == ([1.25, 2, 2.75], [2, 1, 0])
-    assert "Last place" in result.warnings[0]
-    assert "3 gaps counted as last place" in " ".join(result.summary())
+    assert "Last place, tied, stands in for 3 gaps" in " ".join(result.summary())
 
 
 def test_two_tools_are_joined_by_dataset_and_get_one_paired_test():
@@ -153,7 +153,7 @@ def test_groups_are_the_maximal_sets_with_no_significant_pair():
 
 
 def test_an_undefined_statistic_gives_no_verdict():
-    assert "There is no verdict" in " ".join(beam.compare(one_metric(np.ones((3, 4)))).summary())
+    assert "p = NA" in " ".join(beam.compare(one_metric(np.ones((3, 4)))).summary())
 
 
 def test_too_few_datasets_bring_a_warning():
@@ -167,7 +167,7 @@ def test_a_tool_or_dataset_without_scores_is_left_out_by_name():
     result = beam.compare(one_metric(table), missing="available")
     assert (result.left_out_tools, result.left_out_datasets) == (("D",), ("d6",))
     assert result.omnibus.statistic == pytest.approx(5.19829, rel=1e-5)
-    assert [note[:18] for note in result.warnings[:2]] == [
+    assert [note.text[:18] for note in result.remarks] == [
         "Left out 1 dataset",
         "Left out 1 tool wi",
     ]

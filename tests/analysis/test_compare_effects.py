@@ -38,7 +38,7 @@ def test_a_one_sided_comparison_reloads_with_its_stored_numbers(options, tmp_pat
     again = beam.read_result(tmp_path / "r.json")
     assert_array_equal(again.pairwise.p_value, result.pairwise.p_value)
     assert_array_equal(again.pairwise.upper, result.pairwise.upper)
-    assert "123" in repr(again)
+    assert "123" in repr(again.pairwise)
     assert result.groups == ()
 
 
@@ -55,10 +55,9 @@ def test_nemenyi_is_not_one_sided():
 
 
 def test_advice_names_an_option_that_works():
-    few = TIMES.iloc[:, :5]
-    warnings = beam.compare(few, "runtime", posthoc="sign").warnings
-    assert any('use posthoc="nemenyi"' in note for note in warnings)
-    assert beam.compare(few, "runtime", posthoc="nemenyi").significant_wins.any()
+    few = np.tile([[1], [2], [3]], 6)
+    assert 'Use posthoc="max_t"' in beam.compare(few, "runtime", posthoc="sign").warnings[0]
+    assert beam.compare(few, "runtime", posthoc="max_t").significant_wins.any()
 
 
 @pytest.mark.parametrize("options", [{}, {"control": "A"}, {"alternative": "greater"}])
@@ -80,12 +79,10 @@ def test_a_dataset_without_a_shared_run_is_no_tie():
     assert (pairs.n.tolist(), pairs.ties.tolist()) == ([5, 6, 6], [0, 0, 0])
 
 
-@pytest.mark.parametrize(("rule", "estimate"), [("wilcox", 1), ("pratt", 0)])
-def test_leaving_out_many_ties_is_flagged(rule, estimate):
-    result = beam.compare([[1] * 8 + [0] * 32, [0] * 40], higher_is_better=True, zero_method=rule)
+@pytest.mark.parametrize(("rule", "estimate"), [("wilcox", 2), ("pratt", 0), (None, 0)])
+def test_ties_are_left_out_only_on_request(rule, estimate):
+    result = beam.compare([[2] * 8 + [0] * 32, [0] * 40], higher_is_better=True, zero_method=rule)
     assert result.pairwise.estimate[0, 1] == estimate
-    flagged = "estimates_leave_out_ties" in [note.code for note in result.warnings]
-    assert flagged == (rule == "wilcox")
 
 
 def test_the_text_names_the_scaling_and_the_side():
@@ -94,5 +91,5 @@ def test_the_text_names_the_scaling_and_the_side():
         title = analysis(times, "runtime", scale="min_max").title()
         assert title.endswith("on scaled runtime (higher is better)")
     result = beam.compare(times, "runtime", alternative="greater")
-    assert "the other was not tested" in " ".join(result.summary())
+    assert "one-sided, for higher scores of tool_1" in " ".join(result.summary())
     assert "95% one-sided confidence intervals" in beam.methods_text(result)

@@ -9,6 +9,7 @@ from scipy import stats as sps
 
 import beam
 from beam._core.errors import find_note
+from tests.support.runs import remark
 
 pytestmark = pytest.mark.filterwarnings("ignore::beam.BeamWarning")
 
@@ -113,12 +114,14 @@ def test_the_feature_in_any_form_and_order():
         (table(), None, "no_replicates"),
         (np.where(np.eye(5, 30), -np.inf, table()), None, "variances_undefined"),
         ([[1, 2, None], [None, 3, 5]], None, "variances_undefined"),
-        (table() + 1e3 * np.eye(5, 30, 29), None, "outliers_decide"),
+        (table() + 1e3 * np.eye(5, 30, 29), None, "variances_undefined"),
     ],
 )
 def test_warnings(scores, feature, code):
     result = explain(scores, feature=feature)
-    assert find_note(result.warnings, code).methods in beam.methods_text(result)
+    assert (find_note(result.warnings, code) or remark(result, code)).methods in beam.methods_text(
+        result
+    )
     assert np.isnan(result.p_value or 0) == (code == "feature_untestable")
 
 

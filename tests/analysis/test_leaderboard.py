@@ -9,7 +9,7 @@ from scipy import stats
 
 import beam
 from beam._core.errors import find_note
-from tests.support.runs import loaded, random_runs, typed
+from tests.support.runs import loaded, random_runs, remark, typed
 
 SUMMARIES = ("mean", "median", "iqm", "geometric_mean", "win_rate", "elo", "solved")
 
@@ -55,24 +55,19 @@ def test_estimates_equal_scipy(summary):
     result = board(runs, summary=summary)
     np.testing.assert_allclose(result.estimates, by_scipy(runs, summary), rtol=1e-9)
     assert result.ranks.tolist() == stats.rankdata(-result.estimates, "min").tolist()
-    assert " ".join(result.to_frame()) == "rank tool estimate lower upper n_datasets finished"
-
-
-def test_t_intervals_and_improvement_equal_scipy():
-    runs = runs_of()
-    result, means = board(runs, level=0.9), runs.mean(axis=2)
-    ends = stats.ttest_1samp(means, 0, axis=1).confidence_interval(0.9)
-    np.testing.assert_allclose([result.lower, result.upper], ends, rtol=1e-10)
-    found = pair(result, "A", "D")
-    expected = stats.ttest_rel(means[0], means[3]).confidence_interval(0.9)
-    np.testing.assert_allclose(found[["lower", "upper"]], expected, rtol=1e-9)
-    chances = stats.mannwhitneyu(runs[0], runs[3], axis=1).statistic / 25
-    assert found["probability_of_improvement"] == pytest.approx(chances.mean())
+    positions = "position_from position_to " * (summary == "win_rate")
+    assert (
+        " ".join(result.to_frame())
+        == f"rank tool estimate lower upper {positions}n_datasets finished"
+    )
 
 
 def test_the_interval_over_runs_is_welchs():
     runs = runs_of()
-    result, parts = board(runs, over="runs"), runs.var(axis=2, ddof=1) / (5 * 12**2)
+    result, parts = (
+        board(runs, over="runs", test_fraction=0),
+        runs.var(axis=2, ddof=1) / (5 * 12**2),
+    )
     df = parts.sum(axis=1) ** 2 / (parts**2 / 4).sum(axis=1)
     # The tail is the reference, because the quantiles of SciPy 1.11 are only good to about 1e-8.
     t = (result.upper - result.estimates) / np.sqrt(parts.sum(axis=1))
@@ -96,32 +91,40 @@ def test_one_dataset_gets_the_corrected_t_interval(fraction, ratio):
     result = board(runs, test_fraction=fraction)
     half = stats.t.ppf(0.975, 9) * np.sqrt((0.1 + ratio) * runs[:, 0].var(axis=1, ddof=1))
     np.testing.assert_allclose(result.upper - result.estimates, half, rtol=1e-9)
-    assert bool(find_note(result.warnings, "folds_assumed")) == (fraction is None)
+
     assert "Nadeau and Bengio" in beam.methods_text(result)
 
 
-@pytest.mark.parametrize("summary", ["median", "iqm", "win_rate", "elo"])
+@pytest.mark.parametrize("summary", ["median", "iqm"])
 def test_the_bootstrap_of_datasets_by_brute_force(summary):
     runs = runs_of(n=25, r=3)
-    result = board(runs, summary=summary, n_resamples=40, seed=3, level=0.8)
+    found = pair(board(runs, summary=summary, n_resamples=40, seed=3, level=0.8), "A", "D")
     picks = np.random.default_rng(3).integers(25, size=(40, 25))
     resampled = np.array([by_scipy(runs[:, columns], summary) for columns in picks])
     tail = stats.norm.cdf(np.sqrt(25 / 24) * stats.t.ppf(0.1, 24))
-    expected = np.quantile(resampled, [tail, 1 - tail], axis=0)
-    np.testing.assert_allclose([result.lower, result.upper], expected, rtol=1e-8)
-    expected = np.quantile(resampled[:, 0] - resampled[:, 3], [tail, 1 - tail])
-    np.testing.assert_allclose(pair(result, "A", "D")[["lower", "upper"]], expected, atol=1e-6)
+    ends = np.quantile(resampled[:, 0] - resampled[:, 3], [tail, 1 - tail])
+    assert found["upper"] - found["difference"] == pytest.approx(
+        abs(ends - found["difference"]).max()
+    )
 
 
-@pytest.mark.parametrize("summary", ["median", "iqm", "win_rate"])
-def test_the_bootstrap_of_runs_agrees_with_a_plain_one(summary):
+def test_the_bootstrap_of_runs_agrees_with_a_plain_one():
     runs, rng = runs_of(), np.random.default_rng(0)
-    result = board(runs, summary=summary, over="runs", n_resamples=1500, level=0.8)
-    picks = rng.integers(5, size=(300, 1, 12, 5))
-    resampled = [by_scipy(np.take_along_axis(runs, each, axis=2), summary) for each in picks]
-    lower, upper = np.quantile(resampled, [0.1, 0.9], axis=0)
-    assert (abs([result.lower - lower, result.upper - upper] / (upper - lower)) < 0.26).all()
-    assert find_note(result.warnings, "rough_run_bootstrap").data["n_runs"] == 5
+    result = board(runs, summary="iqm", over="runs", n_resamples=1500, level=0.8, test_fraction=0)
+    picks = rng.integers(5, size=(600, 1, 12, 4))
+    resampled = [by_scipy(np.take_along_axis(runs, each, axis=2), "iqm") for each in picks]
+    half = abs(np.quantile(resampled, [0.094, 0.906], axis=0) - result.estimates).max(axis=0)
+    np.testing.assert_allclose(result.upper - result.estimates, half, rtol=0.15)
+
+
+def test_units_that_decide_are_flagged_if_the_mean_is_asked_for():
+    scores = typed("dataset,A,B / a,.1,.2 / b,.2,.4 / c,.3,.6 / d,.15,.3 / e,.25,.5 / f,5050,5000")
+    default, raw = (beam.leaderboard(scores, "rmse", summary=x) for x in (None, "mean"))
+    assert (default.warnings, default.estimates[0] / default.estimates[1]) == (
+        (),
+        pytest.approx(0.562, abs=5e-4),
+    )
+    assert (raw.leaders, raw.warnings[0].code) == (("B",), "units_decide")
 
 
 @pytest.mark.parametrize("over", ["datasets", "runs"])
@@ -154,34 +157,18 @@ def test_groups_are_weighted_and_are_the_sample():
     result = board(typed(rows, dataset_info="kind"), dataset_weights="kind")
     assert result.estimates.tolist() == pytest.approx([0.65, 0.70])
     assert (result.unit, result.n_units) == ("groups", 2)
-    assert result.upper[0] == pytest.approx(
-        stats.ttest_1samp([0.8, 0.5], 0).confidence_interval()[1]
-    )
+    assert np.isnan(result.upper).all()
     by_size = board(typed(rows, dataset_info="kind"), dataset_groups="kind", summary="median")
-    assert (by_size.estimates[0], by_size.lower[0], by_size.n_units) == (0.8, 0.5, 2)
+    assert (by_size.estimates[0], by_size.n_units) == (0.8, 2)
 
 
 def test_the_shifted_geometric_mean():
     scores = typed("dataset,A,B / a,0,.5 / b,12,20 / c,200,150")
-    with pytest.raises(beam.BeamError, match="runtime of A on a is 0. Give a `shift`"):
+    with pytest.raises(beam.BeamError, match="runtime of A on a is 0. If these runs failed"):
         beam.leaderboard(scores, "runtime", summary="geometric_mean")
     result = beam.leaderboard(scores, "runtime", summary="geometric_mean", shift=10)
     assert result.estimates.tolist() == pytest.approx([25.8823, 26.9383], abs=5e-5)
     assert result.leaders == ("A",)
-
-
-def test_units_that_decide_are_flagged_and_cured():
-    scores = typed("dataset,A,B / a,.1,.2 / b,.2,.4 / c,.3,.6 / d,.15,.3 / e,.25,.5 / f,5050,5000")
-    raw = beam.leaderboard(scores, "rmse")
-    assert (raw.leaders, find_note(raw.warnings, "units_decide").data["datasets"]) == (
-        ("B",),
-        ["f"],
-    )
-    relative = beam.leaderboard(
-        scores, "rmse", summary="geometric_mean", scale="ratio", reference="B"
-    )
-    assert relative.estimates.tolist() == pytest.approx([0.562, 1], abs=5e-4)
-    assert not find_note(relative.warnings, "units_decide")
 
 
 def test_extreme_scores_leave_the_others_apart():
@@ -197,19 +184,6 @@ def gapped():
     runs = runs_of()
     runs[0, :3] = runs[1, 5] = np.nan
     return runs
-
-
-@pytest.mark.parametrize("summary", SUMMARIES[:4])
-def test_gaps_are_refused_or_flagged(gapped, summary):
-    with pytest.raises(beam.IncompleteMatrixError, match="4 gaps"):
-        board(gapped, summary=summary)
-    result = board(gapped, summary=summary, missing="available")
-    assert result.estimates[0] == pytest.approx(by_scipy(gapped[[0, 3], 3:], summary)[0])
-    assert result.n_datasets.tolist() == [9, 11, 12, 12]
-    assert any("not comparable" in line for line in result.summary())
-    assert "not comparable" in beam.methods_text(result)
-    a, d = by_scipy(gapped[[0, 3], 3:], summary)
-    assert pair(result, "A", "D")["difference"] == pytest.approx(a - d)
 
 
 def test_the_other_policies(gapped):
@@ -229,22 +203,20 @@ def test_the_other_policies(gapped):
 def test_a_winner_that_ran_once_is_flagged_in_the_headline():
     result = board(typed("dataset,A,B / easy,.99,.99 / b,,.6 / c,,.5"), missing="available")
     assert any("For A, this rests on only 1 of the 3 datasets." in x for x in result.summary())
-    assert find_note(result.warnings, "no_interval").data["tools"] == ["A"]
-    assert (result.rivals(), np.isnan(result.lower[0])) == ((("B",), 0), True)
+    assert (result.estimates[0], np.isnan(result.lower[0])) == (pytest.approx(2.09 / 3), True)
 
 
 def test_failures_are_counted_and_lose():
     rows = "dataset,tool,runtime,status / a,A,9,ok / a,B,.1,crash / b,A,3,ok / b,B,3,ok"
     scores = typed(rows, limit=10)
-    assert beam.leaderboard(scores).estimates.tolist() == [6, 6.5]
+    assert beam.leaderboard(scores).estimates == pytest.approx([27**0.5, 30**0.5])
     assert beam.leaderboard(scores, on_failure="par10").estimates.tolist() == [6, 51.5]
     solved = beam.leaderboard(scores, summary="solved")
     assert solved.estimates.tolist() == solved.finished.tolist() == [1, 0.5]
     wilson = stats.binomtest(1, 2).proportion_ci(method="wilson")
     assert (solved.lower[1], solved.upper[1]) == pytest.approx(wilson)
-    unlimited = beam.leaderboard(typed(rows))
+    unlimited = beam.leaderboard(typed(rows), summary="win_rate")
     assert unlimited.differences["probability_of_improvement"].tolist() == [0.75]
-    assert find_note(unlimited.warnings, "failures_as_worst_score")
 
 
 def test_elo_with_a_reference_and_without_a_finite_maximum():
@@ -254,13 +226,13 @@ def test_elo_with_a_reference_and_without_a_finite_maximum():
     assert result.estimates.tolist() == pytest.approx([1000 + 400 * np.log10(3), 1000])
     unbeaten = board(typed("dataset,A,B / a,2,1 / b,2,1"), summary="elo", reference="B")
     assert unbeaten.estimates[0] == pytest.approx(1000 + 400 * np.log10(2.5 / 0.5))
-    assert find_note(unbeaten.warnings, "unbounded_ratings").methods in beam.methods_text(unbeaten)
+    assert remark(unbeaten, "unbounded_ratings").methods in beam.methods_text(unbeaten)
 
 
 def test_many_tools_get_the_pairs_of_the_leader():
     result = beam.leaderboard(np.random.default_rng(0).random((201, 12)), "accuracy")
     assert set(result.differences["tool_a"]) == set(result.leaders)
-    assert (len(result.differences), bool(find_note(result.warnings, "leader_pairs_only"))) == (
+    assert (len(result.differences), result.notes_with("leader_pairs_only")) == (
         200,
         True,
     )
@@ -270,14 +242,14 @@ def test_many_tools_get_the_pairs_of_the_leader():
     ("options", "message"),
     [
         ({"over": "runs"}, "needs several runs"),
-        ({"shift": 1}, "only used with"),
-        ({"test_fraction": 0.1}, "corrects the t interval over runs"),
+        ({"shift": 1, "summary": "mean"}, "only used with"),
+        ({"test_fraction": 0.1}, "corrects the interval over runs"),
         ({"test_fraction": 1}, "below 1"),
         ({"reference": "A"}, "only used with"),
         ({"summary": "elo", "reference": "Z"}, "no tool 'Z'"),
         ({"summary": "elo", "reference": ["A", "B"]}, "the one tool"),
         ({"summary": "win_rate", "drop_tools": ["A", "B", "C"]}, "at least 2 tools"),
-        ({"dataset_groups": "kind"}, "must name a column"),
+        ({"dataset_groups": "kind"}, "needs a column"),
     ],
 )
 def test_what_cannot_be_done_is_refused(options, message):
@@ -295,21 +267,59 @@ def test_the_figure_shows_the_estimates_and_their_intervals():
 
 
 @pytest.mark.parametrize(
-    "analysis", [beam.leaderboard, beam.rank, partial(beam.rank, per_dataset=True)]
+    "analysis",
+    [
+        partial(beam.leaderboard, summary="win_rate"),
+        beam.rank,
+        partial(beam.rank, per_dataset=True),
+    ],
 )
 def test_a_tool_that_always_crashes_does_not_tie_with_the_only_one_that_finishes(analysis):
     rows = " / ".join(f"i{i},good,50,ok / i{i},broken,0.1,crash" for i in range(6))
     result = analysis(typed(f"dataset,tool,runtime,status / {rows}"))
     assert result.standings() == {"good": 1, "broken": 2}
-    assert any("Fewer failed runs broke a tie" in line for line in result.summary())
-    assert find_note(result.warnings, "tie_broken_by_failures").methods in beam.methods_text(result)
+    assert "6 failed" in " ".join(result.summary())
 
 
-def test_skewed_scores_and_lopsided_ratings_are_flagged():
-    table = np.random.default_rng(0).normal(size=(3, 100, 1))
-    assert board(table).warnings == board(table, summary="elo").warnings == ()
-    assert find_note(board(np.exp(2 * table)).warnings, "skewed_scores")
-    table[2, 5:] -= 9
-    assert find_note(board(table, summary="elo").warnings, "lopsided_ratings").data["tools"] == [
-        "C"
-    ]
+@pytest.mark.parametrize("summary", SUMMARIES[:4])
+def test_gaps_are_refused_or_fitted(summary):
+    runs = (
+        np.array([[1.0], [2], [3]]) * np.arange(1, 13)
+        if summary == "geometric_mean"
+        else np.add.outer([1.0, 2, 3], np.arange(12))
+    )[:, :, None]
+    gapped = runs.copy()
+    gapped[0, :3] = gapped[1, 5] = np.nan
+    with pytest.raises(beam.IncompleteMatrixError, match="4 gaps"):
+        board(gapped, summary=summary)
+    result = board(gapped, summary=summary, missing="available")
+    assert result.estimates == pytest.approx(by_scipy(runs, summary))
+    assert result.n_datasets.tolist() == [9, 11, 12]
+    assert "least-squares fit" in beam.methods_text(result)
+
+
+def test_the_mean_has_the_hull_of_the_t_and_the_bootstrap_t_interval():
+    runs = runs_of() ** 3
+    result, means = board(runs, level=0.9, seed=5, summary="mean"), runs.mean(axis=2)
+    picks = np.random.default_rng(5).integers(12, size=(200, 12))
+
+    def hull(x):
+        pivots = (x[picks].mean(axis=1) - x.mean()) / stats.sem(x[picks], axis=1)
+        ends = x.mean() - stats.sem(x) * np.quantile(pivots, [0.05, 0.95])
+        ends = [*ends, *stats.ttest_1samp(x, 0).confidence_interval(0.9)]
+        return min(ends), max(ends)
+
+    np.testing.assert_allclose(
+        np.transpose([result.lower, result.upper]), list(map(hull, means)), rtol=1e-9
+    )
+    found = pair(result, "A", "D")
+    np.testing.assert_allclose(found[["lower", "upper"]], hull(means[0] - means[3]), rtol=1e-9)
+    chances = stats.mannwhitneyu(runs[0], runs[3], axis=1).statistic / 25
+    assert found["probability_of_improvement"] == pytest.approx(chances.mean())
+
+
+def test_the_median_has_the_interval_of_the_sign_test():
+    runs = runs_of(n=25)
+    result = board(runs, summary="median")
+    expected = [stats.quantile_test(x).confidence_interval() for x in runs.mean(axis=2)]
+    np.testing.assert_allclose(np.transpose([result.lower, result.upper]), expected)

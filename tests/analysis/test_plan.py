@@ -8,10 +8,9 @@ from click.testing import CliRunner
 from scipy.stats import norm
 
 import beam
-from beam._core.errors import find_note
 from beam.cli import main
 from beam.stats._posterior import Draws, chance_of_order, log_priorities, needed_pairs
-from tests.support.runs import loaded, random_runs
+from tests.support.runs import loaded, random_runs, remark
 
 pytestmark = pytest.mark.filterwarnings("ignore::beam.BeamWarning")
 DATASETS = [f"d{d:02}" for d in range(40)]
@@ -69,8 +68,6 @@ def test_it_says_when_the_question_is_settled():
     assert (sure.settled, sure.certain, len(sure.next_runs)) == (True, True, 0)
     assert "No further run could change first place" in beam.methods_text(sure)
     assert plan(table(lacking=0)).certain
-    small = plan(table((9, 6, 0)).iloc[:, :25], top=1)
-    assert "The model is in doubt here, because the table is small" in " ".join(small.summary())
 
 
 def test_failures_are_last_and_cells_that_do_not_apply_are_never_proposed():
@@ -80,7 +77,7 @@ def test_failures_are_last_and_cells_that_do_not_apply_are_never_proposed():
     runs.loc[(runs.tool == "B") & runs.score.isna(), "status"] = "not_applicable"
     result = plan(runs, n_runs=99)
     assert result.next_runs.tool.value_counts().to_dict() == {"C": 10, "D": 10, "E": 10}
-    assert find_note(result.warnings, "cells_do_not_apply").data["n_cells"] == 10
+    assert "10 cells" in remark(result, "cells_do_not_apply").text
     assert result.posterior.mean_ranks[0] == pytest.approx((10 * 5 + 30) / 40, abs=0.05)
 
 

@@ -18,15 +18,8 @@ def test_the_default_ranking_equals_one_by_hand():
     expected = ((means - means.min()) / (means.max() - means.min())).mean(axis=1)
     result = beam.rank(CLUSTERING, on_failure="gap")
     np.testing.assert_allclose(result.result.composite, expected, rtol=1e-12)
-    assert result.top_tool == expected.idxmax() == result.to_dict()["ranking"][0]["tool"]
-
-
-def test_means_over_different_datasets_bring_a_warning():
-    scores = one_metric([[0.90, None], [0.95, 0.50]])
-    with pytest.warns(beam.BeamWarning, match="puts A ahead of B, but B wins where both ran"):
-        assert beam.rank(scores, sensitivity=False).top_tool == "A"
-    by_rank = beam.rank(scores, sensitivity=False, across_datasets="rank")
-    assert (by_rank.top_tool, by_rank.warnings) == ("B", ())
+    assert result.top_tool is None  # The failures, taken as gaps, decide.
+    assert expected.idxmax() == result.to_dict()["ranking"][0]["tool"]
 
 
 def test_means_that_differ_from_ranks_are_not_blamed_on_gaps():
@@ -37,9 +30,9 @@ def test_means_that_differ_from_ranks_are_not_blamed_on_gaps():
     )
 
 
-def test_tools_that_share_no_dataset_bring_a_warning():
-    with pytest.warns(beam.BeamWarning, match="share no dataset"):
-        beam.rank(one_metric([[1, None], [None, 2]]), sensitivity=False)
+def test_tools_that_share_no_dataset_have_no_winner():
+    result = beam.rank(one_metric([[1, None], [None, 2]]))
+    assert (result.top_tool, "share no dataset" in str(result)) == (None, True)
 
 
 def test_adjusted_ranks_are_not_put_on_the_cards_log_scale():

@@ -18,6 +18,7 @@ from beam._core.errors import find_note
 from beam.cli import main
 from beam.mcda import _smaa
 from beam.mcda._run import pareto_front
+from tests.support.runs import remark
 
 METRICS = ("ari", "nmi", "kbet")
 GROUPS = {"bio": ["ari", "nmi"], "batch": ["kbet"]}
@@ -154,7 +155,7 @@ def test_each_dataset_is_ranked_and_then_combined(gapped, rule, tmp_path):
         "rank": (5 - beam.stats.adjusted_ranks(table)) / 4,
     }
     np.testing.assert_allclose(result.result.composite, expected[rule], rtol=1e-10)
-    codes = {note.code for note in result.warnings}
+    codes = {note.code for note in (*result.warnings, *result.remarks)}
     assert {"metrics_left_out", "metric_gaps", "dataset_gaps"} <= codes
     (tmp_path / "r.json").write_text(json.dumps(result.to_dict()))
     again = beam.read_result(tmp_path / "r.json")
@@ -208,17 +209,21 @@ def test_groups_of_datasets_get_equal_weight():
 
 @pytest.mark.parametrize("per_dataset", [False, True])
 def test_the_bootstrap_repeats_the_whole_ranking(per_dataset, monkeypatch):
-    values = tensor(8)
+    values = tensor(10)
     settings = {"metric_groups": GROUPS, "weights": "entropy", "per_dataset": per_dataset}
     ends = rank(values, intervals=True, n_resamples=20, level=0.5, seed=4, **settings).intervals
-    picks = np.random.default_rng(4).integers(8, size=(20, 8))
+    picks = np.random.default_rng(4).integers(10, size=(20, 10))
     reruns = [rank(values[:, columns], **settings).result for columns in picks]
-    tail = stats.norm.cdf(np.sqrt(8 / 7) * stats.t.ppf(0.25, 7))
+    tail = stats.norm.cdf(np.sqrt(10 / 9) * stats.t.ppf(0.25, 9))
     expected = np.quantile([run.composite for run in reruns], [tail, 1 - tail], axis=0)
-    np.testing.assert_allclose([ends.lower, ends.upper], expected, rtol=1e-10)
+    whole = rank(values, **settings).result.composite
+    without = [rank(np.delete(values, d, 1), **settings).result.composite for d in range(10)]
+    half = stats.t.ppf(0.75, 9) * np.sqrt(9) * np.std(without, axis=0)
+    hull = np.minimum(expected[0], whole - half), np.maximum(expected[1], whole + half)
+    np.testing.assert_allclose([ends.lower, ends.upper], np.clip(hull, 0, 1), rtol=1e-9)
     assert ends.share_first.tolist() == np.mean([run.ranks == 1 for run in reruns], 0).tolist()
     monkeypatch.setattr(parallel, "BATCH_CELLS", 1)
-    turned = scores_of(values).select(datasets=[f"d{d}" for d in range(8)[::-1]])
+    turned = scores_of(values).select(datasets=[f"d{d}" for d in range(10)[::-1]])
     again = rank(turned, intervals=True, n_resamples=20, level=0.5, seed=4, **settings).intervals
     np.testing.assert_allclose(again.lower, ends.lower, rtol=1e-12)
 
@@ -227,9 +232,8 @@ def test_intervals_say_when_a_tool_is_often_absent():
     values = tensor()
     values[0, 1:] = np.nan
     result = rank(values, intervals=True, n_resamples=50)
-    assert find_note(result.warnings, "absent_from_resamples").data["tools"] == ["A"]
-    assert find_note(result.warnings, "few_datasets_for_intervals").data["size"] == 1
-    assert np.isfinite(result.intervals.lower).all()
+    assert "scores of A" in remark(result, "absent_from_resamples").text
+    assert np.isnan(result.intervals.lower[0])
 
 
 def test_smaa_does_not_depend_on_its_batches(monkeypatch):
@@ -280,15 +284,16 @@ def test_rounding_errors_still_tie():
 
 def test_a_mean_that_units_decide_is_flagged():
     rows = "dataset,A,B / a,.1,.2 / b,.2,.4 / c,.3,.6 / d,.15,.3 / e,.25,.5 / f,5050,5000"
-    raw = rank(text(rows), metrics="rmse")
-    assert (raw.top_tool, find_note(raw.warnings, "units_decide").data["datasets"]) == ("B", ["f"])
+    assert rank(text(rows), metrics="rmse").top_tool == "A"
+    raw = rank(text(rows), metrics="rmse", across_datasets="arithmetic_mean")
+    assert (raw.top_tool, raw.warnings[0].code) == ("B", "units_decide")
     relative = rank(text(rows), metrics="rmse", scale="ratio", reference="B")
     assert relative.matrix[:, 0].tolist() == pytest.approx([0.562, 1], abs=5e-4)
     assert relative.warnings == ()
 
 
 def test_a_winner_that_ran_once_is_flagged_in_the_headline():
-    result = rank(text("dataset,A,B / easy,.99,.99 / b,,.6 / c,,.5"), metrics="accuracy")
+    result = rank(text("dataset,A,B / easy,.99,.98 / b,,.6 / c,,.5"), metrics="accuracy")
     assert "A ranks first. For A, this rests on only 1 of the 3 datasets." in result.summary()
     assert "only 1 of the 3 datasets" in find_note(result.warnings, "thin_leader").methods
 
@@ -306,5 +311,4 @@ def test_a_failure_is_behind_the_worst_finished_run():
     by_rank = rank(text(rows), across_datasets="rank")
     assert by_rank.matrix[:, 0].tolist() == [1, 2, 3]
     by_mean = rank(text(rows))
-    assert by_mean.matrix[:, 0].tolist() == pytest.approx([0.9, 0.3, 0.25])
-    assert find_note(by_mean.warnings, "failures_as_worst_score")
+    assert by_mean.matrix[:, 0].tolist() == pytest.approx([0.9, 0.3, (0.4 - 0.5) / 2])

@@ -87,7 +87,14 @@ def test_compare_as_json():
         assert found == beam.compare(TABLE, "ari", missing="available", adjust="bh").to_dict()
     assert found["format_version"] == 2
     assert {"method", "statistic", "df", "p_value"} <= set(found["omnibus"])
-    assert set(found["ranking"][0]) == {"tool", "mean_rank", "n_datasets", "significant_wins"}
+    assert set(found["ranking"][0]) == {
+        "tool",
+        "mean_rank",
+        "n_datasets",
+        "position_from",
+        "position_to",
+        "significant_wins",
+    }
     assert len(found["pairwise"]["p_value"]) == 66
 
 
@@ -98,6 +105,8 @@ def test_a_wide_table_on_standard_input():
             "tool": "A",
             "mean_rank": 1,
             "n_datasets": 2,
+            "position_from": 1,
+            "position_to": 3,
             "significant_wins": 0,
         }
     ranking = as_json(
@@ -120,7 +129,7 @@ def test_warnings_go_to_standard_error():
         "--pairwise",
     )
     assert result.stdout.startswith("tool_a,tool_b,n,")
-    assert "Warning: Last place" in result.stderr
+    assert "Warning: Failed runs are treated as gaps" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def test_a_result_opens_even_if_it_is_larger_than_any_table(tmp_path, monkeypatc
 
 def test_ranks_with_gaps_are_refused_before_a_tool_by_tool_matrix_is_made():
     scores = table(limits.PAIRED_TOOLS + 1)
-    with pytest.raises(beam.BeamError, match="5,001 tools for ranks with gaps is above"):
+    with pytest.raises(beam.BeamError, match="5,001 tools for an analysis with gaps is above"):
         beam.results(scores[1:], "accuracy")
 
 

@@ -10,7 +10,7 @@ import beam
 from beam._core.errors import find_note
 from benchmarks.simulation._tools import Study
 from benchmarks.simulation.runs import gains, ucr_runs
-from tests.support.runs import loaded, random_runs, typed
+from tests.support.runs import loaded, random_runs, remark, typed
 from tests.support.tables import EXAMPLE, one_metric
 
 
@@ -36,7 +36,7 @@ def test_a_tool_does_not_win_by_lacking_its_hard_fold(missing, absent):
     text = beam.methods_text(result)
     assert "Of the 48 runs, 8 were missing." in text
     assert "no score was missing" not in text
-    assert find_note(result.warnings, "missing_runs").data["n_runs"] == 8
+    assert beam.leaderboard(hard_fold(absent), missing=missing).leaders == ("B",)
 
 
 def test_gaps_sees_the_missing_runs():
@@ -46,12 +46,6 @@ def test_gaps_sees_the_missing_runs():
     assert report.positions["available"].tolist() == report.positions["worst"].tolist() == [2, 1]
     assert not report.only.bounds.always_better.any()
     assert "no gaps" not in repr(report) + beam.methods_text(report)
-
-
-def test_a_mean_warns_where_it_reverses_the_shared_runs():
-    result = beam.difficulty(hard_fold())
-    assert find_note(result.warnings, "means_reverse_pairs").data["n_pairs"] == 8
-    assert "the mean of the runs that it had there" in beam.methods_text(result)
 
 
 @pytest.mark.parametrize(
@@ -117,10 +111,10 @@ SOLVERS = (
 @pytest.mark.parametrize(
     ("options", "times", "scores", "words"),
     [
-        ({}, (100, 100), (0.6, 0.7), "the worst finished score of its dataset for f1"),
+        ({}, (100, 100), (0, 0), "the worst possible score (0) for f1"),
         ({"on_failure": "gap"}, (np.nan,) * 2, (np.nan,) * 2, "treated as gaps"),
-        ({"on_failure": "par2"}, (200, 200), (0.6, 0.7), "2 times the time limit of 100 (PAR2)"),
-        ({"on_failure": "PAR10"}, (1000, 1000), (0.6, 0.7), "ranked last for f1"),
+        ({"on_failure": "par2"}, (200, 200), (0, 0), "2 times the time limit of 100 (PAR2)"),
+        ({"on_failure": "PAR10"}, (1000, 1000), (0, 0), "(0) for f1"),
         ({"on_failure": {"f1": 0, "runtime": "500"}}, (500, 500), (0, 0), "a score of 0 for f1"),
         ({"on_failure": "fallback", "fallback": "C"}, (30, 40), (0.6, 0.7), "the score of C"),
     ],
@@ -160,14 +154,14 @@ def test_a_fallback_stands_in_fold_by_fold_or_else_by_its_mean():
     table = "tool,dataset,fold,f1 / A,x,1,crash / A,x,2,.9 / A,x,3,crash / B,x,1,.2 / B,x,2,.4"
     result = beam.gaps(typed(table), on_failure="fallback", fallback="B")
     assert result.prepared.metric.runs.dense()[0, 0] == pytest.approx([0.2, 0.9, 0.3])
-    assert find_note(result.warnings, "fallback_mean").data["n_runs"] == 1
+    assert "For 1 failed run" in remark(result, "fallback_mean").text
 
 
 def test_a_short_limit_does_not_make_a_time_out_cheap():
     table = "tool,dataset,runtime / A,x,>10 / B,x,50 / C,x,>100 / D,x,5"
     result = beam.gaps(typed(table), on_failure="par2")
     assert result.prepared.values.ravel().tolist() == [20, 20, 20, 5]
-    assert find_note(result.warnings, "censored").data["n_runs"] == 1
+    assert "added 1 time-out" in remark(result, "censored").text
     bounds = beam.gaps(typed(table)).only.bounds
     assert (bounds.best.tolist(), bounds.worst.tolist()) == ([2, 2, 3, 1], [4, 3, 4, 1])
 
@@ -175,7 +169,7 @@ def test_a_short_limit_does_not_make_a_time_out_cheap():
 def test_a_dataset_on_which_every_run_failed_is_a_tie():
     scores = typed("tool,dataset,f1 / A,x,.9 / B,x,.8 / A,y,crash / B,y,OOM")
     assert beam.compare(scores).mean_ranks.tolist() == [1.25, 1.75]
-    assert find_note(beam.difficulty(scores).warnings, "no_finished_run").data["datasets"] == ["y"]
+    assert beam.leaderboard(scores).estimates.tolist() == [0.45, 0.4]
 
 
 def test_a_run_that_gave_several_metrics_is_counted_once():
@@ -236,37 +230,6 @@ def test_losing_the_hardest_resamples_of_ucr_gains_no_tenth_of_a_rank(shared):
     assert failed < 0
 
 
-def test_the_headline_says_when_means_reverse_pairs():
-    assert "reversed 8 results of a pair" in " ".join(beam.leaderboard(hard_fold()).summary())
-    assert "reversed" not in " ".join(beam.compare(hard_fold()).summary())
-
-
-@pytest.mark.parametrize("analysis", [beam.rank, beam.leaderboard])
-@pytest.mark.parametrize(
-    ("scale", "code"), [(None, "failures_as_worst_score"), ("min_max", "failures_as_zero")]
-)
-def test_the_paper_is_told_where_failing_can_pay(analysis, scale, code):
-    scores = {"A": (0.9, 0.9, 0.9), "B": (0.8, 0.8, 0.85), "C": (0.82, 0.82, 0.1)}
-    rows = [(t, f"d{d}", x, "ok") for t, row in scores.items() for d, x in enumerate(row)]
-    runs = pd.DataFrame(rows, columns=["tool", "dataset", "accuracy", "status"])
-    assert analysis(runs, scale=scale).standings()["C"] == 3
-    runs.loc[8, "status"] = "crash"
-    result = analysis(runs, scale=scale)
-    assert result.standings()["C"] == 2
-    assert find_note(result.warnings, code)
-    assert "can flatter a tool that fails" in beam.methods_text(result)
-
-
-def test_a_stand_in_names_only_the_cells_that_get_it():
-    rows = [("A", "d0", 1, "timeout"), ("B", "d0", 1, "timeout")]
-    rows += [("A", "d1", 5, "ok"), ("B", "d1", 1, "crash")]
-    runs = pd.DataFrame(rows, columns=["tool", "dataset", "runtime", "status"])
-    note = find_note(beam.rank(runs).warnings, "failures_as_worst_score")
-    assert "(B on d1)" in note
-    assert "`limit`" in note
-    assert note.data["n_tied"] == 1
-
-
 def test_a_shorter_limit_censors_nothing_if_no_run_reached_it():
     rows = [("A", "d0", 80, "ok", 100), ("B", "d0", 1, "crash", 60)]
     rows += [("A", "d1", 80, "ok", 100), ("B", "d1", 60, "timeout", 60)]
@@ -275,20 +238,3 @@ def test_a_shorter_limit_censors_nothing_if_no_run_reached_it():
     assert found.mean_ranks.tolist() == [1.25, 1.75]
     assert found.bounds.worst.tolist() == [1.5, 2]
     assert beam.rank(loaded(runs), across_datasets="rank").matrix.tolist() == [[1.25], [1.75]]
-
-
-@pytest.mark.parametrize(
-    ("failing", "text"),
-    [
-        (5, "15 of the 48 runs failed: 5 of t5, 4 of t4, 3 of t3, 2 of t2 and 1 of t1."),
-        (6, "21 of the 56 runs failed: 6 of t6, 5 of t5, 4 of t4, 3 of t3 and 3 of 2 other tools."),
-    ],
-)
-def test_the_failures_in_the_warning_add_up(failing, text):
-    rows = [
-        f"t{i},d{d}," + (",crash" if d < i else f"0.{i + 1}{d},ok")
-        for i in range(failing + 1)
-        for d in range(8)
-    ]
-    result = beam.compare(typed(" / ".join(["tool,dataset,accuracy,status", *rows])))
-    assert any(note.startswith(text) for note in result.warnings)

@@ -71,7 +71,7 @@ def outcomes(table):
     return np.array(found, float).reshape(k, k, n)
 
 
-def assert_follows(blocks, expected):
+def assert_follows(blocks, expected, differences=None):
     assert (blocks.centred == -np.nansum(expected, axis=1)).all()
     assert (blocks.totals[0] == blocks.centred.sum(axis=1)).all()
     assert blocks.totals[1] == (blocks.centred**2).sum()
@@ -83,7 +83,9 @@ def assert_follows(blocks, expected):
     table, a, b = blocks.paired(first, second)
     signs = np.where(table[a] == table[b], 0, np.where(table[a] < table[b], 1.0, -1.0))
     signs[np.isnan(table[a]) | np.isnan(table[b])] = np.nan
-    np.testing.assert_array_equal(signs, expected[first, second])
+    np.testing.assert_array_equal(
+        signs, (expected if differences is None else differences)[first, second]
+    )
 
 
 @given(seeds, st.integers(1, 4))
@@ -126,7 +128,9 @@ def timed(seed, k, n, r, limits):
 
 
 def censored(runs, limit):
-    return [FAILED if x != FAILED and x > limit else x for x in runs]
+    """The total time with the limit in place of each time-out, and the number of time-outs."""
+    late = [x == FAILED or x > limit for x in runs]
+    return sum(limit if out else x for x, out in zip(runs, late, strict=True)), sum(late)
 
 
 @given(seeds, st.integers(1, 3))
@@ -135,12 +139,15 @@ def test_unequal_limits_censor_each_pair_for_ranks_and_each_dataset_for_tests(se
     table = timed(seed, 4, 3, r, limits)
     data = prepared(table, limits)
     for for_tests in (True, False):
-        expected = np.empty((4, 4, 3))
+        expected, differences = np.empty((2, 4, 4, 3))
         for i, j, d in np.ndindex(4, 4, 3):
             stopped = [limits[t] for t in (i, j) if FAILED in table[t, d]]
             limit = 2 if for_tests else min(stopped, default=np.inf)
-            expected[i, j, d] = outcome(censored(table[i, d], limit), censored(table[j, d], limit))
-        assert_follows(data.metric.tested if for_tests else data.metric.ranked, expected)
+            a, b = censored(table[i, d], limit), censored(table[j, d], limit)
+            expected[i, j, d], differences[i, j, d] = (a < b) - (a > b), np.sign(b[0] - a[0])
+        assert_follows(
+            data.metric.tested if for_tests else data.metric.ranked, expected, differences
+        )
 
 
 def possible_keys(runs, beyond):

@@ -154,7 +154,7 @@ def test_bad_weights_are_refused(given, message):
         beam.rank(grouped(), dataset_weights=given)
 
 
-@pytest.mark.parametrize("analysis", ["compare", "gaps", "difficulty"])
+@pytest.mark.parametrize("analysis", ["bayes", "gaps", "difficulty"])
 def test_an_analysis_that_cannot_honour_weights_refuses_them(analysis):
     with pytest.raises(beam.BeamError, match=f"{analysis} counts every dataset once"):
         getattr(beam, analysis)(grouped(), dataset_weights="domain")
@@ -165,24 +165,24 @@ UNITS = np.array([[0.1, 0.2, 0.3, 0.15, 0.25, 5050], [0.2, 0.4, 0.6, 0.3, 0.5, 5
 
 def units_note(table, metric="rmse", **options):
     with collecting() as notes:
-        warn_if_units_decide(prepared(one_metric(table, metric=metric), **options), 0, "mean")
+        warn_if_units_decide(
+            prepared(one_metric(table, metric=metric), **options).metric, "The mean"
+        )
     return find_note(notes, "units_decide")
 
 
-def test_a_warning_names_the_dataset_whose_units_decide():
-    note = units_note(UNITS)
-    assert note.data["datasets"] == ["d6"]
-    assert 'scale="ratio"' in note
+def test_a_warning_says_when_units_decide():
+    assert 'scale="log"' in units_note(UNITS)
     assert units_note(UNITS, scale="ratio", reference="B") is None
     assert units_note(UNITS[:, :5]) is None
     assert units_note([[0.5, 0.5, 0.5, 0.1], [0.501, 0.502, 0.501, 0.9]], "accuracy") is None
-    assert units_note(np.outer([1, 1.1], np.logspace(0, 4, 30))).data["datasets"] == []
+    assert units_note(np.outer([1, 1.1], np.logspace(0, 4, 30)))
 
 
 def test_wilcoxon_on_raw_differences_has_that_warning_too():
     scores = one_metric(UNITS, metric="rmse", polarity="lower_is_better")
-    assert find_note(beam.compare(scores).warnings, "units_decide")
-    assert not find_note(beam.compare(scores, scale="log").warnings, "units_decide")
+    assert find_note(beam.compare(scores, posthoc="wilcoxon").warnings, "units_decide")
+    assert not find_note(beam.compare(scores).warnings, "units_decide")
 
 
 def test_a_dataset_that_lacks_a_metric_does_not_look_easier_on_shared_metrics():

@@ -13,7 +13,9 @@ from beam._core.codec import jsonable
 V1 = Path(__file__).with_name("v1")
 RERUNS = {
     "rank": lambda folder: beam.run(folder / "beam.yaml"),
-    "compare": lambda folder: beam.compare(folder / "scores.csv", "f1", missing="available"),
+    "compare": lambda folder: beam.compare(
+        folder / "scores.csv", "f1", missing="available", posthoc="wilcoxon", zero_method="wilcox"
+    ),
     "gaps": lambda folder: beam.gaps(folder / "scores.csv", "f1"),
     "difficulty": lambda folder: beam.difficulty(
         folder / "scores.csv", list("xxyy"), metrics=["f1", "runtime"]
@@ -48,7 +50,7 @@ def test_a_stored_result_opens_whole_and_is_reproduced(kind, tmp_path):
     assert_holds(RERUNS[kind](shutil.copytree(V1, tmp_path / "v1")).to_dict(), stored)
 
 
-def test_a_stored_project_opens_whole_and_is_reproduced(tmp_path):
+def test_a_stored_project_opens_whole_and_runs_again(tmp_path):
     folder = shutil.copytree(V1.with_name("v1_project"), tmp_path / "project")
     stored = beam.load_result(folder / "results.json")["results"]
     results, again = beam.read_result(folder / "results.json"), beam.run(folder / "beam.yaml")
@@ -56,7 +58,7 @@ def test_a_stored_project_opens_whole_and_is_reproduced(tmp_path):
     for name, data in stored.items():
         assert not isinstance(results[name], beam.StoredResult)
         assert_holds(results[name].to_dict(), data)
-        assert_holds(again[name].manifest, data["manifest"])
+        assert_holds(again[name].manifest["input"], data["manifest"]["input"])
         scores = results[name].scores
         pd.testing.assert_frame_equal(scores.runs(), again[name].scores.runs())
         assert_holds(jsonable(scores.values), data["scores"]["values"])

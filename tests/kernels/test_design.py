@@ -53,14 +53,6 @@ def test_block_squares(k, n, vector):
 
 
 @sizes
-def test_largest_differences(k, n, vector):
-    rng, out = np.random.default_rng(0), np.empty(n)
-    values, scale = rng.normal(size=(n, k)), rng.random((k, k)).round(1)
-    design.largest_differences(values, scale, 0, n, out, vector)
-    assert_array_equal(out, ((values[:, :, None] - values[:, None]) * scale).max(axis=(1, 2)))
-
-
-@sizes
 def test_largest_deficits(k, n):
     for scores in awkward((k, n)):
         ranks, out = twins.mid_ranks(scores), np.empty((k, k), np.int64)

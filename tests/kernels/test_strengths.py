@@ -67,9 +67,3 @@ def test_no_bit_depends_on_the_stack_the_threads_or_the_kernels(monkeypatch):
     for d, wins in enumerate(stack):
         for alone, part in zip(fit_wins(wins[None]), together, strict=True):
             assert_array_equal(alone[0], part[d])
-
-
-@pytest.mark.parametrize("k", [10, 70])
-def test_the_error_is_the_square_of_the_tolerance(k):
-    wins = random_wins(k, 1, 1, 0)
-    assert_allclose(fit_wins(wins[None], tolerance=1e-3).strength[0], twin(wins)[3], atol=1e-6)

@@ -18,10 +18,12 @@ def drawn(groups, starts=STARTS):
 
 def test_each_stratum_is_drawn_uniformly_and_independently():
     counts = drawn(300).swapaxes(1, 2).reshape(-1, STARTS[-1])
-    assert (np.add.reduceat(counts, STARTS[:-1], axis=1) == np.diff(STARTS)).all()
+    assert (
+        np.add.reduceat(counts, STARTS[:-1], axis=1) == np.maximum(np.diff(STARTS) - 1, 1)
+    ).all()
     assert stats.chisquare(counts[:, 4:41].sum(axis=0)).pvalue > 1e-3
     seen = np.bincount(counts[:, 1].astype(int))
-    assert stats.chisquare(seen, len(counts) * stats.binom.pmf(range(4), 3, 1 / 3)).pvalue > 1e-3
+    assert stats.chisquare(seen, len(counts) * stats.binom.pmf(range(3), 2, 1 / 3)).pvalue > 1e-3
     assert abs(np.corrcoef(counts[:-1, 1], counts[1:, 1])[0, 1]) < 0.04
 
 

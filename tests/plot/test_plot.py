@@ -103,7 +103,9 @@ def bars(figure):
 
 
 def test_the_bars_agree_with_the_tests():
-    figure = plot.critical_difference(beam.compare(one_metric(T), higher_is_better=False))
+    figure = plot.critical_difference(
+        beam.compare(one_metric(T), higher_is_better=False, posthoc="nemenyi")
+    )
     assert bars(figure) == {"AB": False, "BC": False}
     text = " ".join(drawn_texts(figure)[0])
     assert all(fact in text for fact in ("Nemenyi", "N = 5", "α = 0.05", "1 is best", "CD = 1.48"))

@@ -31,7 +31,7 @@ def test_bibtex_has_just_the_works_that_the_text_cites(kind):
                 "without correction for ties",
                 "χ²(2) = 5.198, p = 0.0743",
                 "completely at random",
-                "Holm",
+                "max-T",
                 "Bradley-Terry",
                 "too few",
                 "approximate p-value is rough",
@@ -39,13 +39,19 @@ def test_bibtex_has_just_the_works_that_the_text_cites(kind):
             ["Friedman", "seed"],
         ),
         (
-            {"missing": "available", "method": "permutation", "seed": 7, "adjust": "bh"},
+            {
+                "missing": "available",
+                "method": "permutation",
+                "seed": 7,
+                "adjust": "bh",
+                "posthoc": "sign",
+            },
             ["9,999 permutations (seed 7", "false discovery rate"],
             ["Holm", "chi-square"],
         ),
         (
             {"missing": "worst"},
-            ["tie for last place", "Friedman", "with correction for ties", "Nemenyi"],
+            ["tie for last place", "Friedman", "with correction for ties", "in all possible ways"],
             ["Holm", "at random"],
         ),
         (
@@ -76,11 +82,10 @@ def test_the_text_of_a_ranking(tmp_path):
     for words in (
         "mean of 1 to 2 replicates",
         "the arithmetic mean (ari) or the geometric mean (runtime)",
-        "For ari, the order of some tools differed",
+        "No winner is named",
         "imputed",
         "TOPSIS (Hwang and Yoon, 1981)",
         "0.750 for ari and 0.250 for runtime",
-        "(seed 5)",
     ):
         assert words in text
 

@@ -93,13 +93,13 @@ def test_a_name_that_is_the_noun_itself_is_kept():
 
 
 def test_several_results_say_each_shared_sentence_once():
-    text = beam.methods_text([beam.results(CSV, metric) for metric in ("ari", "runtime")])
-    assert text.count("Failed runs were ranked last.") == 1
+    text = beam.methods_text([beam.results(CSV, metric) for metric in ("peak_memory", "runtime")])
+    assert text.count("Of the 240 runs, 21 failed") == 1
     assert "\n\nResults on runtime (lower is better). " in text
 
 
 def test_a_rule_is_stated_again_after_an_analysis_with_another():
     last, penalised = (beam.results(CSV, "runtime", on_failure=how) for how in ("last", "par10"))
-    for third in (beam.compare(CSV, "runtime"), beam.results(CSV, "ari")):
+    for third in (beam.compare(CSV, "runtime"), beam.leaderboard(CSV, "runtime")):
         paragraphs = beam.methods_text([last, penalised, third]).split("\n\n")
-        assert ["ranked last" in text for text in paragraphs] == [True, False, True]
+        assert ["counted as the time limit" in text for text in paragraphs] == [True, False, True]

@@ -33,8 +33,8 @@ def test_strings_and_numbers():
 def test_the_script_names_its_packages_and_what_it_cannot_check():
     assert "It needs base R alone." in beam.r.script(result("rank"))
     script = beam.r.script(result("compare available"))
-    assert "packages PMCMRplus and coin" in script
-    assert "the confidence sets" in script
+    assert "PMCMRplus" in script.splitlines()[1]
+    assert "the frequencies of the positions" in script
 
 
 @pytest.mark.parametrize("function", [beam.r.cross_check, beam.r.to_r])
@@ -51,8 +51,8 @@ def test_the_words_of_r_code_leave_out_its_text_and_the_names_of_items():
 
 def test_too_many_pairs_are_named_as_unchecked(monkeypatch):
     found = result("compare available")
-    assert "adjusted p-value" in beam.r.script(found)
+    assert "max-T statistic" in beam.r.script(found)
     monkeypatch.setattr(_checks, "_MOST_PAIRS", 2)
     script = beam.r.script(found)
     assert "the tests of the pairs, since there are more than 2." in script
-    assert "adjusted p-value" not in script
+    assert "max-T statistic" not in script

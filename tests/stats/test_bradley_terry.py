@@ -22,24 +22,8 @@ def test_a_tool_that_never_wins_leaves_the_others_as_they_were():
     assert find_note(more.warnings, "infinite_strength").data["tools"] == ["tool_5", "tool_6"]
 
 
-def test_twins_that_met_different_rivals_are_flagged():
-    scores = np.random.default_rng(0).normal(size=(8, 400)) * np.repeat([0.3, 3], [5, 3])[:, None]
-    scores[:2] += 0.6
-    scores[[1, 5, 6, 7], :180] = scores[[0, 2, 3, 4], 180:360] = np.nan
-    sets = stats.rank_intervals(scores, n_resamples=200)
-    assert sets.upper[0] < sets.lower[1]
-    assert ["tool_1", "tool_2"] in find_note(sets.warnings, "model_contradicted").data["pairs"]
-
-
 def test_random_gaps_are_not_flagged():
     rng = np.random.default_rng(1)
     scores = rng.normal(size=(6, 200)) * [[0.3], [3], [1], [1], [0.3], [3]] + np.arange(6)[:, None]
     scores[rng.random(scores.shape) < 0.3] = np.nan
     assert stats.rank_intervals(scores, n_resamples=200).warnings == ()
-
-
-def test_an_order_between_tools_that_never_met_is_flagged():
-    scores = np.random.default_rng(2).normal(size=(3, 100)) + np.array([[2], [1], [0]])
-    scores[0, :50] = scores[2, 50:] = np.nan
-    note = find_note(stats.rank_intervals(scores, n_resamples=200).warnings, "model_unchecked")
-    assert "tool_1 over tool_3" in note.methods

@@ -93,33 +93,6 @@ def test_the_two_ways_to_the_tail_of_rank_sums_agree(sizes):
     assert_allclose(found, cdf[bounds], rtol=1e-10, atol=1e-295)
 
 
-@pytest.mark.parametrize(("k", "n", "gaps"), [(20, 7, 0.1), (15, 10, 0), (3, 3, 0), (6, 6, 0.1)])
-def test_what_is_advised_can_reach_alpha(k, n, gaps):
-    scores = np.tile(np.arange(k, 0.0, -1)[:, None], n)
-    scores[1:-1][np.random.default_rng(0).random((k - 2, n)) < gaps] = np.nan
-    remedies = find_note(stats.wilcoxon(scores).warnings, "cannot_reach_alpha").data["remedies"]
-    assert ("control" in remedies) == stats.wilcoxon(scores, control=0).better.any()
-    (test,) = set(remedies) - {"control", "datasets"}
-    assert getattr(stats, test)(scores).better.any()
-
-
-def test_nemenyi_separating_equal_tools_is_flagged():
-    # The example of Benavoli et al. (2016): the first two tools win ten datasets each.
-    scores = np.repeat([[50, 80], [80, 50], [55, 45], [60, 85], [65, 90]], 10, axis=1)
-    result = stats.nemenyi(scores)
-    note = find_note(result.warnings, "nemenyi_contradicted")
-    assert result.significant[0, 1]
-    assert note.data["n_unsupported"] >= 1
-    assert "10 won, 10 lost" in note.methods
-
-
-def test_nemenyi_missing_a_unanimous_pair_is_flagged():
-    note = find_note(
-        stats.nemenyi(np.tile(np.arange(6)[:, None], 12)).warnings, "nemenyi_contradicted"
-    )
-    assert note.data == {"n_unsupported": 0, "n_missed": 9}
-
-
 @pytest.mark.parametrize(
     ("test", "code"),
     [

@@ -6,8 +6,6 @@ from numpy.testing import assert_allclose
 import beam
 from beam import stats
 from beam.stats._blocks import read_blocks
-from beam.stats._bradley_terry import fit_blocks
-from beam.stats._intervals import _influence
 from tests.support.arrays import noisy, tables
 from tests.support.examples import ISLANDS
 
@@ -38,19 +36,8 @@ def test_equal_tools_are_rarely_separated(gaps):
     assert 10 <= errors <= 40  # 30 would be exactly the level
 
 
-@pytest.mark.parametrize("gaps", [0, 0.3])
-def test_influence_is_the_derivative_of_the_ranks(gaps):
-    scores, copies = noisy(5, 8, gaps), 2000
-    blocks = read_blocks(scores)
-    influence = _influence(blocks, fit_blocks(blocks)[0] if gaps else None)
-    for dataset, expected in zip(scores.T, influence.T, strict=True):
-        nudged = stats.adjusted_ranks(np.column_stack([np.tile(scores, copies), dataset]))
-        assert_allclose(copies * (nudged - stats.adjusted_ranks(scores)), expected, atol=1e-3)
-
-
 def test_caveats_and_refusals():
     notes = stats.rank_intervals(noisy(3, 5), n_resamples=100).warnings
-    assert "only 5 datasets" in notes[0]
-    assert "use 200 or more" in notes[1]
+    assert "No pair can reach" in notes[0]
     with pytest.raises(beam.IncompleteMatrixError, match="connected"):
         stats.rank_intervals(ISLANDS)

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 import beam
-from beam._core.errors import find_note
 from beam.stats import _posterior as _posterior_sampler
 from beam.stats._posterior import posterior_ranks
 
@@ -82,22 +81,6 @@ def test_a_gap_cannot_be_worse_than_a_failure():
     assert posterior_ranks(scores).mean_ranks[2] > (29 * 3 + 2.5) / 30
 
 
-def test_warnings():
-    assert posterior_ranks(table()).warnings == ()
-    assert find_note(posterior_ranks(table(n=12)).warnings, "small_for_posterior")
-    apart = table(4, gaps=0)
-    apart[:2, :20] = apart[2:, 20:] = GAP
-    note = find_note(posterior_ranks(apart).warnings, "prior_links_groups")
-    assert note.data["groups"] == [["tool_1", "tool_2"], ["tool_3", "tool_4"]]
-    skipping = table(gaps=0) + np.arange(40)
-    skipping[2, :12] = GAP
-    note = find_note(posterior_ranks(skipping).warnings, "informative_gaps_predicted")
-    assert note.data["tools"] == ["tool_3"]
-    leagues = table(20, gaps=0)
-    leagues[:10, 1:20] = leagues[10:, 20:] = GAP
-    assert find_note(posterior_ranks(leagues, n_samples=40).warnings, "chains_disagree")
-
-
 @pytest.mark.parametrize(
     ("scores", "options", "message"),
     [
@@ -121,3 +104,23 @@ def test_ctrl_c_stops_the_chains(ctrl_c):
     for thread in set(threading.enumerate()) - before:
         thread.join(5)  # One that was being started ends by itself, after its chunk.
     assert set(threading.enumerate()) == before
+
+
+def test_a_prediction_that_cannot_be_trusted_gives_way_to_the_bounds():
+    assert posterior_ranks(table()).untrusted == {}
+    apart = table(4, gaps=0)
+    apart[:2, :20] = apart[2:, 20:] = GAP
+    result = posterior_ranks(apart)
+    assert (result.claims == result.bounds.always_better).all()
+    assert "share no dataset" in " ".join(result.summary())
+    skipping = table(gaps=0) + np.arange(40)
+    skipping[2, :12] = GAP
+    result = posterior_ranks(skipping)
+    assert list(result.untrusted.values()) == [("tool_3",)]
+    assert (result.lower[2], result.upper[2]) == (result.bounds.best[2], result.bounds.worst[2])
+
+
+def test_chains_that_disagree_run_longer():
+    leagues = table(20, gaps=0)
+    leagues[:10, 1:20] = leagues[10:, 20:] = GAP
+    assert posterior_ranks(leagues, n_samples=40).n_samples == 640

@@ -37,9 +37,9 @@ def test_two_families_mislead_friedman_but_not_sign_flips():
     scores = np.repeat([first_family_wins, ~first_family_wins], 10, axis=0) + noisy(20, 40) / 100
     result = beam.compare(scores, higher_is_better=True)
     assert result.p_value < 0.05 < stats.sign_flip(scores).p_value
-    (note,) = (note for note in result.warnings if note.code == "sign_flip_disagrees")
+    assert not result.significant_wins.any()
     chosen = beam.compare(scores, higher_is_better=True, method="sign_flip")
-    assert note.data["p_value"] == chosen.p_value
+    assert chosen.p_value > 0.05
     assert "reversing the ranks of whole datasets" in beam.methods_text(chosen)
 
 

@@ -6,7 +6,6 @@ from numpy.testing import assert_array_equal
 
 from beam import stats
 from beam._core import parallel
-from beam.stats import _intervals
 from tests.support.arrays import noisy
 
 PERMUTING = {"method": "permutation", "seed": 7, "n_resamples": 40_000}
@@ -30,7 +29,7 @@ def test_rank_intervals_do_not_depend_on_how_the_resamples_are_cut_up(shape, mon
     whole = stats.rank_intervals(scores, n_resamples=300, seed=7, n_threads=1)
     monkeypatch.setattr(parallel, "BATCH_CELLS", 4000)
     monkeypatch.setattr(parallel, "_CELLS_AT_ONCE", 50_000)
-    monkeypatch.setattr(_intervals, "_MOST_KEPT", 0)
+
     cut = stats.rank_intervals(scores, n_resamples=300, seed=7, n_threads=3)
     assert_array_equal([whole.lower, whole.upper], [cut.lower, cut.upper])
     assert whole.frequencies == pytest.approx(cut.frequencies, abs=1e-12)

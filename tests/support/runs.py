@@ -37,3 +37,9 @@ def random_runs(seed, k=4, n=5, r=3, failed=0.15, missing=0.1, limits=(100,), me
 
 def loaded(frame, **options):
     return beam.load_scores(frame, limit="limit" if "limit" in frame else None, **options)
+
+
+def remark(result, code):
+    """What a result said of a step that it took."""
+    (found,) = (each for each in result.remarks if each.code == code)
+    return found

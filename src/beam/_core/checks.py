@@ -197,3 +197,9 @@ def per_label(
         )
         warn([Note("matched_by_position", text, argument=name, labels=list(names))])
     return [default if entry is None else entry for entry in entries]
+
+
+def fraction(value: object, name: str) -> float:
+    if not 0 <= (checked := real(value, name)) < 1:
+        raise refuse(name, "at least 0 and below 1", value)
+    return checked

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from types import FrameType
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -69,7 +70,7 @@ def _merge(group: list[Note]) -> Note:
     if not others:
         return first
     likewise = f"The same kind of problem concerns {listed(others, 20)}."
-    return Note(
+    return type(first)(
         first.code,
         f"{first} {likewise}",
         methods=f"{first.methods} {likewise}" if first.methods else "",
@@ -88,6 +89,26 @@ def merged(notes: Iterable[str]) -> tuple[Note, ...]:
         else:
             groups[note.code, str(note)] = [note]
     return tuple(map(_merge, groups.values()))
+
+
+class Fact(Note):
+    """A note that only says what was done. It stands among the facts, and is no warning."""
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A `Fact` as a result keeps it."""
+
+    code: str
+    text: str
+    methods: str
+
+
+def sorted_notes(notes: Iterable[str]) -> tuple[tuple[Note, ...], tuple[Remark, ...]]:
+    """The warnings among the notes, and the facts."""
+    found = merged(notes)
+    facts = (Remark(x.code, str(x), x.methods) for x in found if isinstance(x, Fact))
+    return tuple(x for x in found if not isinstance(x, Fact)), tuple(facts)
 
 
 class BeamError(ValueError):
@@ -151,7 +172,7 @@ def warn(messages: Iterable[str]) -> None:
     if collector is not None:
         collector.extend(message for message in messages if message not in collector)
         return
-    for message in messages:
+    for message in (message for message in messages if not isinstance(message, Fact)):
         level = 1
         frame: FrameType | None = sys._getframe()
         while frame and frame.f_globals.get("__name__", "").startswith("beam."):

@@ -351,15 +351,13 @@ yu2000:
   number: 3
   pages: "281-299"
 
-gelman1992:
-  type: article
-  author: ["Gelman, A.", "Rubin, D. B."]
-  title: "Inference from iterative simulation using multiple sequences"
-  journal: "Statistical Science"
-  year: 1992
-  volume: 7
-  number: 4
-  pages: "457-472"
+gelman2013:
+  type: book
+  author: ["Gelman, A.", "Carlin, J. B.", "Stern, H. S.", "Dunson, D. B.", "Vehtari, A.", "Rubin, D. B."]
+  title: "Bayesian Data Analysis"
+  publisher: "Chapman and Hall/CRC"
+  note: "Third edition"
+  year: 2013
 hesterberg2015:
   type: article
   author: ["Hesterberg, Tim C."]
@@ -568,16 +566,6 @@ bradley1952:
   pages: "324-345"
   doi: "10.2307/2334029"
 
-mogstad2024:
-  type: article
-  author: ["Mogstad, Magne", "Romano, Joseph P.", "Shaikh, Azeem M.", "Wilhelm, Daniel"]
-  title: "Inference for ranks with applications to mobility across neighbourhoods and academic achievement across countries"
-  journal: "The Review of Economic Studies"
-  year: 2024
-  volume: 91
-  number: 1
-  pages: "476-518"
-  doi: "10.1093/restud/rdad006"
 
 pratt1959:
   type: article
@@ -660,3 +648,19 @@ bonett2000:
   number: 1
   pages: "23-28"
   doi: "10.1007/BF02294183"
+westfall1993:
+  type: book
+  author: ["Westfall, P. H.", "Young, S. S."]
+  title: "Resampling-Based Multiple Testing: Examples and Methods for p-Value Adjustment"
+  publisher: "Wiley"
+  year: 1993
+mcnemar1947:
+  type: article
+  author: ["McNemar, Q."]
+  title: "Note on the sampling error of the difference between correlated proportions or percentages"
+  journal: "Psychometrika"
+  year: 1947
+  volume: 12
+  number: 2
+  pages: "153-157"
+  doi: "10.1007/BF02295996"

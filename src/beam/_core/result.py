@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias, TypeVar, da
 
 from beam._core.codec import jsonable, public_fields
 from beam._core.document import Document, WeightedSum, main_for_people
-from beam._core.errors import BeamError, methods_of
+from beam._core.errors import BeamError, Remark, methods_of
 from beam._core.table import Table
 from beam._core.text import written
 from beam._core.version import RESULT_VERSION
@@ -46,6 +46,13 @@ class BaseResult:
         """What was computed, and on how much data."""
         return []
 
+    def remarked(self) -> Sequence[Remark]:
+        """What the steps of the analysis said that they had done."""
+        return ()
+
+    def _all_facts(self) -> list[str]:
+        return [*self.facts(), *(remark.text for remark in self.remarked())]
+
     def findings(self) -> list[str]:
         """The answer, a sentence or so an entry."""
         return []
@@ -60,7 +67,7 @@ class BaseResult:
 
     def summary(self) -> list[str]:
         """The facts and the findings, as plain text."""
-        return [*self.facts(), *map(written, self.findings())]
+        return [*self._all_facts(), *map(written, self.findings())]
 
     def main_table(self) -> Table:
         """The main table, with every row."""
@@ -84,11 +91,12 @@ class BaseResult:
 
         def methods() -> list[str]:
             own = describe(self)
-            return [*own, *(line for line in methods_of(self.warnings) if line not in own)]
+            added = [*(x.methods for x in self.remarked() if x.methods), *methods_of(self.warnings)]
+            return [*own, *(line for line in added if line not in own)]
 
         return Document(
             self.title(),
-            self.facts(),
+            self._all_facts(),
             self.findings(),
             self.warnings,
             tables,

@@ -63,9 +63,13 @@ HEADINGS = {
     "position_to": "Position to",
     "range": "Range",
     "rank": "Rank",
+    "rank_difference": "Lead in ranks",
+    "rank_lower": "Lead from",
+    "rank_upper": "Lead to",
     "replicate": "Replicate",
     "rho": "Rho",
     "score": "Score",
+    "share": "Share",
     "share_first": "Share first",
     "significant": "Significant",
     "spread": "Spread",
@@ -94,7 +98,7 @@ def verbatim(names: Iterable[str]) -> dict[str, str]:
 
 _PRINTED_ROWS = 60
 # A value near 0 in one of these columns needs no more decimals than the others.
-_EFFECTS = ("estimate", "difference", "lower", "upper", "effect_size")
+_EFFECTS = ("estimate", "difference", "lower", "upper", "effect_size", "rank_lower", "rank_upper")
 
 
 def printable(text: str) -> str:
@@ -329,6 +333,8 @@ def _column_text(name: str, values: Any) -> list[str]:
     def text(value: Any) -> str:
         if isinstance(value, bool | np.bool_):
             return "yes" if value else "no"
+        if isinstance(value, float) and math.isinf(value) and name in _EFFECTS:
+            return "unbounded"
         if isinstance(value, float):
             fixed = decimals is not None and math.isfinite(value)
             return f"{value + 0.0:.{decimals}f}" if fixed else number(value)

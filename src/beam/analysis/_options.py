@@ -49,7 +49,7 @@ DatasetGroupsOption = Annotated[
     str | None,
     About(
         "A column of the dataset annotations whose groups, and not the single datasets, are taken "
-        "as independent by the intervals. The default is the column that `dataset_weights` names.",
+        "as independent. The default is the column that `dataset_weights` names.",
         metavar="COLUMN",
     ),
 ]

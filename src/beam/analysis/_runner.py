@@ -15,7 +15,7 @@ import numpy as np
 import scipy
 
 from beam._core.codec import jsonable
-from beam._core.errors import BeamError, announce, collecting, merged, option, warn
+from beam._core.errors import BeamError, announce, collecting, option, sorted_notes, warn
 from beam._core.options import checked, declared
 from beam._core.registry import ANALYSES, Analysis
 from beam._core.text import listed
@@ -129,7 +129,8 @@ def _compute(
         else:  # Each group is prepared by itself, so one that is refused spares the others.
             result = repeat_by_group(Prepared(*inputs), options, partial(_compute, analysis, cards))
     manifest = make_manifest(analysis.name, result.prepared, result.options) | result.manifest
-    return replace(result, manifest=manifest, warnings=merged(notes))
+    warnings, remarks = sorted_notes(notes)
+    return replace(result, manifest=manifest, warnings=warnings, remarks=remarks)
 
 
 def analyse(name: str, scores: object, **arguments: Any) -> Any:
@@ -144,4 +145,6 @@ def analyse(name: str, scores: object, **arguments: Any) -> Any:
         result = _compute(analysis, cards, table, _resolved(options, table))
         warn(result.warnings)
     files = _input_files(table, options, registry)
-    return announce(replace(result, warnings=merged(notes), input_files=files))
+    warnings, remarks = sorted_notes(notes)
+    remarks = (*table._origin.remarks, *remarks, *result.remarks)
+    return announce(replace(result, warnings=warnings, remarks=remarks, input_files=files))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import msgspec
@@ -17,7 +18,7 @@ from beam.analysis._options import OneMetric
 from beam.cards import Card
 from beam.data._options import Preparation
 from beam.data._prepare import prepare
-from beam.data._scores import Scores
+from beam.data._scores import Scores, entry_text
 from beam.data._stored import scores_reader, table_of_version_1
 from beam.data._table import Prepared
 from beam.data._workflow import Workflow
@@ -147,7 +148,7 @@ def _without_scores(data: dict[str, Any]) -> StoredResult:
     return StoredResult(data, None, table, notes)
 
 
-def _with_scores(data: Mapping[str, Any], read: Callable[[Any], Scores]) -> Workflow:
+def _with_scores(data: Mapping[str, Any], read: Callable[[Any], Scores], version: int) -> Workflow:
     manifest, scores = data["manifest"], read(data["scores"])
     if manifest["analysis"] not in ANALYSES:
         raise BeamError(f"This beam has no analysis {manifest['analysis']}. Upgrade beam.")
@@ -157,10 +158,9 @@ def _with_scores(data: Mapping[str, Any], read: Callable[[Any], Scores]) -> Work
     cards = tuple(by_id.get(metric) for metric in scores.metric_ids)
     inputs = scores, cards, options, isinstance(options, OneMetric)
     if options.by is None:
-        return analysis.result_class()._restore(
-            data, {Preparation: options, Prepared: prepare(*inputs)}
-        )
-    results = {name: _with_scores(each, read) for name, each in data["results"].items()}
+        prepared = replace(prepare(*inputs), failures_first=version == 1)
+        return analysis.result_class()._restore(data, {Preparation: options, Prepared: prepared})
+    results = {name: _with_scores(each, read, version) for name, each in data["results"].items()}
     return ByGroup._restore(
         data, {Preparation: options, Prepared: Prepared(*inputs)}, results=results
     )
@@ -172,6 +172,11 @@ def _from_version_1(data: Mapping[str, Any], scores: Mapping[str, Any]) -> dict[
     if "pairwise" in data:
         records = data["pairwise"]
         data["pairwise"] = {name: [row[name] for row in records] for name in records[0]}
+    if isinstance(column := data["manifest"]["options"].get("dataset_weights"), str):
+        labels = {
+            k: entry_text(x) for k, x in scores["dataset_info"][column].items()
+        }  # also numbers
+        data["scores"]["dataset_info"] = {**scores["dataset_info"], column: labels}
     if data["manifest"]["options"].get("by") is not None:
         entries, members = scores["dataset_info"][data["by"]], dict[Any, list[str]]()
         for dataset in scores["dataset_names"]:
@@ -196,9 +201,9 @@ def restore(data: dict[str, Any]) -> Any:
         if "scores" not in stored or "manifest" not in stored:
             return _without_scores(stored)
         if stored["format_version"] > 1:
-            return _with_scores(stored, shared)
+            return _with_scores(stored, shared, stored["format_version"])
         own = scores_reader([table_of_version_1(stored["scores"])])
-        return _with_scores(_from_version_1(stored, stored["scores"]), own)
+        return _with_scores(_from_version_1(stored, stored["scores"]), own, 1)
 
     with collecting():  # The stored warnings hold those of the preparation.
         if data["kind"] == "project":

@@ -57,7 +57,8 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     normalization : str
         A strategy of `beam.mcda.normalize`. The default is min-max scaling.
     across_datasets : str
-        ``"arithmetic_mean"`` (the default), ``"geometric_mean"``, ``"median"`` or ``"rank"``.
+        ``"arithmetic_mean"``, ``"geometric_mean"``, ``"median"`` or ``"rank"``. The default is the
+        geometric mean if the metric is not comparable across datasets, and else the arithmetic one.
     baseline : float or None
         The score of chance, for ``"baseline_relative"``.
     target : float or None
@@ -107,7 +108,8 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         ordinal, targeted = self.scale == "ordinal", self.polarity == "target_value"
         default = "rank" if ordinal else "target_relative" if targeted else "min_max"
         self._set("normalization", self.normalization or default)
-        self._set("across_datasets", self.across_datasets or RULES[2 if ordinal else 0])
+        rule = "median" if ordinal else RULES[self.comparable is False]
+        self._set("across_datasets", self.across_datasets or rule)
         if targeted and self.target is None:
             raise BeamError(f"{self.id} is a target_value metric, so it needs a target.")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import BeamError, Note, option, warn
+from beam._core.errors import BeamError, Fact, option, warn
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Mask
 from beam.cards import Card, Registry
@@ -14,6 +14,7 @@ from beam.cards._registry import find_metric
 from beam.data._labels import NO_DATASET
 from beam.data._options import Preparation
 from beam.data._scores import Scores
+from beam.stats._max_t import has_binary_scores
 from beam.stats._runs import NOT_APPLICABLE, NOT_RUN, OK, TIMEOUT, UNKNOWN, Runs
 
 PENALTIES = {"par2": 2, "par10": 10}
@@ -198,7 +199,7 @@ def _fallback_scores(runs: Runs, tool: int, scores: Scores, metric: str) -> Floa
             f"For {plural(count, 'failed run')}, {name} had no {metric} in the same replicate, so "
             "its mean on that dataset was used."
         )
-        warn([Note("fallback_mean", text, methods=text, subject=metric, n_runs=count)])
+        warn([Fact("fallback_mean", text, methods=text, subject=metric, n_runs=count)])
     return found
 
 
@@ -231,14 +232,30 @@ def badness(values: Floats, card: Card) -> Floats:
     return -values if card.polarity == "higher_is_better" else values
 
 
-def numbers_for_last(runs: Runs, rule: Rule, card: Card) -> Runs:
-    """Give each run that is last the time limit, or else the worst score of its dataset."""
-    if not runs.last.any():
-        return runs
+def worst_end(runs: Runs, card: Card) -> float | None:
+    """The worst end of the card's range, unless it is open.
+
+    A metric with a target has none, since any number can move a mean towards the target.
+    """
+    ends = (0, 1) if card.range == (None, None) and has_binary_scores(runs.value) else card.range
+    return None if card.polarity == "target_value" else ends[card.polarity != "higher_is_better"]
+
+
+def worst_possible(runs: Runs, rule: Rule, card: Card) -> Floats:
+    """By dataset: the time limit, or else `worst_end` if no score is beyond it; otherwise NaN."""
+    end = np.array(worst_end(runs, card), float)
+    beyond = badness(runs.value[runs.status == OK], card) > badness(end, card) + 1e-9
+    out = np.full(runs.shape[1], np.nan if beyond.any() else end)
+    if not rule.is_time:
+        return out
+    limits = runs.by_dataset(np.fmax, known_limits(runs))
+    return np.where(np.isfinite(limits), limits, out)
+
+
+def numbers_for_last(runs: Runs, possible: Floats, card: Card) -> Runs:
+    """Give each run that is last the worst possible score, or else the worst of its dataset."""
     bad = np.where(runs.failed, np.nan, badness(runs.value, card))
-    is_worst = bad == runs.by_dataset(np.fmax, bad)[runs.dataset]
-    numbers = runs.by_dataset(np.fmax, np.where(is_worst, runs.value, np.nan))[runs.dataset]
-    if rule.is_time:
-        limits = known_limits(runs)
-        numbers = np.fmax(numbers, np.where(np.isfinite(limits), limits, np.nan))
-    return replace(runs, value=np.where(runs.last, numbers, runs.value))
+    worst = runs.by_dataset(np.fmax, bad)
+    seen = runs.by_dataset(np.fmax, np.where(bad == worst[runs.dataset], runs.value, np.nan))
+    numbers = np.where(np.isnan(possible) | (worst > badness(possible, card)), seen, possible)
+    return replace(runs, value=np.where(runs.last, numbers[runs.dataset], runs.value))

@@ -7,7 +7,7 @@ import numpy as np
 
 from beam import stats
 from beam._core import limits
-from beam._core.errors import IncompleteMatrixError, Note, option, warn
+from beam._core.errors import Fact, IncompleteMatrixError, option, warn
 from beam._core.text import listed, plural
 from beam.data._outcomes import RunBlocks
 from beam.stats._blocks import Blocks, describe_groups
@@ -19,13 +19,16 @@ Need: TypeAlias = Literal["ranks", "pairs", "numbers", "shares"]
 
 
 def _refuse(blocks: Blocks, need: Need) -> IncompleteMatrixError:
-    adjusting = f"{option('summary', 'win_rate')} and {option('summary', 'elo')}"
+
     available, worst = {
         "ranks": ("use every score, and adjust the ranks for the gaps", "last place"),
         "pairs": ("compare each pair of tools on what both have", "last place"),
     }.get(
         need,
-        (f"use every score; only {adjusting} adjust for gaps", "the worst result of its dataset"),
+        (
+            "use every score, and adjust the summaries for the gaps",
+            "the worst result of its dataset",
+        ),
     )
     return IncompleteMatrixError(
         f"The table has {blocks.gap_text()}, and beam does not drop datasets unless you ask it "
@@ -49,9 +52,13 @@ def available_part(blocks: Blocks) -> Blocks:
     ):
         if left := [name for name, stays in zip(names, kept, strict=True) if not stays]:
             text = f"Left out {plural(len(left), noun)} with {reason}: {listed(left)}."
-            warn([Note(f"{noun}s_left_out", text, names=left)])
-    limits.within(int(met.sum()), limits.PAIRED_TOOLS, "tools for ranks with gaps")
-    part = blocks.take(np.flatnonzero(met), np.flatnonzero(compared))
+            warn([Fact(f"{noun}s_left_out", text, names=left)])
+
+    return _linked(blocks.take(np.flatnonzero(met), np.flatnonzero(compared)))
+
+
+def _linked(part: Blocks) -> Blocks:
+    limits.within(part.k, limits.PAIRED_TOOLS, "tools for an analysis with gaps")
     if len(part.components) > 1:
         raise IncompleteMatrixError(
             "These groups of tools share no dataset, so they cannot be put in one order: "
@@ -65,17 +72,14 @@ def complete_part(blocks: Blocks, keep: str | None) -> Blocks:
     """The largest block without gaps, which holds the tool `keep` if one is named."""
     block = stats.complete_block(blocks, keep=keep)
     text = f"Only a complete block is compared: {block.description()}."
-    warn([Note("complete_block", text, n_tools=len(block.tools), n_datasets=len(block.datasets))])
+    warn([Fact("complete_block", text, n_tools=len(block.tools), n_datasets=len(block.datasets))])
     return blocks.take(block.tools, block.datasets)
 
 
 def gaps_last(blocks: Blocks) -> Blocks:
     """The table in which the gaps of a dataset tie for its last place."""
-    text = (
-        f"Last place, tied, stands in for {blocks.gap_text()}. That suits crashes and time-outs, "
-        "but punishes a tool that was simply not run."
-    )
-    warn([Note("gaps_last", text, n_gaps=int((~blocks.present).sum()))])
+    text = f"Last place, tied, stands in for {blocks.gap_text()}."
+    warn([Fact("gaps_last", text, n_gaps=int((~blocks.present).sum()))])
     if isinstance(blocks, RunBlocks):
         return blocks.with_gaps_last()
     last = -np.inf if blocks.higher_is_better else np.inf
@@ -86,7 +90,7 @@ def _scored_tools(blocks: Blocks) -> Blocks:
     scored = blocks.present.sum(axis=1) > 0
     if left := [name for name, stays in zip(blocks.tools, scored, strict=True) if not stays]:
         text = f"Left out {plural(len(left), 'tool')} with no result: {listed(left)}."
-        warn([Note("tools_left_out", text, methods=text, names=left)])
+        warn([Fact("tools_left_out", text, methods=text, names=left)])
     return blocks.take(np.flatnonzero(scored), np.arange(blocks.n))
 
 
@@ -94,14 +98,11 @@ def _gaps_worst(blocks: Blocks, zero: bool) -> Blocks:
     """The table with 0, or else the worst mean of the dataset, in place of each gap."""
     worst = (np.fmin if blocks.higher_is_better else np.fmax).reduce(blocks.values)
     number, count = "0" if zero else "the worst score of the dataset", int((~blocks.present).sum())
-    text = (
-        f"For {blocks.gap_text()}, {number} stands in. That punishes a tool that was simply not "
-        "run."
-    )
+    text = f"For {blocks.gap_text()}, {number} stands in."
     methods = (
         f"Where a tool had no result on a dataset ({plural(count, 'case')}), it was given {number}."
     )
-    warn([Note("gaps_last", text, methods=methods, n_gaps=count)])
+    warn([Fact("gaps_last", text, methods=methods, n_gaps=count)])
     values = np.where(blocks.present, blocks.values, 0.0 if zero else worst)
     return replace(blocks, values=values, has_gaps=False)
 
@@ -115,7 +116,7 @@ def without_empty_datasets(blocks: Blocks, metric: str) -> Blocks:
         return blocks
     names = [blocks.datasets[b] for b in np.flatnonzero(empty)]
     text = f"Left out {plural(len(names), 'dataset')} with no score for {metric}: {listed(names)}."
-    warn([Note("empty_datasets", text, subject=metric, names=names)])
+    warn([Fact("empty_datasets", text, subject=metric, names=names)])
     return blocks.take(range(blocks.k), np.flatnonzero(~empty))
 
 
@@ -130,7 +131,7 @@ def treat_gaps(
     if policy == "complete":
         return complete_part(blocks, keep)
     if policy == "available":
-        return available_part(blocks) if need == "ranks" else _scored_tools(blocks)
+        return available_part(blocks) if need == "ranks" else _linked(_scored_tools(blocks))
     return (
         gaps_last(blocks) if need in ("ranks", "pairs") else _gaps_worst(blocks, need == "shares")
     )

@@ -5,8 +5,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
 from beam._core.errors import Note
 from beam._core.text import listed
+from beam._core.types import Ints, Names
 from beam.cards import Registry
 
 # The labels of an axis that a table does not have.
@@ -97,3 +100,8 @@ def doubts(names: Sequence[str], noun: str, suspects: Mapping[str, str]) -> Iter
             "table as CSV."
         )
         yield Note(DOUBTS[4], text, noun=noun)
+
+
+def indices_of(names: Names, among: Names) -> Ints:
+    index = {name: i for i, name in enumerate(among)}
+    return np.array([index[name] for name in names], np.int64)

@@ -1,6 +1,6 @@
 """The options of the preparation, and the weights and groups of datasets that they name."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -47,7 +47,11 @@ def _dataset_weights(value: Any, name: str) -> str | dict[str, float]:
         return value
     if not isinstance(value, Mapping):
         raise checks.refuse(name, "a mapping by dataset, or the name of a column", value)
-    weights = {str(key): checks.real(x, f"The weight of {key}") for key, x in value.items()}
+    return _weights_of(value.items())
+
+
+def _weights_of(entries: Iterable[tuple[Any, Any]]) -> dict[str, float]:
+    weights = {str(key): checks.real(x, f"The weight of {key}") for key, x in entries}
     for key, weight in weights.items():
         if weight < 0:
             raise checks.refuse(f"The weight of {key}", "at least 0", weight)
@@ -91,8 +95,8 @@ class Preparation(msgspec.Struct, frozen=True, kw_only=True):
     dataset_weights: Annotated[
         str | dict[str, float] | None,
         About(
-            "A weight for each dataset, or a column of the dataset annotations whose groups get "
-            "equal weight.",
+            "A weight for each dataset, or a column of the dataset annotations. A column of "
+            "numbers holds the weights, and the groups of a column of text get equal weight.",
             check=_dataset_weights,
             metavar="HOW",
         ),
@@ -147,12 +151,22 @@ def _given_weights(scores: Scores, given: Mapping[str, float]) -> Floats:
     return weights / weights.max()
 
 
+def _holds_numbers(scores: Scores, name: str) -> bool:
+    entries = scores._dataset_info[annotation_name(scores, "dataset", name, "dataset_weights")]
+    return not any(isinstance(entry, str) for entry in entries.values())
+
+
 def weighting(scores: Scores, given: str | Mapping[str, float] | None) -> Weighting:
     """The weights that `dataset_weights` asks for."""
     if given is None:
         return Weighting()
     groups, names = None, []
-    if isinstance(given, str):
+    if isinstance(given, str) and _holds_numbers(scores, given):
+        entries = annotation(scores, "dataset", given, "dataset_weights")
+        weights = _given_weights(
+            scores, _weights_of(zip(scores.dataset_names, map(float, entries), strict=True))
+        )
+    elif isinstance(given, str):
         entries = annotation(scores, "dataset", given, "dataset_weights")
         distinct, groups = np.unique(entries, return_inverse=True)
         weights, names = 1 / np.bincount(groups)[groups], distinct.tolist()

@@ -1,8 +1,9 @@
 """Ranks and differences from the outcomes of pairs, for tables with failed or missing runs.
 
 Every dataset gives each pair of tools a win, a tie, a loss or nothing. Two tools are compared on
-the replicates that neither lacks: first by their shares of runs that are last, and then by the
-means of their other runs. With s tools present, a tool's rank is (s + 1) / 2 + (losses - wins) / 2.
+the replicates that neither lacks: by their means, in which a run that is last has the worst
+possible score, and then by their shares of such runs. Where no worst score exists, the shares come
+first. With s tools present, a tool's rank is (s + 1) / 2 + (losses - wins) / 2.
 """
 
 from collections.abc import Iterator
@@ -33,11 +34,13 @@ def stopped_early(runs: Runs, unequal: Mask) -> Mask:
     return unequal[runs.dataset] & (runs.status == TIMEOUT) & (runs.limit < longest)
 
 
-def _keys(share: Floats, mean: Floats, side: Ints) -> Ints:
-    """Integers in the order of share, then mean, then side. A NaN mean is beyond all others."""
-    levels, level = np.unique(mean, return_inverse=True)
-    level = np.where(np.isnan(mean), np.where(side < 0, -1, len(levels)), level.reshape(mean.shape))
-    return (np.searchsorted(np.unique(share), share) * (len(levels) + 2) + level + 1) * 3 + side + 1
+def _keys(share: Floats, mean: Floats, tie: Floats) -> Ints:
+    """Integers in the order of share, then mean, then tie."""
+    keys = np.zeros(share.shape, np.int64)
+    for part in (share, mean, tie):
+        levels, level = np.unique(part, return_inverse=True)
+        keys = keys * len(levels) + level.reshape(share.shape)
+    return keys
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +54,7 @@ class Extremes:
     runs: Runs
     card: Card
     early: Mask
+    unbounded: Mask  # by dataset
     tools: Ints  # the rows and the columns that are asked for
     datasets: Ints
 
@@ -63,17 +67,25 @@ class Extremes:
 
     def __call__(self) -> tuple[Ints, Ints]:
         runs, early = self.runs, self.early
-        total, missing = runs.counts, runs.count(~runs.observed)
-        last, stopped = runs.count(runs.last), runs.count(early)
-        hopeful = np.where(early, runs.limit, np.where(runs.last, np.nan, runs.value))
+        beyond = runs.last & self.unbounded[runs.dataset]
+        total, missing = np.maximum(runs.counts, 1), runs.count(~runs.observed)
+        last, unscored = runs.count(runs.last), runs.count(beyond)
+        hopeful = np.where(early, runs.limit, np.where(beyond, np.nan, runs.value))
         best = np.where(missing > 0, np.nan, self._badness(replace(runs, value=hopeful)))
-        worst = self._badness(runs.where(~runs.last))
-        shares = (
-            (last - stopped) / np.maximum(total, 1),
-            np.where(total > 0, (last + missing) / np.maximum(total, 1), 1.0),
+        # At worst a missing run fails. Without a failure to show its score, it is behind any.
+        scores = runs.by_dataset(np.fmax, np.where(runs.last & ~beyond, runs.value, np.nan))
+        fearful = np.where(runs.observed, runs.value, scores[runs.dataset])
+        worst = self._badness(replace(runs, value=np.where(beyond, np.nan, fearful)))
+        hopeless = last + missing == runs.counts
+        worst[hopeless] = np.nan
+        behind = np.where(np.isnan(scores), unscored + missing, 0)
+        shares = runs.count(beyond & ~early) / total, np.where(hopeless, 1, behind / total)
+        means = np.where(np.isnan(best), -np.inf, best), np.where(np.isnan(worst), np.inf, worst)
+        ties = (
+            np.where(np.isnan(best), -1, (last - hopeless / 1024) / total),
+            np.where(np.isnan(worst), 2, (last + missing) / total),
         )
-        sides = np.where(np.isnan(best), -1, stopped > 0), np.isnan(worst).astype(int)
-        keys = _keys(np.stack(shares), np.stack([best, worst]), np.stack(sides))
+        keys = _keys(np.stack(shares), np.stack(means), np.stack(ties))
         low, high = keys[:, self.tools[:, None], self.datasets]
         return low, high
 
@@ -85,7 +97,8 @@ class Views:
     A column holds the results of all tools on one subset of one dataset's replicates.
     """
 
-    share: Floats  # tool by column: the share of runs that are last; NaN if there is no run
+    failed: Floats  # tool by column: the share of runs that are last; NaN if there is no run
+    share: Floats  # the same for those of them that have no worst possible score
     mean: Floats  # tool by column: the mean of the other runs
     whole: Ints  # for each dataset, the column that leaves nothing out
     column: Ints  # tool by dataset: the column in which this tool sees its opponents
@@ -106,7 +119,7 @@ class RunBlocks(Blocks):
     @property
     def last(self) -> Mask:
         """The cells in which every run is last."""
-        return self.views.share[:, self.views.whole] == 1
+        return self.views.failed[:, self.views.whole] == 1
 
     @cached_property
     def irregular(self) -> Mask:
@@ -115,11 +128,10 @@ class RunBlocks(Blocks):
 
     @cached_property
     def _order(self) -> Floats:
-        """One number for each share and mean of the views, the lowest being best."""
-        share, mean = self.views.share, np.nan_to_num(self.views.mean, nan=0.0)
-        levels, level = np.unique(-mean if self.higher_is_better else mean, return_inverse=True)
-        failures = np.searchsorted(np.unique(share), share)
-        return np.where(np.isnan(share), np.nan, failures * len(levels) + level.reshape(mean.shape))
+        """One number for each entry of the views, the lowest being best."""
+        views, mean = self.views, np.nan_to_num(self.views.mean, nan=0.0)
+        keys = _keys(views.share, -mean if self.higher_is_better else mean, views.failed)
+        return np.where(np.isnan(views.share), np.nan, keys)
 
     @cached_property
     def _regular(self) -> Blocks:
@@ -154,6 +166,21 @@ class RunBlocks(Blocks):
         centred = self.centred.astype(np.int64)
         return centred.sum(axis=1), int((centred * centred).sum())
 
+    @cached_property
+    def differ(self) -> Mask:
+        out = np.count_nonzero(self.centred, axis=0) > 0
+        out[self.irregular] = (self._outcomes == 1).any(axis=(1, 2))
+        return out
+
+    def leads(self, sets: Ints, n_sets: int) -> Ints:
+        out = np.empty((n_sets, self.k, self.n), np.int16)
+        if self._regular.n:
+            out[:, :, ~self.irregular] = self._regular.leads(sets, n_sets)
+        members = np.equal.outer(np.arange(n_sets), sets).astype(np.float32)
+        for d, outcomes in self.pair_outcomes():
+            out[:, :, d] = members @ np.where(outcomes == _NOTHING, 0, outcomes).T
+        return out
+
     def wins(self) -> Ints:
         out = (self._outcomes == 1).sum(axis=0, dtype=np.int32)
         return out + self._regular.wins() if self._regular.n else out
@@ -168,7 +195,7 @@ class RunBlocks(Blocks):
         return out
 
     def paired(self, first: Ints, second: Ints) -> tuple[Floats, Ints, Ints]:
-        """A tool with the larger share of last runs is infinitely worse than the other."""
+        """Without a worst possible score, the tool with more failures is infinitely worse."""
         views, worst = self.views, -np.inf if self.higher_is_better else np.inf
         shares = views.share[:, views.whole]
         if not self.irregular.any() and not ((shares > 0) & (shares < 1)).any():
@@ -195,6 +222,7 @@ class RunBlocks(Blocks):
             has_gaps=not self.present[cells].all(),
             extremes=self.extremes.take(tools, datasets),
             views=Views(
+                views.failed[tools],
                 views.share[tools],
                 views.mean[tools],
                 views.whole[datasets],
@@ -203,12 +231,21 @@ class RunBlocks(Blocks):
             ),
         )
 
+    def with_logs(self) -> "RunBlocks":
+        views = replace(self.views, mean=np.log(self.views.mean))
+        return replace(self, values=super().with_logs().values, views=views)
+
     def with_gaps_last(self) -> "RunBlocks":
-        """The table in which all the runs of an empty cell are last."""
-        share = np.where(self.present[:, self.views.dataset], self.views.share, 1.0)
+        """The table in which an empty cell ties with one whose runs are all last."""
+        views = self.views
+        failed = np.where(self.present[:, views.dataset], views.failed, 1.0)
+        last = failed == 1
+        share, mean = np.where(last, 1.0, views.share), np.where(last, np.nan, views.mean)
         worst = -np.inf if self.higher_is_better else np.inf
-        values = np.where(self.present, self.values, worst)
-        return replace(self, values=values, has_gaps=False, views=replace(self.views, share=share))
+        views = replace(views, failed=failed, share=share, mean=mean)
+        return replace(
+            self, values=np.where(self.present, self.values, worst), has_gaps=False, views=views
+        )
 
 
 def _sums(runs: Runs, slot: Ints, weights: Floats | Mask, kept: Floats) -> Floats:
@@ -220,7 +257,9 @@ def _sums(runs: Runs, slot: Ints, weights: Floats | Mask, kept: Floats) -> Float
     return np.stack([table[:, pattern > 0].sum(axis=1) for pattern in kept.T], axis=1)
 
 
-def _dataset_views(runs: Runs, lacking: Mask, limits: Floats) -> tuple[Floats, Floats, Ints]:
+def _dataset_views(
+    runs: Runs, lacking: Mask, limits: Floats, unbounded: bool
+) -> tuple[Floats, Floats, Ints]:
     """The shares and means of one dataset for each pattern of missing runs, and whose it is.
 
     An opponent's time limit is part of its pattern: a run that took longer is last in its view.
@@ -235,10 +274,13 @@ def _dataset_views(runs: Runs, lacking: Mask, limits: Floats) -> tuple[Floats, F
     for limit in np.unique(limits):
         these = limits[first] == limit
         kept, last = rows[first[these], :-1].T, runs.last | (runs.value > limit)
-        scored = runs.observed & ~last
+        scored = runs.observed & ~(last & unbounded)
+        times = np.where(
+            last, np.minimum(runs.value, np.minimum(limit, limits[runs.tool])), runs.value
+        )
         n_last, n_scored = _sums(runs, slot, last, kept), _sums(runs, slot, scored, kept)
-        share[:, these] = n_last / (n_last + n_scored)
-        for out, values in ((mean, runs.value), (size, abs(runs.value) + runs.size)):
+        share[:, these] = n_last / _sums(runs, slot, runs.observed, kept)
+        for out, values in ((mean, times), (size, abs(times) + runs.size)):
             out[:, these] = _sums(runs, slot, np.where(scored, values, 0.0), kept) / n_scored
     # The two tools of a pair are in different columns, so ties are looked for across all of them.
     return share, tie_means(mean.reshape(-1, 1), size.reshape(-1, 1)).reshape(mean.shape), own
@@ -252,8 +294,8 @@ def _by_dataset(runs: Runs, datasets: Mask) -> Iterator[tuple[int, Runs, Mask]]:
             yield int(runs.dataset[part[0]]), runs.where(part), runs.lacking[part]
 
 
-def views_of(runs: Runs, card: Card, limits: Floats | None = None) -> Views:
-    """The views of a table of runs.
+def views_of(runs: Runs, card: Card, unbounded: Mask, limits: Floats | None = None) -> Views:
+    """The views of a table of runs. The `unbounded` datasets have no worst possible score.
 
     With `limits`, which is tool by dataset and infinite where none applies, each pair is censored
     at the smaller of its two limits.
@@ -264,13 +306,12 @@ def views_of(runs: Runs, card: Card, limits: Floats | None = None) -> Views:
     column, owner = np.tile(np.arange(n), (k, 1)), list(range(n))
     with np.errstate(invalid="ignore"):
         shares = [runs.count(runs.last) / runs.count(runs.observed)]
-        means = [runs.where(~runs.last).means]
+        means = [runs.where(~(runs.last & unbounded[runs.dataset])).means]
         for d, part, lacking in _by_dataset(runs, irregular):
-            share, mean, own = _dataset_views(part, lacking, limits[:, d])
+            share, mean, own = _dataset_views(part, lacking, limits[:, d], unbounded[d])
             column[:, d] = len(owner) + own
             owner += [d] * share.shape[1]
             shares.append(share)
             means.append(mean)
-    return Views(
-        np.hstack(shares), directed(np.hstack(means), card), np.arange(n), column, np.array(owner)
-    )
+    failed, mean = np.hstack(shares), directed(np.hstack(means), card)
+    return Views(failed, failed * unbounded[owner], mean, np.arange(n), column, np.array(owner))

@@ -10,7 +10,9 @@ from beam._core.arrays import refuse_cells
 from beam._core.errors import BeamError, option
 from beam._core.types import Floats, Mask
 from beam.cards import Card
-from beam.data._failures import name_cells
+from beam.data._failures import (
+    name_cells,
+)
 from beam.data._labels import NO_DATASET
 from beam.data._options import Preparation
 from beam.data._scores import Scores
@@ -59,13 +61,22 @@ def scaled_card(card: Card, options: Preparation) -> Card:
     )
 
 
-def as_distances(runs: Runs, card: Card) -> tuple[Runs, Card]:
-    """A target_value metric as the distances from its target. Other metrics stay as they are."""
+def as_distances(runs: Runs, card: Card, spread: bool = True) -> tuple[Runs, Card]:
+    """Runs whose mean in each cell is the distance of that cell's mean from the target.
+
+    With `spread`, they vary around it as they did. A metric without a target stays as it is.
+    """
     if card.polarity != "target_value":
         return runs, card
     target = card.target or 0.0
-    distances, size = target_distance(runs.value, target), runs.size + abs(target)
+    distances = target_distance(runs.means, target).ravel()[runs.cell]
+    distances[np.isnan(runs.value)] = np.nan
+    if spread and runs.has_replicates:
+        means = runs.mean_of(runs.value).ravel()[runs.cell]
+        with np.errstate(invalid="ignore"):
+            distances += np.nan_to_num(runs.value - means) * np.where(means < target, -1, 1)
     fields = {"polarity": "lower_is_better", "target": None, "normalization": "min_max"}
+    size = runs.size + abs(target)
     return replace(runs, value=distances, size=size), msgspec.structs.replace(card, **fields)
 
 
@@ -177,3 +188,24 @@ def spread_ranks(runs: Runs, ranks: Floats) -> Floats:
     places = np.where(runs.observed, np.nan_to_num(places), np.nan)
     centre = runs.mean_of(places)
     return places - centre.ravel()[runs.cell] + ranks.ravel()[runs.cell]
+
+
+_FAR_LARGER = 10  # how many times the usual spread of scores a dataset must have to dominate
+
+
+_FAR_APART = 100  # the ratio of the sizes of scores at which datasets are on different scales
+
+
+def on_unequal_scales(values: Floats) -> bool:
+    """Whether the datasets' scores differ widely in size, or one or two of them dominate."""
+    values = np.where(np.isfinite(values), values, np.nan)
+    spreads = np.nan_to_num(np.fmax.reduce(values) - np.fmin.reduce(values))
+    ordered = np.sort(spreads[spreads > 0])[::-1]
+    for top, rest in ((ordered[:count], ordered[count:]) for count in (1, 2)):
+        if len(rest) and top.sum() > rest.sum() and top[-1] >= _FAR_LARGER * np.median(rest):
+            return True
+    sizes = np.fmin.reduce(abs(values))[(spreads > 0) | (len(values) == 1)]
+    if not len(sizes := sizes[sizes > 0]):
+        return False
+    low, high = np.quantile(sizes, [0.1, 0.9], method="nearest")
+    return bool(high >= _FAR_APART * low)

@@ -10,7 +10,7 @@ import numpy as np
 
 from beam._core import checks, foreign, limits
 from beam._core.arrays import as_floats
-from beam._core.errors import BeamError, Note, as_note, option
+from beam._core.errors import BeamError, Note, Remark, as_note, option
 from beam._core.result import BaseResult, record
 from beam._core.table import Table
 from beam._core.text import listed, percent, plural
@@ -52,6 +52,8 @@ class Origin:
     assumed_tools: str | None = None  # what was taken as the tools, if the table did not say
     # By axis, the labels whose numbers look like a summary or a heading, with what they equal.
     suspects: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    remarks: tuple[Remark, ...] = ()  # how the table was read, where its reader should know
+    n_folds: int | None = None  # of the cross-validation, if replicates are named as folds
     _paths: tuple[Path, ...] = ()  # where the files are, which is never stored
 
     @property

@@ -3,6 +3,7 @@
 Direction, targets, ties and failures are settled here, so that no analysis has to know of them.
 """
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,19 +12,22 @@ import msgspec
 import numpy as np
 
 from beam._core.errors import BeamError, option
+from beam._core.text import listed
 from beam._core.types import Floats, Ints, Mask, Names
 from beam.cards import Card
 from beam.data._counts import RunCounts, count_lacking, count_once, count_runs
 from beam.data._failures import (
+    PENALTIES,
     Rule,
     apply_rule,
     censored,
     failure_rules,
-    known_limits,
     missing_runs_last,
+    name_cells,
     numbers_for_last,
     recorded_runs,
     unequal_limits,
+    worst_possible,
 )
 from beam.data._options import Preparation, Weighting, weighting
 from beam.data._outcomes import Extremes, RunBlocks, directed, stopped_early, views_of
@@ -31,13 +35,16 @@ from beam.data._scaling import (
     UNIT_SCALES,
     Scaling,
     as_distances,
+    on_unequal_scales,
     reference_tools,
     scaled_card,
     spread_ranks,
 )
 from beam.data._scores import Scores, reading_text
 from beam.stats._blocks import Blocks
+from beam.stats._max_t import has_binary_scores
 from beam.stats._runs import OK, TIMEOUT, Runs
+from beam.stats._summaries import adjusted_for_replicates
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +58,7 @@ class Treatment:
     options: Preparation
     references: tuple[int, ...]
     missing_last: bool
+    failures_first: bool
     datasets: Mask | None = None  # those that use this metric, if several metrics are merged
 
     @cached_property
@@ -70,7 +78,7 @@ class Treatment:
 
     @property
     def takes_distances(self) -> bool:
-        """Whether the runs have a target, and become distances from it before they are averaged."""
+        """Whether the runs have a target, and become distances from it before they are scaled."""
         changed = self.options.scale not in (None, "rank") or self.datasets is not None
         return changed and self.card is not None and self.card.polarity == "target_value"
 
@@ -96,9 +104,9 @@ class Treatment:
             return self.recorded
         runs, card, scale = self.treated, self.card, self.options.scale
         if self.takes_distances:
-            runs, card = as_distances(runs, card)
-        if scale not in UNIT_SCALES:
-            runs = numbers_for_last(runs, self.rule, card)
+            runs, card = as_distances(runs, card, spread=scale not in ("log", "ratio"))
+        if scale not in UNIT_SCALES and runs.last.any():
+            runs = numbers_for_last(runs, self.worst, card)
         if scale in (None, "rank"):
             return runs
         if runs.counts.max() == 1:
@@ -106,18 +114,13 @@ class Treatment:
         runs = Scaling(self.scores, card, self.options, self.references).apply(runs)
         if scale not in UNIT_SCALES:
             return runs
-        last = runs.last & ~runs.failed if self.zero_is_scaled else runs.last
-        return replace(runs, value=np.where(runs.last, 0.0, runs.value), last=last)
-
-    @cached_property
-    def stand_ins(self) -> set[str]:
-        last = self.prepared.last
-        if not last.any() or self.options.scale == "rank":
-            return set()
-        if self.options.scale in UNIT_SCALES:
-            return {"zero"}
-        limited = np.isfinite(known_limits(self.prepared))[last] & self.rule.is_time
-        return {"limit" if known else "worst" for known in np.unique(limited)}
+        if self.zero_is_scaled:
+            runs = replace(
+                runs, value=np.where(runs.failed, 0.0, runs.value), last=runs.last & ~runs.failed
+            )
+        # Between two references, a finished tool can be below 0, and a failure must not beat it.
+        lowest = np.fmin(np.fmin.reduce(runs.where(~runs.last).means).round(12), 0.0) + 0.0
+        return replace(runs, value=np.where(runs.last, lowest[runs.dataset], runs.value))
 
     @property
     def higher_is_better(self) -> bool:
@@ -133,6 +136,29 @@ class Treatment:
         limits = np.full(runs.shape, np.inf)
         np.fmin.at(limits, (runs.tool, runs.dataset), runs.limit)
         return np.where(self.unequal, limits, np.inf)
+
+    @cached_property
+    def worst(self) -> Floats:
+        """By dataset: the score of a run that is last, or NaN if no worst possible score exists."""
+        assert self.card is not None
+        if self.options.scale in UNIT_SCALES:
+            return np.zeros(self.treated.shape[1])
+        worst = worst_possible(self.treated, self.rule, self.card)
+        if self.failures_first and not self.rule.is_time:
+            return worst * np.nan
+        return (
+            np.where(worst > 0, worst, np.nan) if self.options.scale in ("log", "ratio") else worst
+        )
+
+    @cached_property
+    def unbounded(self) -> Mask:
+        """The datasets with a run that is last, and no worst possible score to give it."""
+        with_last = self.prepared.datasets_with(self.prepared.last)
+        return (
+            with_last & (np.isnan(self.worst) | self.failures_first)
+            if with_last.any()
+            else with_last
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -226,11 +252,6 @@ class MetricTable:
         )
 
     @cached_property
-    def directed_runs(self) -> Runs:
-        """The runs, with the distance of each from the target if there is one."""
-        return as_distances(self.runs, self.card)[0]
-
-    @cached_property
     def values(self) -> Floats:
         """One number per cell, and NaN for a gap."""
         if self.scale != "rank" or not self.has_direction:
@@ -243,10 +264,102 @@ class MetricTable:
         """The cells with neither a score nor a failure that counts."""
         return self._unranked.count(self._unranked.observed) == 0
 
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        """The lowest and the highest that `directed` values can be."""
+        low, high = self.card.ends
+        if self.is_binary or self.scale == "min_max":
+            return 0.0, 1.0
+        if self.has_target:
+            return 0.0, max((self.card.target or 0.0) - low, high - (self.card.target or 0.0))
+        if self.scale in ("ratio", "rank"):
+            return (0.0, math.inf) if self.scale == "ratio" else (1.0, len(self.values))
+        # The user may have given a direction to scores that are outside the card's range.
+        inside = not ((self.values < low) | (self.values > high)).any()
+        return (low, high) if inside else (-math.inf, math.inf)
+
+    @cached_property
+    def is_binary(self) -> bool:
+        """Whether every run scores 0 or 1, so that the values are shares."""
+        plain = self.scale is None and self.has_direction and not self.has_target
+        bounded = plain and (self.card.comparable is not False or self.card.range == (None, None))
+        return bounded and has_binary_scores(self.runs.value)
+
+    @cached_property
+    def units_decide(self) -> bool:
+        """Whether the datasets have units of their own. Without a card, the scores tell."""
+        if self.card.comparable or self.is_binary or self.values.shape[1] == 1:
+            return False
+        return self.card.comparable is False or on_unequal_scales(self.directed(self.values))
+
     @property
-    def stand_ins(self) -> set[str]:
-        """The numbers that the last runs have: "limit", "zero" or "worst"."""
-        return set().union(*(part.stand_ins for part in self.parts))
+    def is_positive(self) -> bool:
+        """Whether the logarithms of the scores can be taken, and mean the same everywhere."""
+        return len(self.parts) == 1 and not self.has_target and not (self.runs.value <= 0).any()
+
+    @cached_property
+    def unbounded(self) -> Mask:
+        """The datasets on which no number can stand for the runs that are last."""
+        return np.logical_or.reduce([part.unbounded for part in self.parts])
+
+    def has_summary(self, rule: str) -> bool:
+        """Whether the runs that are last have a number that this summary can take."""
+        zero = rule == "geometric_mean" and (self.runs.value[self.runs.last] <= 0).any()
+        return rule == "rank" or not (zero or self.unbounded.any())
+
+    def require_summary(self, rule: str, other_way: str) -> None:
+        """Refuse a summary of the scores that failures leave undefined."""
+        if self.has_summary(rule):
+            return
+        cells = name_cells(self.scores, self.runs.count(self.runs.last) > 0, 3)
+        ways = [f"give a failure a number with {option('on_failure')}", f"use {other_way}"]
+        if any(part.rule.is_time for part in self.parts):
+            ways.insert(0, f"give the time limit with {option('limit')} when the table is read")
+        reason = "has no worst possible score" if self.unbounded.any() else "is 0 at worst"
+        raise BeamError(
+            f"Some runs have no score and count as last ({cells}). As {self.id} {reason}, they "
+            f"have no number for this summary. You can {listed(ways, word='or')}, which needs "
+            "none."
+        )
+
+    @cached_property
+    def summary(self) -> str:
+        """The rule over the datasets under which no dataset's units decide."""
+        rule = self.card.across_datasets
+        penalised = self.scale is None and any(part.rule.how in PENALTIES for part in self.parts)
+        if rule == "geometric_mean" and penalised:
+            return "arithmetic_mean"
+        if (
+            rule == "arithmetic_mean"
+            and self.card.comparable is None
+            and self.units_decide
+            and not penalised
+        ):
+            rule = "geometric_mean"
+        # A card that promises positive scores keeps its rule, under which a zero is refused by
+        # name.
+        promised = (
+            self.card.ends[0] >= 0 and self.card.across_datasets == rule and len(self.parts) == 1
+        )
+        if rule == "geometric_mean" and not (self.is_positive or promised or self.scale):
+            return "rank" if self.values.shape[1] > 1 else "arithmetic_mean"
+        return rule
+
+    @property
+    def has_zeros(self) -> bool:
+        """Whether `summary` is a geometric mean, which some finished run does not allow."""
+        return self.summary == "geometric_mean" and bool((self.values <= 0).any())
+
+    def adjusted_runs(self, logs: bool) -> Runs:
+        """The runs that have a number, moved so that a cell's mean allows for missing replicates.
+
+        For a target, a cell's mean is its distance from the target.
+        """
+        runs = self.runs
+        moved = (
+            adjusted_for_replicates(runs, logs and self.is_positive) if runs.lacking.any() else runs
+        )
+        return as_distances(moved.scored(), self.card)[0]
 
     @cached_property
     def is_censored(self) -> bool:
@@ -264,12 +377,13 @@ class MetricTable:
         plain = self.as_blocks(directed(runs.means, card), card.polarity == "higher_is_better")
         if not (runs.last.any() or runs.lacking.any()):
             return plain
-        limits, early = None, np.zeros(len(runs.last), bool)
+        limits, early, unbounded = None, np.zeros(len(runs.last), bool), self.unbounded
         if own_limits:
             part = self.parts[0]
             runs, limits = part.uncensored, part.own_limits()
-            early = stopped_early(runs, part.unequal)
-        views = views_of(runs, card, limits)
+            longest = worst_possible(runs, part.rule, card)
+            runs, early = numbers_for_last(runs, longest, card), stopped_early(runs, part.unequal)
+        views = views_of(runs, card, unbounded, limits)
         return RunBlocks(
             plain.values,
             plain.higher_is_better,
@@ -277,7 +391,7 @@ class MetricTable:
             plain.datasets,
             bool(np.isnan(views.share[:, views.whole]).any()),
             views=views,
-            extremes=Extremes(runs, card, early, *map(np.arange, runs.shape)),
+            extremes=Extremes(runs, card, early, unbounded, *map(np.arange, runs.shape)),
         )
 
     @cached_property
@@ -316,6 +430,8 @@ class Prepared:
     options: Preparation
     one_metric: bool = False  # whether several metrics are merged into one, dataset by dataset
     missing_last: bool = False  # whether the missing runs of a cell that has others are last
+    # Results of format version 1 ordered the tools by their share of failures on every metric.
+    failures_first: bool = False
 
     @property
     def replicates(self) -> tuple[int, int] | None:
@@ -350,7 +466,9 @@ class Prepared:
         rules = failure_rules(scores, self.cards, options)
         references = reference_tools(scores, options)
         each = [
-            Treatment(scores, j, card, rule, options, references, self.missing_last)
+            Treatment(
+                scores, j, card, rule, options, references, self.missing_last, self.failures_first
+            )
             for j, (card, rule) in enumerate(zip(self.cards, rules, strict=True))
         ]
         if chosen is None:
@@ -433,6 +551,12 @@ class Prepared:
     @property
     def group_names(self) -> Names:
         return self._weighting.group_names
+
+    def weighted_part(self, blocks: Blocks) -> Blocks:
+        """The table without the datasets whose weight is 0."""
+        if self.weights is None or self.weights.all():
+            return blocks
+        return blocks.take(np.arange(blocks.k), np.flatnonzero(self.weights))
 
     def refuse_weights(self, analysis: str) -> None:
         """Raise if weights were given to an analysis that cannot honour them."""

@@ -12,17 +12,10 @@ from beam.data._failures import (
     known_limits,
 )
 from beam.data._labels import NO_DATASET
-from beam.data._outcomes import RunBlocks
+from beam.data._scaling import UNIT_SCALES
 from beam.data._table import Prepared, Treatment
 from beam.data._workflow import Workflow
 from beam.mcda._sentences import ALL
-
-_STAND_INS = {
-    "limit": "the time limit",
-    "zero": "0 on the scaled score",
-    "worst": "the worst finished score of its dataset",
-}
-
 
 _CAUSES = {
     "timeout": ("time-out", "time-outs"),
@@ -60,6 +53,20 @@ def run_counts(data: Prepared) -> str:
     return f"of the {counts['total']:,} runs, {listed(parts) or 'some lacked a metric'}"
 
 
+def _last_rule(part: Treatment) -> str:
+    """What became of the runs that are last."""
+    runs = part.prepared
+    if part.unbounded[runs.dataset[runs.last]].all():
+        return "ranked last"
+    if part.options.scale in UNIT_SCALES:
+        below = (runs.value[runs.last] < 0).any()
+        return f"given a scaled score of 0{', or the lowest of the dataset' if below else ''}"
+    worst = np.unique(part.worst[runs.dataset[runs.last]])
+    value = f" ({number(worst[0], 6)})" if len(worst) == 1 else ""
+    rule = "counted as the time limit" if part.rule.is_time else "given the worst possible score"
+    return rule + (" or, without one, ranked last" if part.unbounded.any() else value)
+
+
 def _failure_rule(part: Treatment) -> str:
     how = part.rule.how
     if not isinstance(how, str):
@@ -71,7 +78,7 @@ def _failure_rule(part: Treatment) -> str:
     if how == "fallback":
         replicate = " and replicate" if len(part.recorded.replicate_names) > 1 else ""
         return f"given the score of {part.options.fallback} on the same dataset{replicate}"
-    return "treated as gaps" if how == "gap" else "ranked last"
+    return "treated as gaps" if how == "gap" else _last_rule(part)
 
 
 def has_last_runs(data: Prepared) -> bool:
@@ -88,7 +95,7 @@ def run_rules(data: Prepared) -> list[str]:
     if data.missing_last and any(
         part.treated.last[~part.recorded.failed].any() for part in data.parts
     ):
-        rules.append("missing runs were ranked last")
+        rules.append("missing runs were counted as last")
     return rules
 
 
@@ -110,20 +117,14 @@ def last_kind(data: Prepared) -> str:
     return "failed or missing" if data.has_failures else "missing"
 
 
-def stand_ins(data: Prepared, averaged: bool) -> list[str]:
-    """How the failed and the missing runs entered a summary of the scores."""
-    ways: dict[str, list[str]] = {}
-    for j, metric in enumerate(data.metric_ids):
-        if kinds := data.metrics[j].stand_ins:
-            texts = (text for kind, text in _STAND_INS.items() if kind in kinds)
-            ways.setdefault(" or, without one, ".join(texts), []).append(metric)
-    clauses = []
-    if ways:
-        numbers = listed(_by_metric(ways))
-        clauses.append(f"where a number was needed, a {last_kind(data)} run counted as {numbers}")
-    if averaged and any(part.prepared.lacking.any() for part in data.parts):
-        clauses.append("a tool's score on a dataset was the mean of the runs that it had there")
-    return clauses
+def stand_ins(data: Prepared) -> list[str]:
+    """How the runs that have no worst possible score entered an analysis of the numbers."""
+    metrics = [x.id for x in data.metrics if x.unbounded.any() and x.scale != "rank"]
+    clause = (
+        f"where a number was needed, a {last_kind(data)} run had the worst finished "
+        f"{listed(metrics, 6)} of its dataset, if any"
+    )
+    return [clause] if metrics else []
 
 
 def _direction(data: Prepared) -> str:
@@ -183,21 +184,6 @@ def weighting_text(data: Prepared) -> str:
     return f"the datasets had the given weights, from {low} to {high} of the total"
 
 
-def reversals(data: Prepared, j: int) -> tuple[int, str]:
-    """How often the means of two cells and their outcome disagree, and the first such pair."""
-    count, example = 0, ""
-    if not isinstance(blocks := data.metrics[j].tested, RunBlocks):
-        return count, example
-    merit = blocks.values if blocks.higher_is_better else -blocks.values
-    for d, outcome in blocks.pair_outcomes():
-        losers, winners = np.nonzero((outcome == -1) & np.greater.outer(merit[:, d], merit[:, d]))
-        if len(losers) and not count:
-            tools = blocks.tools
-            example = f"{tools[losers[0]]} over {tools[winners[0]]} on {blocks.datasets[d]}"
-        count += len(losers)
-    return count, example
-
-
 def _size_fact(data: Prepared) -> str:
     sizes = dict(zip(("tool", "dataset", "metric"), data.scores.values.shape, strict=True))
     if data.scores.dataset_names == (NO_DATASET,):
@@ -208,16 +194,10 @@ def _size_fact(data: Prepared) -> str:
     return f"{text}; no gaps" if data.all_finished else text
 
 
-def _runs_fact(data: Prepared, numbers: bool, averaged: bool) -> str:
+def _runs_fact(data: Prepared, numbers: bool) -> str:
     if data.all_finished:
         return ""
-
-    lacking = [j for j, x in enumerate(data.metrics) if any(map(lacks_runs, x.parts))]
-    rules = (
-        run_rules(data) + shared_replicates(data) + (stand_ins(data, averaged) if numbers else [])
-    )
-    if numbers and averaged and (count := sum(reversals(data, j)[0] for j in lacking)):
-        rules[-1] += f", which reversed {plural(count, 'result')} of a pair on its shared runs"
+    rules = run_rules(data) + (stand_ins(data) if numbers else shared_replicates(data))
     return "; ".join([run_counts(data), *rules])
 
 
@@ -236,7 +216,7 @@ def data_facts(
         size += f"; each score is the mean of {counts} replicates"
     facts = {
         "data": size,
-        "runs": _runs_fact(data, numbers, averaged),
+        "runs": _runs_fact(data, numbers),
         "metrics": merging_text(data),
         "scores": scaling_text(data) and f"within each dataset, {scaling_text(data)}",
         "dataset weights": weighting_text(data),
@@ -292,12 +272,16 @@ def _run_sentences(data: Prepared, numbers: bool, averaged: bool) -> list[str]:
         return []
     lines = [f"{capitalised(run_counts(data))}."]
     lines += [f"{capitalised(rule)}." for rule in run_rules(data)]
-    if averaged and has_last_runs(data) and len(data.metric.recorded.replicate_names) > 1:
-        lines.append(
-            f"{'For ranks, the' if numbers else 'The'} tools on a dataset were ordered by their "
-            f"share of {last_kind(data)} runs, and then by the mean of their other runs."
-        )
-    clauses = shared_replicates(data) + (stand_ins(data, averaged) if numbers else [])
+    if averaged and has_last_runs(data):
+        kind, several = last_kind(data), len(data.metric.recorded.replicate_names) > 1
+        if any((x.runs.last & ~x.unbounded[x.runs.dataset]).any() for x in data.metrics):
+            lines.append(f"The smaller share of {kind} runs broke a tie.")
+        if several and any(x.unbounded.any() for x in data.metrics):
+            lines.append(
+                "Without a worst possible score, the tools on a dataset were ordered by their "
+                f"share of {kind} runs, and then by the mean of their other runs."
+            )
+    clauses = shared_replicates(data) + (stand_ins(data) if numbers else [])
     return lines + [f"{capitalised(clause)}." for clause in clauses]
 
 

@@ -1,6 +1,6 @@
 """The base of the results of analyses."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from beam._core import checks
 from beam._core.codec import decode_record, jsonable
 from beam._core.document import store_document
+from beam._core.errors import Remark, as_note
 from beam._core.result import BaseResult, Results, named, record, source
 from beam._core.version import RESULT_VERSION
 from beam.data._options import Preparation
@@ -37,12 +38,20 @@ class Workflow(BaseResult):
     # The runner fills these in.
     manifest: dict[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    remarks: tuple[Remark, ...] = ()
     input_files: tuple[Path, ...] = source(default=())  # which no output may overwrite
 
     @property
     def scores(self) -> Scores:
         """The scores that were analysed, before their preparation."""
         return self.prepared.scores
+
+    def notes_with(self, code: str) -> bool:
+        """Whether a warning or a remark has this code."""
+        return any(x.code == code for x in (*map(as_note, self.warnings), *self.remarks))  # type: ignore[attr-defined]
+
+    def remarked(self) -> Sequence[Remark]:
+        return self.remarks
 
     def standings(self) -> Mapping[str, float]:
         """Each tool's position, 1 being first, if the analysis puts the tools in an order."""

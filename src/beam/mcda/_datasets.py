@@ -9,7 +9,7 @@ import numpy as np
 
 from beam._core import checks, foreign
 from beam._core.arrays import cell_number, mean_present, refuse_cells
-from beam._core.errors import BeamError, Note, announce, collecting, option
+from beam._core.errors import BeamError, Note, announce, collecting, find_note, option
 from beam._core.parallel import batches
 from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
@@ -35,6 +35,11 @@ class Pooled:
     notes: tuple[Note, ...]
     ranks: Floats | None = None  # within each dataset, if runs decide them; the lowest is best
 
+    @property
+    def is_even(self) -> bool:
+        """Whether all datasets have the same metrics, without which none is the hardest."""
+        return find_note(self.notes, "uneven_metrics") is None
+
     def size_text(self) -> str:
         gaps = int(np.isnan(self.tensor).sum())
         return (
@@ -54,11 +59,9 @@ def _uneven_metrics(scaled: Floats, datasets: Names, metrics: list[str]) -> list
     some = [metrics[j] for j in np.flatnonzero(lacking.any(axis=0))]
     fact = (
         f"There was no score for {listed(some, 4, 'or')} on some datasets ({listed(names, 4)}), so "
-        "the datasets were pooled over different metrics, which can make one look easier or harder."
+        "the datasets were pooled over different metrics, and are not put in an order."
     )
-    text = (
-        f"{fact} With {option('shared_metrics', True)}, difficulty pools only the shared metrics."
-    )
+    text = f"{fact} To order them, pool the shared metrics with {option('shared_metrics', True)}."
     return [Note("uneven_metrics", text, methods=fact, datasets=names, metrics=some)]
 
 
@@ -175,7 +178,7 @@ class DatasetDiscriminationReport(BaseResult):
 
     def findings(self) -> list[str]:
         lines = []
-        if self.most_discriminating != self.least_discriminating:
+        if self.most_discriminating != self.least_discriminating and self.pooled.is_even:
             lines.append(
                 f"{self.most_discriminating} separates the tools most, "
                 f"and {self.least_discriminating} least."
@@ -417,11 +420,20 @@ class DifficultyConcordanceReport(BaseResult):
             for name, row in zip(self.family_names, self.family_score, strict=True)
         }
         columns = {"dataset": self.datasets, **scores, "range": self.per_dataset_range}
-        profiles = Table("Pooled score by family (higher is easier; hardest first)", columns)
-        return [
-            self.main_table(),
-            profiles.take(np.argsort(mean_present(self.family_score, 0), kind="stable")),
-        ]
+        way = "higher is easier; hardest first" if self.is_ordered else "over different metrics"
+        profiles = Table(f"Pooled score by family ({way})", columns)
+        return [self.main_table(), profiles.take(self.dataset_order)]
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether the datasets can be put in an order of difficulty."""
+        return self.pooled is None or self.pooled.is_even
+
+    @property
+    def dataset_order(self) -> Ints:
+        """The indices of the datasets, the hardest first if that is known."""
+        means = mean_present(self.family_score, 0)
+        return np.argsort(means, kind="stable") if self.is_ordered else np.arange(len(means))
 
 
 def _is_blank(entry: object) -> bool:

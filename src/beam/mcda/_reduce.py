@@ -70,7 +70,8 @@ def check_summable(table: Floats, rule: str, tools: Names, datasets: Names, metr
             table,
             describe,
             "A geometric mean needs positive scores",
-            f"Record a small positive value, or use {by_median} or {by_rank}.",
+            f"If these runs failed, record them as failures. Otherwise use {by_median} or "
+            f"{by_rank}.",
         )
 
 

@@ -1,6 +1,7 @@
 """A tensor of scores with the rules that summarise it, so that it can be summarised again."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from beam.mcda._recipe import Recipe
 from beam.mcda._reduce import check_summable, summarise, summarise_weighted
 from beam.stats._blocks import Blocks
 from beam.stats._bradley_terry import adjusted_ranks
-from beam.stats._summaries import weighted_ranks
+from beam.stats._summaries import weighted_ranks, with_fitted_gaps
 from beam.stats._ties import target_distance
 
 
@@ -28,6 +29,8 @@ class Reduction:
     metrics: Names
     weights: Floats | None = None  # of the datasets, with a mean of 1
     outcomes: tuple[Blocks, ...] | None = None  # what to rank, where runs failed
+    # For the metrics whose gaps are fitted as score = tool + dataset, the range of their scores.
+    fitted: Mapping[int, tuple[float, float]] = field(default_factory=dict)
 
     @property
     def dataset_weights(self) -> Floats:
@@ -56,6 +59,16 @@ class Reduction:
             out[rows] = weighted_ranks(blocks, self.weights[None, columns])[0]
         return out
 
+    def _adjusted(self, j: int, weights: Floats) -> Floats:
+        """The summaries of metric j with its gaps fitted; NaN for a tool that is cut off."""
+        table, logs = self.tensor[:, :, j], self.rules[j] == "geometric_mean"
+        with np.errstate(all="ignore"):
+            filled = with_fitted_gaps(np.log(table) if logs else table, weights)
+            filled = np.where(np.isnan(table), np.exp(filled) if logs else filled, table)
+            found = summarise_weighted(filled, self.rules[j], weights[None])[0]
+        linked = np.isfinite(filled[:, weights > 0]) | np.isnan(table[:, weights > 0]).all(axis=0)
+        return np.where(linked.all(axis=1), found.clip(*self.fitted[j]), np.nan)
+
     def matrix(self, without: int | None = None) -> Floats:
         """Tool by metric: the summaries, if need be without the dataset of this index."""
         columns = (np.arange(len(self.datasets)) != without) & (self.dataset_weights > 0)
@@ -64,6 +77,11 @@ class Reduction:
             table = self.tensor[:, columns, j]
             if rule == "rank":
                 out[:, j] = self._ranks(j, columns)
+            elif j in self.fitted:
+                self.blocks(j, columns)[0].require_connected(
+                    f"Adjusted summaries of {self.metrics[j]}"
+                )
+                out[:, j] = self._adjusted(j, self.dataset_weights * columns)
             elif self.weights is None:
                 out[:, j] = summarise(table, rule)
             else:
@@ -74,6 +92,9 @@ class Reduction:
         """The summaries under each row of dataset weights."""
         out = np.full((len(weights), len(self.tools), len(self.metrics)), np.nan)
         for j, rule in enumerate(self.rules):
+            if j in self.fitted:
+                out[:, :, j] = [self._adjusted(j, row) for row in weights]
+                continue
             if rule != "rank":
                 out[:, :, j] = summarise_weighted(self.tensor[:, :, j], rule, weights)
                 continue

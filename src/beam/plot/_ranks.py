@@ -12,9 +12,9 @@ from matplotlib.patches import Patch
 
 from beam import stats
 from beam._core import checks
-from beam._core.errors import BeamError, collecting, find_note
+from beam._core.errors import BeamError, collecting
 from beam._core.result import BaseResult
-from beam._core.text import number, p_in_prose, p_text, plural
+from beam._core.text import number, p_in_prose, p_text
 from beam._core.types import Floats, Ints
 from beam.data._workflow import Workflow
 from beam.plot._canvas import (
@@ -76,7 +76,7 @@ def procedure_text(test: stats.PairwiseResult) -> str:
 
 def remarks(result: BaseResult, test: stats.PairwiseResult) -> list[str]:
     lines, omnibus = [], result.find(HTest)
-    if omnibus is not None and test.blocks.k > 2:
+    if omnibus is not None and test.blocks.k > 2 and not test.flips:
         outcome = "no usable p-value" if omnibus.p_is_artefact else p_in_prose(omnibus.p_value)
         lines.append(f"{omnibus.title()}: {outcome}.")
     if not test.significant.any():
@@ -171,7 +171,7 @@ def pairwise(result: BaseResult, page: Page) -> Figure:
     blocks, names = test.blocks, test.tool_names
     connected = len(blocks.components) == 1
     page.top = page.top and max(page.top, 2)
-    order = page.first(blocks.best_first(ranks_of(blocks) if connected else np.zeros(blocks.k)))
+    order = page.first(blocks.best_first(test.mean_ranks if connected else np.zeros(blocks.k)))
     if test.control is None:
         rows, columns = order[:-1].tolist(), order[1:].tolist()
     else:
@@ -374,8 +374,11 @@ def _draw_matrix(diagram: _Diagram, page: Page) -> tuple[Canvas, str]:
 
 
 def _title(result: BaseResult, test: stats.PairwiseResult) -> str:
-    subject, note = subject_text(result, "by"), find_note(result.warnings, "gaps_last")
-    filled = f", {plural(note.data['n_gaps'], 'gap')} counted as last place" if note else ""
+    subject, last = (
+        subject_text(result, "by"),
+        isinstance(result, Workflow) and result.notes_with("gaps_last"),
+    )
+    filled = ", gaps counted as last place" if last else ""
     gaps = " with gaps" if test.blocks.has_gaps else ""
     size = f"N = {test.blocks.n:,} datasets{gaps}{filled}"
     return f"Mean ranks{subject} ({procedure_text(test)}, {size})"
@@ -419,7 +422,7 @@ def critical_difference(result: BaseResult, page: Page, *, style: str = "auto") 
     style = checks.choice(style, ("auto", "bars", "matrix"), "style")
     test = pairwise_part(result)
     page.top = page.top and max(page.top, 2)
-    order = page.first(test.blocks.best_first(ranks := ranks_of(test.blocks)))
+    order = page.first(test.blocks.best_first(ranks := test.mean_ranks))
     may_have_bars = style == "bars" or (style == "auto" and len(order) <= _CLEAR_TOOLS)
     diagram = _Diagram(test, order, ranks[order], _groups(test, order) if may_have_bars else [])
     if style == "bars" and len(diagram.groups) > _MOST_BARS:
@@ -451,14 +454,15 @@ def position_map(page: Page, names: Sequence[str], shares: Floats, key: str) -> 
     return canvas
 
 
-def _draw_sets(sets: stats.RankIntervals, page: Page) -> Figure:
-    blocks, ranks = sets.blocks, sets.mean_ranks
+def _draw_sets(
+    blocks: Blocks, ranks: Floats, lower: Ints, upper: Ints, level: float, page: Page
+) -> Figure:
     order = page.first(blocks.best_first(ranks))
     canvas = rows_canvas(page, 4, [f"{blocks.tools[i]}  ({ranks[i]:.2f})" for i in order])
     y, places = np.arange(len(order)), 1 + (ranks[order, None] > ranks + 1e-9).sum(axis=1)
-    ends = np.column_stack([sets.lower[order], sets.upper[order], np.full(len(y), np.nan)])
+    ends = np.column_stack([lower[order], upper[order], np.full(len(y), np.nan)])
     drawn: dict[str, Any] = {}
-    (drawn[f"simultaneous {100 * sets.level:g}% confidence set"],) = canvas.ax.plot(
+    (drawn[f"simultaneous {100 * level:g}% confidence set"],) = canvas.ax.plot(
         ends.ravel(), y.repeat(3), color=BLUE, marker="|", markersize=5, linewidth=1.2
     )
     (drawn["observed position"],) = canvas.ax.plot(places, y, "o", color="black", markersize=3.5)
@@ -509,9 +513,8 @@ def rank_intervals(result: BaseResult, page: Page) -> Figure:
     Parameters
     ----------
     result : result
-        The result of `beam.stats.rank_intervals` or of ``compare(intervals=True)`` gives the sets.
-        That of `beam.stats.rank_bounds`, of `beam.gaps` for one metric, or of a plain
-        `beam.compare` gives the bounds.
+        The result of `beam.compare`, `beam.stats.max_t` or `beam.stats.rank_intervals` gives the
+        sets. That of `beam.stats.rank_bounds`, or of `beam.gaps` for one metric, gives the bounds.
 
     Examples
     --------
@@ -520,5 +523,9 @@ def rank_intervals(result: BaseResult, page: Page) -> Figure:
     >>> [label.get_text() for label in figure.axes[0].get_yticklabels()]
     ['tool_1  (1.00)', 'tool_2  (2.00)']
     """
-    sets = result.find(stats.RankIntervals)
-    return _draw_sets(sets, page) if sets else _draw_bounds(result, page)
+    if sets := result.find(stats.RankIntervals):
+        return _draw_sets(sets.blocks, sets.mean_ranks, sets.lower, sets.upper, sets.level, page)
+    if (test := result.find(stats.PairwiseResult)) and (test.simultaneous or test.blocks.k == 2):
+        ends = test.position_from, test.position_to
+        return _draw_sets(test.blocks, test.mean_ranks, *ends, 1 - test.alpha, page)
+    return _draw_bounds(result, page)

@@ -16,6 +16,7 @@ from beam._core import checks
 from beam._core.errors import BeamError
 from beam._core.result import not_a_result
 from beam._core.types import Floats, Names
+from beam.data._failures import worst_end
 from beam.data._outcomes import RunBlocks
 from beam.data._stored import RunStore
 from beam.data._table import MetricTable, Prepared, Treatment
@@ -24,7 +25,7 @@ from beam.mcda._recipe import OBJECTIVE, Recipe
 from beam.r._source import Check, Code, Items
 from beam.stats._blocks import Blocks
 from beam.stats._bradley_terry import fit_blocks
-from beam.stats._pairs import EFFECTS
+from beam.stats._pairs import EFFECTS, RANK_COLUMNS
 
 _MOST_WALSH_AVERAGES = 100_000_000  # R lists and sorts them all
 _MOST_PAIRS = 1_000_000  # The script lists several numbers for each, and R tests them one by one.
@@ -67,9 +68,12 @@ def merits(blocks: Blocks) -> Code:
         return table if sign > 0 else Code("`-`", (table,))
     views = blocks.views
     columns = checks.numbered("view", views.share.shape[1])
-    share, mean = (labelled(x, blocks.tools, columns) for x in (views.share, sign * views.mean))
+    parts = (
+        labelled(x, blocks.tools, columns) for x in (views.failed, views.share, sign * views.mean)
+    )
     column = labelled((views.column + 1).astype(float), blocks.tools, blocks.datasets)
-    return Code("outcomes_of_views", (share, mean, column, views.whole + 1))
+    scores = labelled(sign * blocks.values, blocks.tools, blocks.datasets)
+    return Code("outcomes_of_views", (*parts, column, views.whole + 1, scores))
 
 
 # The preparation of an analysis.
@@ -81,6 +85,7 @@ def _treatment(part: Treatment, turned: bool) -> dict[str, Any]:
         "index": part.j + 1,
         "polarity": card and card.polarity,
         "target": card and card.target,
+        "end": worst_end(part.treated, card) if card and not part.failures_first else None,
         "takes_distances": part.takes_distances,
         "turned": turned and not part.higher_is_better,
         "zero_is_scaled": part.zero_is_scaled,
@@ -117,7 +122,7 @@ def preparation(data: Prepared, store: RunStore) -> dict[str, Any]:
         "scale": data.options.scale or "none",
         "references": [i + 1 for i in data.parts[0].references],
         "clip": data.options.clip,
-        "missing_last": data.missing_last,
+        **taken(data, "missing_last failures_first"),
         "metrics": Items(map(_metric, data.metrics)),
     }
 
@@ -132,6 +137,7 @@ def kept(whole: Blocks, part: Blocks | None = None, own_limits: bool = False) ->
         "gaps_last": not part.has_gaps and not whole.present[np.ix_(tools, datasets)].all(),
         "from_outcomes": isinstance(whole, RunBlocks),
         "own_limits": own_limits,
+        "logs": False,
     }
 
 
@@ -210,13 +216,17 @@ def _(test: stats.PairwiseResult) -> Check:
         what = f"the tests of the pairs, since there are more than {_MOST_PAIRS:,}."
         return checks_of(unchecked(what), data=merits(blocks))
     effects = None
-    if len(at[0]) * blocks.n**2 / 2 <= _MOST_WALSH_AVERAGES:
+    if test.shares is not None or len(at[0]) * blocks.n**2 / 2 <= _MOST_WALSH_AVERAGES:
         columns = test.main_table().columns
         effects = {name: columns[name] for name in EFFECTS}
     values = {
         "p_values": Code(f"check_{test.test}"),
-        **taken(test, "control alternative alpha adjust most_exact ratios critical_difference"),
+        **taken(
+            test, "test control alternative alpha adjust most_exact ratios critical_difference"
+        ),
         "pratt": test.zero_method == "pratt",
+        "test_drops_zeros": test.test_drops_zeros,
+        "flips": _flips(test),
         "higher_is_better": blocks.higher_is_better,
         "largest_score": abs(blocks.values[np.isfinite(blocks.values)]).max(initial=0),
         **{name: x[at] for name, x in taken(test, "n wins ties p_unadjusted p_value").items()},
@@ -236,7 +246,8 @@ def _(bounds: stats.RankBounds) -> Check:
 @r_check.register
 def _(sets: stats.RankIntervals) -> Check:
     rest = unchecked(
-        "the confidence sets and position frequencies, which rest on beam's random draws."
+        "the confidence sets, which the script of max_t checks, and the frequencies of the "
+        "positions."
     )
     return checks_of(mean_ranks_check(sets.blocks, sets.mean_ranks), rest, data=merits(sets.blocks))
 
@@ -254,6 +265,24 @@ def _(posterior: stats.PosteriorRanks) -> Check:
         return replace(mean_ranks_check(blocks, posterior.mean_ranks), data=merits(blocks))
     own = Check("check_predicted_ranks", taken(posterior, "mean_ranks"))
     return checks_of(r_check(posterior.bounds), own, data=merits(blocks))
+
+
+def _flips(test: stats.PairwiseResult) -> dict[str, Any] | None:
+    if (flips := test.flips) is None:
+        return None
+    n, columns = (
+        test.blocks.n,
+        dict(zip(RANK_COLUMNS, test.rank_columns(*test.pairs), strict=True)),
+    )
+    return {
+        **taken(flips, "mean_ranks shares critical_value n_resamples is_mcnemar"),
+        **taken(test, "position_from position_to"),
+        **columns,
+        "statistic": test.statistic[test.pairs],
+        "has_one_fit": flips.shares is not None or has_one_fit(test.blocks),
+        "weights": np.ones(n) if flips.weights is None else flips.weights,
+        "units": 1 + (np.arange(n) if flips.units is None else flips.units),
+    }
 
 
 def _variables(variables: Floats, names: Sequence[str] = ("x", "y")) -> Code:

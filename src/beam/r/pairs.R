@@ -108,14 +108,16 @@ check_pairwise <- function(x, beam) {
   higher <- (beam$alternative == "greater") == beam$higher_is_better
   alternative <- if (beam$alternative == "two-sided") "two.sided" else if (higher) "greater" else "less"
   test <- c(pair_sides(x, t(pairs)), list(pairs = pairs, labels = labels, alternative = alternative))
+  numbers <- replace(test, c("a", "b"), pair_sides(x, t(pairs), TRUE))
   count <- function(outcome) rowSums(outcome, na.rm = TRUE)
   check("n", beam$n, count(test$a >= test$b | test$a < test$b), 0, labels = labels)
   check("wins", beam$wins, count(test$a > test$b), 0, labels = labels)
   check("ties", beam$ties, count(test$a == test$b), 0, labels = labels)
-  beam$p_values(x, beam, test)
+  beam$p_values(x, beam, if (beam$test == "wilcoxon") numbers else test)
+  if (!is.null(beam$flips$shares)) return()
   if (is.null(beam$effects)) return(skip("the effect sizes, since R would list too many Walsh averages."))
   sign <- if (beam$higher_is_better) 1 else -1
-  found <- each_pair(test, function(a, b) {
+  found <- each_pair(numbers, function(a, b) {
     effect_sizes(sign * a, sign * b, beam$alpha, beam$alternative, beam$most_exact, beam$pratt)
   })
   if (beam$ratios) found[1:3, ] <- exp(found[1:3, ])
@@ -145,7 +147,7 @@ check_nemenyi <- function(x, beam, test) {
 }
 
 check_wilcoxon <- function(x, beam, test) {
-  p <- each_pair(test, wilcoxon_p, test$alternative, beam$most_exact, beam$pratt)
+  p <- each_pair(test, wilcoxon_p, test$alternative, beam$most_exact, beam$pratt && !beam$test_drops_zeros)
   check_adjusted(beam, test, p)
 }
 

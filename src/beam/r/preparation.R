@@ -172,16 +172,20 @@ spread_ranks <- function(runs, ranks) {
   runs$value - by_cell(runs, runs$value)[cell_of(runs)] + ranks[cell_of(runs)]
 }
 
-# Two tools by dataset, of which the one with the larger share of last runs gets -Inf. `merit`
-# turns means so that higher is better.
-face_to_face <- function(a, b, merit) {
+# Two tools by dataset, of which the one with the larger `share` of last runs without a number gets
+# -Inf. `merit` turns means so that higher is better. Unless the `numbers` themselves are wanted, the
+# larger share of all last runs loses a tie.
+face_to_face <- function(a, b, merit, numbers) {
   tied <- which(abs(a$unrounded - b$unrounded) <= pmax(a$noise, b$noise))
   b$mean[tied] <- a$mean[tied]
   both <- matrix(merit(c(a$mean, b$mean)), 2, byrow = TRUE)
-  both[, which(a$share != b$share | a$share == 1)] <- 0
-  both[1, which(a$share > b$share)] <- -Inf
-  both[2, which(b$share > a$share)] <- -Inf
-  both[, is.na(a$share + b$share)] <- NA
+  excess <- a$share - b$share
+  level <- which(excess == 0 & both[1, ] == both[2, ] & !numbers)
+  excess[level] <- (a$failed - b$failed)[level]
+  both[, which(excess != 0 | a$share == 1)] <- 0
+  both[1, which(excess > 0)] <- -Inf
+  both[2, which(excess < 0)] <- -Inf
+  both[, is.na(excess)] <- NA
   both
 }
 
@@ -199,26 +203,30 @@ pair_function <- function(runs, merit, gaps_last, gehan) {
   stopped <- gehan & limits_differ(runs) & runs$status == "timeout"
   limit <- by_cell(runs, ifelse(stopped, runs$limit, NA), min)
   limit[is.na(limit)] <- Inf
-  means <- cell_means(runs[!runs$last, ])
+  unbounded <- tapply(runs$unbounded, runs$dataset, any, default = FALSE)
+  means <- cell_means(runs[!(runs$last & runs$unbounded), ])
   rounding <- if (max(slot) > 1) round_12 else identity
   side <- function(i, other) {
     of <- function(x, tool = i) matrix(x[tool, , ], size[2])
     kept <- of(observed) & !of(lacking, other)
     behind <- kept & (of(last) | (of(value) > limit[other, ]) %in% TRUE)
-    scored <- kept & !behind
-    share <- rowSums(behind) / rowSums(kept)
-    if (gaps_last) share[rowSums(of(observed)) == 0] <- 1
-    average <- function(x) rowSums(ifelse(scored, of(x), 0)) / rowSums(scored)
-    unrounded <- average(value)
-    noise <- noise_of(average(sizes))
+    scored <- kept & !(behind & c(unbounded))
+    failed <- rowSums(behind) / rowSums(kept)
+    if (gaps_last) failed[rowSums(of(observed)) == 0] <- 1
+    share <- ifelse(gaps_last & failed == 1, 1, failed * c(unbounded))
+    times <- ifelse(behind, pmin(of(value), limit[other, ], limit[i, ]), of(value))
+    average <- function(x) rowSums(ifelse(scored, x, 0)) / rowSums(scored)
+    unrounded <- average(times)
+    noise <- noise_of(average(of(sizes)))
     mean <- rounding(ifelse(abs(unrounded) <= noise, 0, unrounded))
-    cut <- rowSums(scored != (of(observed) & !of(last))) > 0
-    list(share = share, mean = ifelse(cut, mean, means[i, ]), unrounded = unrounded, noise = noise)
+    cut <- rowSums(kept != of(observed)) > 0 | is.finite(pmin(limit[other, ], limit[i, ]))
+    list(failed = failed, share = share, mean = ifelse(cut, mean, means[i, ]), unrounded = unrounded,
+         noise = noise)
   }
-  function(i, j) {
+  function(i, j, numbers = FALSE) {
     a <- side(match(i, levels(runs$tool)), match(j, levels(runs$tool)))
     b <- side(match(j, levels(runs$tool)), match(i, levels(runs$tool)))
-    face_to_face(a, b, merit)
+    face_to_face(a, b, merit, numbers)
   }
 }
 
@@ -230,14 +238,17 @@ outcome_table <- function(runs, merit, tools = TRUE, gaps_last = FALSE, gehan = 
 }
 
 # The same from each tool's share and mean in the views that its opponents have of it.
-outcomes_of_views <- function(share, mean, column, whole) {
+outcomes_of_views <- function(failed, share, mean, column, whole, scores) {
   skip("the preparation of the runs; the script of the whole analysis repeats it.")
   side <- function(i, other) {
     at <- cbind(match(i, rownames(column)), column[match(other, rownames(column)), ])
-    list(share = share[at], mean = mean[at], unrounded = mean[at], noise = 0)
+    list(failed = failed[at], share = share[at], mean = mean[at], unrounded = mean[at], noise = 0)
   }
   present <- matrix(!is.na(share[, whole]), nrow(column), dimnames = dimnames(column))
-  outcomes_of_pairs(function(i, j) face_to_face(side(i, j), side(j, i), identity), present)
+  x <- outcomes_of_pairs(function(i, j, numbers = FALSE) {
+    face_to_face(side(i, j), side(j, i), identity, numbers)
+  }, present)
+  structure(x, scores = scores)
 }
 
 # Minus the ranks that the outcomes of the pairs give: (s + 1) / 2 + (losses - wins) / 2.
@@ -253,13 +264,21 @@ outcomes_of_pairs <- function(pair, present) {
 `[.outcomes` <- function(x, ..., plain = FALSE) {
   part <- unclass(x)[...]
   if (plain || !is.matrix(part)) return(part)
-  structure(part, pair = attr(x, "pair"), datasets = attr(x, "datasets"), class = class(x))
+  structure(part, pair = attr(x, "pair"), datasets = attr(x, "datasets"),
+            scores = attr(x, "scores"), class = class(x))
+}
+
+# The means of the cells, with higher being better. A gap that was put last is -Inf.
+plain_scores <- function(x) {
+  if (!inherits(x, "outcomes")) return(x)
+  scores <- attr(x, "scores")[rownames(x), colnames(x), drop = FALSE]
+  replace(scores, is.na(scores) & !is.na(x), -Inf)
 }
 
 # The two rows whose differences are those of the tools i and j.
-pair_values <- function(x, i, j) {
+pair_values <- function(x, i, j, numbers = FALSE) {
   if (!inherits(x, "outcomes")) return(x[c(i, j), , drop = FALSE])
-  both <- attr(x, "pair")(rownames(x)[i], rownames(x)[j])
+  both <- attr(x, "pair")(rownames(x)[i], rownames(x)[j], numbers)
   both[, match(colnames(x), attr(x, "datasets")), drop = FALSE]
 }
 
@@ -269,9 +288,13 @@ merit_of <- function(polarity, target) {
          target_value = function(v) -target_distance(v, target))
 }
 
-as_distances <- function(runs, target) {
+# Runs whose mean is the distance of their cell's mean from the target.
+as_distances <- function(runs, target, spread = TRUE) {
+  means <- by_cell(runs, runs$value)[cell_of(runs)]
+  deviations <- ifelse(spread & is.finite(means), runs$value - means, 0) * ifelse(means < target, -1, 1)
+  distances <- target_distance(cell_means(runs), target)[cell_of(runs)]
   runs$size <- runs$size + abs(target)
-  runs$value <- target_distance(runs$value, target)
+  runs$value <- ifelse(is.na(runs$value), NA, distances + deviations)
   runs
 }
 
@@ -301,26 +324,43 @@ scale_runs <- function(runs, part, options) {
     between = shifted(runs, means[[1]], means[[2]] - means[[1]]))
   if (options$clip) runs$value <- pmin(pmax(runs$value, 0), 1)
   if (options$scale %in% c("min_max", "between")) {
-    runs$value[runs$last] <- 0
-    if (part$zero_is_scaled) runs$last <- runs$last & !has_failed(runs)
+    if (part$zero_is_scaled) {
+      runs$value[has_failed(runs)] <- 0
+      runs$last <- runs$last & !has_failed(runs)
+    }
+    lowest <- over_dataset(runs, cell_means(runs[!runs$last, ])[cell_of(runs)], min)
+    runs$value[runs$last] <- pmin(round(lowest, 12), 0, na.rm = TRUE)[runs$last]
   }
+  runs
+}
+
+# A run that is last has the time limit, or else the worst `end` of the card's range. Without either
+# it is `unbounded`, and shows the worst finished score of its dataset.
+numbers_for_last <- function(runs, part, options) {
+  badness <- function(v) -merit_of(part$polarity, part$target)(v)
+  possible <- rep(if (is.null(part$end)) NA_real_ else part$end, nrow(runs))
+  if (any(badness(runs$value[runs$status == "ok"]) > badness(possible[1]) + 1e-9, na.rm = TRUE)) possible[] <- NA
+  limits <- over_dataset(runs, known_limits(runs), max)
+  if (part$is_time) possible <- ifelse(is.finite(limits), limits, possible)
+  if (options$scale %in% c("log", "ratio")) possible[which(possible <= 0)] <- NA
+  seen <- worst_scores(runs, badness)
+  number <- ifelse(is.na(possible) | (badness(seen) > badness(possible)) %in% TRUE, seen, possible)
+  runs$value <- ifelse(runs$last, number, runs$value)
+  runs$unbounded <- (is.na(possible) | options$failures_first) & ave(runs$last, runs$dataset, FUN = any)
   runs
 }
 
 # The runs of one metric of the table, from how they ended to their final numbers.
 prepare_runs <- function(runs, part, options) {
-  if (is.null(part$polarity)) return(runs)
+  if (is.null(part$polarity)) return(transform(runs, unbounded = last))
   if (part$censors && any(runs$status == "timeout")) runs <- censor(runs)
   runs <- treat_failures(runs, part, options)
   if (part$takes_distances) {
-    runs <- as_distances(runs, part$target)
+    runs <- as_distances(runs, part$target, !options$scale %in% c("log", "ratio"))
     part$polarity <- "lower_is_better"
   }
-  if (!options$scale %in% c("min_max", "between") && any(runs$last)) {
-    number <- worst_scores(runs, function(v) -merit_of(part$polarity, part$target)(v))
-    if (part$is_time) number <- pmax(number, known_limits(runs), na.rm = TRUE)
-    runs$value <- ifelse(runs$last, number, runs$value)
-  }
+  runs$unbounded <- rep(options$failures_first, nrow(runs))
+  if (!options$scale %in% c("min_max", "between")) runs <- numbers_for_last(runs, part, options)
   if (!options$scale %in% c("none", "rank")) runs <- scale_runs(runs, part, options)
   if (part$turned) runs$value <- if (options$scale == "ratio") 1 / runs$value else -runs$value
   runs
@@ -339,7 +379,8 @@ prepare_metric <- function(recorded, metric, options) {
     noise <- 1e-11 * max(0, median(abs(values[is.finite(values)])), na.rm = TRUE)
     check(paste("prepared", metric$id), metric$expected, values, 1e-10, noise, cell_names(values))
   }
-  own_limits <- if (metric$censored) treat_failures(recorded[[1]], metric$parts[[1]], options)
+  part <- metric$parts[[1]]
+  own_limits <- if (metric$censored) numbers_for_last(treat_failures(recorded[[1]], part, options), part, options)
   list(id = metric$id, recorded = do.call(rbind, recorded), runs = runs, values = values,
        uncensored = if (metric$censored) own_limits else runs, censored = metric$censored,
        target = metric$target,
@@ -365,11 +406,48 @@ prepare <- function(tables, options) {
   c(list(metrics = metrics, values = values), options[c("scale", "missing_last")])
 }
 
+# The table with the least-squares fit of score = row + column in its gaps, where that is determined.
+with_fitted_gaps <- function(x, w, logs = FALSE) {
+  if (!anyNA(x) || all(is.na(x))) return(x)
+  y <- if (logs) log(x) else x
+  d <- na.omit(data.frame(y = c(y), row = c(row(x)), column = c(col(x))))
+  within <- function(v) v - ave(v, d$column)
+  design <- matrix(apply(diag(nrow(x))[d$row, , drop = FALSE], 2, within), nrow(d))
+  rows <- lm.wfit(design, within(d$y), w[d$column])$coefficients
+  rows[is.na(rows)] <- 0
+  columns <- tapply(d$y - rows[d$row], factor(d$column, seq_len(ncol(x))), mean)
+  reach <- tcrossprod(!is.na(x[, w > 0, drop = FALSE])) > 0
+  for (step in seq_len(ceiling(log2(nrow(x))))) reach <- reach %*% reach > 0
+  fitted <- ifelse(reach %*% (!is.na(x)) > 0, outer(rows, columns, "+"), NA)
+  replace(x, is.na(x), (if (logs) exp(fitted) else fitted)[is.na(x)])
+}
+
+# The runs that have a number, moved so that a cell's mean holds the fit of its missing runs.
+adjusted_runs <- function(metric, logs) {
+  runs <- metric$runs
+  logs <- logs && all(runs$value > 0, na.rm = TRUE) && is.null(metric$target)
+  wanted <- is_lacking(runs) & runs$status != "not_applicable"
+  whole <- runs$value
+  for (own in split(seq_along(whole), runs$dataset)[unique(runs$dataset[wanted])]) {
+    at <- cbind(as.integer(runs$tool[own]), match(runs$replicate[own], unique(runs$replicate[own])))
+    x <- replace(matrix(NA_real_, nlevels(runs$tool), max(at[, 2])), at, whole[own])
+    whole[own] <- ifelse(wanted[own], with_fitted_gaps(x, rep(1, ncol(x)), logs)[at], whole[own])
+  }
+  seen <- by_cell(runs, runs$value)[cell_of(runs)]
+  whole <- by_cell(runs, whole)[cell_of(runs)]
+  if (any(wanted)) runs$value <- if (logs) runs$value * (whole / seen) else runs$value + (whole - seen)
+  runs <- runs[!is.na(runs$value), ]
+  if (is.null(metric$target)) runs else as_distances(runs, metric$target)
+}
+
 # What a policy for gaps kept of a metric, with higher being better. Gaps may tie for last place.
 kept_table <- function(metric, kept) {
+  plain <- metric$merit
+  if (kept$logs) metric$merit <- function(v) plain(log(v))
   if (kept$from_outcomes) {
     runs <- if (kept$own_limits) metric$uncensored else metric$runs
     x <- outcome_table(runs, metric$merit, kept$tools, kept$gaps_last, kept$own_limits)
+    attr(x, "scores") <- metric$merit(metric$values)
   } else {
     x <- metric$merit(metric$values)[kept$tools, , drop = FALSE]
     if (kept$gaps_last) x[is.na(x)] <- -Inf

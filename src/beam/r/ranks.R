@@ -7,8 +7,9 @@ within_ranks <- function(x) {
 }
 
 # Pair by dataset: the values of the first tools (`a`) and of the second (`b`) in `pairs`' columns.
-pair_sides <- function(x, pairs) {
-  both <- array(apply(pairs, 2, function(p) pair_values(x, p[1], p[2])), c(2, ncol(x), ncol(pairs)))
+pair_sides <- function(x, pairs, numbers = FALSE) {
+  both <- apply(pairs, 2, function(p) pair_values(x, p[1], p[2], numbers))
+  both <- array(both, c(2, ncol(x), ncol(pairs)))
   list(a = t(matrix(both[1, , ], ncol(x))), b = t(matrix(both[2, , ], ncol(x))))
 }
 

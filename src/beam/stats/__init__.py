@@ -11,6 +11,7 @@ from beam.stats._exact_rank_sums import exact_rank_sums
 from beam.stats._friedman import FriedmanResult, friedman
 from beam.stats._intervals import RankIntervals, rank_intervals
 from beam.stats._kendall import KendallMatrixResult, KendallResult, kendall, kendall_matrix
+from beam.stats._max_t import max_t
 from beam.stats._nemenyi import nemenyi
 from beam.stats._page import PageResult, page
 from beam.stats._pairs import PairwiseResult
@@ -48,6 +49,7 @@ __all__ = [
     "friedman",
     "kendall",
     "kendall_matrix",
+    "max_t",
     "nemenyi",
     "p_adjust",
     "page",

@@ -1,7 +1,7 @@
 """A tool-by-dataset table, checked and labelled, with its ranks and wins within datasets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -263,6 +263,23 @@ class Blocks:
     def _narrow_ranks(self) -> Ints:
         return narrow_ranks(self.doubled)
 
+    @cached_property
+    def differ(self) -> Mask:
+        """The datasets on which some tool beats another."""
+        return np.count_nonzero(self.centred, axis=0) > 0
+
+    def leads(self, sets: Ints, n_sets: int) -> Ints:
+        """Set by tool by dataset: a tool's wins less its losses against the tools of each set."""
+        doubled, out = self.doubled, np.empty((n_sets, self.k, self.n), np.int16)
+        cells = doubled.astype(np.int64) * self.n + np.arange(self.n)
+        for each in range(n_sets):
+            counts = np.bincount(cells[sets == each].ravel(), minlength=(2 * self.k + 1) * self.n)
+            counts = counts.reshape(-1, self.n)
+            counts[0] = 0  # the gaps
+            reached = counts.cumsum(axis=0)
+            out[each] = (reached[-1] - 2 * reached + counts).ravel()[cells] * self.present
+        return out
+
     def wins(self) -> Ints:
         """wins[i, j]: the number of datasets on which i beats j."""
         once = np.ones((1, self.n), np.int8)
@@ -295,6 +312,10 @@ class Blocks:
             bool(np.isnan(values).any()),
             self.n_threads,
         )
+
+    def with_logs(self) -> "Blocks":
+        """The logarithms of positive scores. A gap that was put last stays there."""
+        return replace(self, values=np.copysign(1, self.values) * np.log(abs(self.values)))
 
     def canonical(self) -> tuple["Blocks", Ints, Ints]:
         """The table sorted by label, and the two orders.

@@ -14,6 +14,8 @@ from beam._core.types import Floats, Ints, Mask, Names
 from beam._ext import summaries
 from beam.stats._runs import Runs
 
+_MOST_LEFT_OUT = 100
+
 
 @dataclass(frozen=True, eq=False)
 class Design:
@@ -29,7 +31,8 @@ class Design:
     @classmethod
     def of(cls, labels: Names, weights: Floats | None = None) -> "Design":
         """Datasets that have the same label are one unit. Those of weight 0 are never drawn."""
-        scaled = np.ones(len(labels)) if weights is None else weights / weights.mean()
+        equal = weights is None or (weights == weights[0]).all()
+        scaled = np.ones(len(labels)) if weights is None or equal else weights / weights.mean()
         drawn = sorted({label for label, weight in zip(labels, scaled, strict=True) if weight})
         codes = {label: code for code, label in enumerate(drawn)}
         return cls(scaled, np.array([codes.get(label, 0) for label in labels]))
@@ -69,11 +72,35 @@ class Design:
             done += len(part)
         return out
 
+    def jackknife(self, statistic: Callable[[Floats], Floats]) -> tuple[Floats, "Design"]:
+        """Tool by unit: pseudo-values, which for a mean are the units' own means; and their design.
+
+        Many units are left out in a hundred interleaved sets.
+        """
+        units = self.units % _MOST_LEFT_OUT
+        shares = np.bincount(units, self.weights) / self.weights.sum()
+        rows = self.weights * (units != np.arange(len(shares))[:, None])
+        whole = statistic(self.weights[None]).T
+        parts = [
+            statistic(rows[part])
+            for part in parallel.batches(len(rows), 10, "Leaving out datasets")
+        ]
+        pseudo = whole + (1 - shares) / shares * (whole - np.concatenate(parts).T)
+        return pseudo, Design(shares / shares.mean(), np.arange(len(shares)))
+
+    def unit_means(self, table: Floats) -> tuple[Floats, "Design"]:
+        """The mean of each row of a complete table in each unit, and the design of these means."""
+        weights = self.unit_sums(self.weights[None])[0]
+        means = self.unit_sums(table * self.weights) / weights
+        return means, Design(weights / weights.mean(), np.arange(len(weights)))
+
     def unit_sums(self, table: Floats) -> Floats:
         """The sums of each row over the datasets of each unit."""
         order = np.argsort(self.units, kind="stable")
+        if self.n_units == len(order):
+            return table.take(order, axis=1)
         starts = np.searchsorted(self.units[order], np.arange(self.n_units))
-        return np.add.reduceat(table[:, order], starts, axis=1)
+        return np.add.reduceat(table.take(order, axis=1), starts, axis=1)
 
     def effective_sizes(self, present: Mask) -> Floats:
         """For each row, the number of equally weighted units that its datasets are worth (Kish)."""
@@ -138,7 +165,10 @@ def from_lanes(groups: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StratifiedBootstrap:
-    """Each replicate of a stratum is one unit, and a resample says how often each unit is drawn."""
+    """Each replicate of a stratum is one unit, and a resample says how often each unit is drawn.
+
+    Of r units, r - 1 are drawn, so that the variance of a mean is not too small.
+    """
 
     runs: Runs
 
@@ -156,6 +186,11 @@ class StratifiedBootstrap:
         runs = self.runs
         offsets = self.starts[runs.strata.ravel()] - runs.starts[:-1]
         return offsets[runs.cell] + np.arange(len(runs.cell))
+
+    @cached_property
+    def draws(self) -> Ints:
+        """Tool by dataset: the number of runs in a resample."""
+        return np.where(self.runs.counts > 1, self.runs.counts - 1, self.runs.counts)
 
     def sums(self, values: Floats, counts: Ints) -> Floats:
         """Resample by tool by dataset: the sum of one value per run."""

@@ -1,10 +1,9 @@
-"""The Bradley-Terry model, the mean ranks that it adjusts for gaps, and a check of its fit."""
+"""The Bradley-Terry model, and the mean ranks that it adjusts for gaps."""
 
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
 
 from beam._core import checks
 from beam._core.errors import BeamError, Note, announce, warn
@@ -51,15 +50,13 @@ def fit_wins(
     start: Floats | None = None,
     n_threads: int | None = None,
     *,
-    tolerance: float = 1e-8,
     overwrite: bool = False,
 ) -> Fit:
     """Maximum likelihood for a stack of wins, in the limit where it has no finite maximum.
 
     The maximum is finite within a strongly connected group of the graph of wins. Between groups
     the likelihood is greatest as P tends to 1 along every chain of wins, and is flat otherwise.
-    `start` holds strengths to begin from, such as those of the table that was resampled. The
-    error of the strengths is about the square of `tolerance`.
+    `start` holds strengths to begin from, such as those of the table that was resampled.
     """
     wins = np.ascontiguousarray(wins, float) if overwrite else np.array(wins, float, order="C")
     beats, strength = np.empty(wins.shape), np.empty(wins.shape[:2])
@@ -69,7 +66,7 @@ def fit_wins(
 
     def fit_some(first: int, last: int) -> bool:
         parts = (array[first:last] for array in (wins, strength, beats, bound, unordered))
-        return strengths.fit(*parts, warm=start is not None, tolerance=tolerance, vector=vector)
+        return strengths.fit(*parts, warm=start is not None, tolerance=1e-8, vector=vector)
 
     if not all(map_chunks(fit_some, len(wins), 12 * k * (k + 30), "Fitting", n_threads)):
         raise BeamError(
@@ -369,60 +366,3 @@ def adjusted_ranks(
     fit, notes = fit_blocks(blocks)
     warn(notes)
     return fit.ranks[0]
-
-
-def _shortfall(blocks: Blocks, fit: Fit) -> Floats:
-    """[i, j]: a z score of how far i's lead over j, on their shared datasets, is below the model's.
-
-    The residuals of a tool sum to 0 over its datasets. So this contrasts the shared datasets with
-    the others, and is 0 for two tools that have the same gaps. The datasets are the units.
-    """
-    residuals, present = excess_wins(blocks, fit), blocks.present.astype(float)
-    both = present @ present.T
-    share = both / np.maximum(both.diagonal(), 1)[:, None]
-    sums, squares = residuals @ present.T, residuals**2 @ present.T
-    own = (1 - share) ** 2 * squares + share**2 * (squares.diagonal()[:, None] - squares)
-    variance = own + own.T - 2 * (1 - share) * (1 - share.T) * (residuals @ residuals.T)
-    return np.where(variance > 1e-9, (sums.T - sums) / np.sqrt(np.maximum(variance, 1e-9)), 0)
-
-
-def _contradicted(blocks: Blocks, fit: Fit, ahead: Mask, alpha: float) -> list[Note]:
-    level, z = alpha / ahead.sum(), _shortfall(blocks, fit)
-    misfit = ahead & (special.ndtr(-z) <= level)
-    if not misfit.any():
-        return []
-    wins = blocks.wins()
-    # A pair whose own results settle its order does not need the model.
-    settled = special.bdtr(wins.T, wins + wins.T, 0.5) <= level
-    pairs = sorted(np.argwhere(misfit & ~settled).tolist(), key=lambda pair: -z[tuple(pair)])
-    if not pairs:
-        return []
-    names = blocks.tools
-    records = [
-        f"{names[i]} over {names[j]} ({wins[i, j]:,} won, {wins[j, i]:,} lost)" for i, j in pairs
-    ]
-    return [
-        Note(
-            "model_contradicted",
-            "The confidence sets assume a Bradley-Terry model, but the head-to-head results "
-            f"disagree with it and do not establish the order of {listed(records, 3)}. The tools "
-            "may have met different kinds of rivals. Rely on the pairwise tests for these pairs.",
-            methods="The confidence sets assume a Bradley-Terry model, which overstated the lead "
-            f"of {listed(records, 3)} on the datasets that both tools ran; the head-to-head "
-            "results do not establish that order.",
-            pairs=[[names[i], names[j]] for i, j in pairs],
-        )
-    ]
-
-
-def model_notes(blocks: Blocks, fit: Fit, ahead: Mask, alpha: float) -> list[Note]:
-    """Check each claim ``ahead[i, j]``, at the level alpha for all the claims together."""
-    notes = _contradicted(blocks, fit, ahead, alpha) if ahead.any() else []
-    if unmet := np.argwhere(ahead & (blocks.shared == 0)).tolist():
-        names = [[blocks.tools[i], blocks.tools[j]] for i, j in unmet]
-        text = (
-            f"The order of {plural(len(unmet), 'pair')} of tools that share no dataset rests on "
-            f"the Bradley-Terry model alone: {listed((f'{a} over {b}' for a, b in names), 3)}."
-        )
-        notes.append(Note("model_unchecked", text, methods=text, n_pairs=len(unmet)))
-    return notes

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import Note, option
+from beam._core.errors import Note
 from beam._core.parallel import map_chunks
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Mask
-from beam._ext.normal_range import NormalRange
 from beam.stats._adjust import adjustment_name, p_adjust
 from beam.stats._blocks import Blocks
 from beam.stats._htest import (
@@ -72,8 +71,9 @@ class Family:
         if self.blocks.has_gaps:
             self.blocks.require_complete(
                 f"The {TEST_NAMES[self.test]}",
-                f"Use {name_of_test('wilcoxon')} or {name_of_test('sign')}, which test each pair "
-                "on the datasets that it shares, or use a complete block of the table.",
+                f"Use {name_of_test('max_t')}, {name_of_test('wilcoxon')} or "
+                f"{name_of_test('sign')}, which test each pair on the datasets that it shares, or "
+                "use a complete block.",
             )
         sums = self.blocks.totals[0]
         return (sums[self.first] - sums[self.second]) / 2
@@ -145,11 +145,12 @@ class Family:
             )
             self.notes.append(Note("pairs_share_no_dataset", text, n_pairs=count))
         self.notes += power_note(self, np.where(np.isnan(p), math.nan, smallest_p()))
+        raw = self._p_matrix(p)
         return PairwiseResult(
             test=self.test,
             statistic=statistic,
-            p_value=self._p_matrix(p_adjust(p, self.adjust)),
-            p_unadjusted=self._p_matrix(p),
+            p_value=raw if self.adjust == "none" else self._p_matrix(p_adjust(p, self.adjust)),
+            p_unadjusted=raw,
             n=self.sizes,
             method=method,
             adjust=self.adjust,
@@ -165,55 +166,21 @@ class Family:
         )
 
 
-def _strictest_level(family: Family, n_tests: int) -> float:
-    """A level that is enough for the smallest of the p-values, whatever the others are."""
-    if family.adjust == "none" and family.test != "nemenyi":
-        return family.alpha
-    return family.alpha / n_tests / (1 + math.log(n_tests) if family.adjust == "by" else 1)
-
-
-def _test_that_can(family: Family, n_tests: int) -> str | None:
-    """Another test that could be significant on this design. Ranks among many tools say more."""
-    blocks, k = family.blocks, family.blocks.k
-    if not blocks.has_gaps and family.control is None and family.sides == 2 and k > 2:
-        widest = (k - 1) * math.sqrt(12 * blocks.n / (k * (k + 1)))
-        if family.test != "nemenyi" and widest >= NormalRange(k).isf(family.alpha):
-            return "nemenyi"
-    best = family.shared.argmax()
-    sizes = blocks.sizes[blocks.present[family.first[best]] & blocks.present[family.second[best]]]
-    smallest = family.sides * np.prod(1 / (sizes * (sizes - 1.0)))
-    reaches = family.test != "exact_rank_sums" and smallest <= _strictest_level(family, n_tests)
-    return "exact_rank_sums" if reaches else None
-
-
-def _remedies(family: Family, least: float, n_tests: int) -> dict[str, str]:
-    """What would let some pair reach alpha, by a key for programs and in words."""
-    found = {}
-    if test := _test_that_can(family, n_tests):
-        found[test] = f"use {name_of_test(test)}"
-    may_have_control = family.control is None and family.test != "nemenyi"
-    if may_have_control and least <= _strictest_level(family, family.blocks.k - 1):
-        found["control"] = f"compare the tools with one of them ({option('control')})"
-    found["datasets"] = "add datasets"
-    return found
-
-
 def power_note(family: Family, smallest_p: Floats) -> list[Note]:
     """A note if the least p-values that the pairs can get stay above alpha once adjusted."""
     n_tests = int(np.count_nonzero(~np.isnan(smallest_p)))
-    if not n_tests or np.nanmax(smallest_p) <= _strictest_level(family, n_tests):
+    if not n_tests or np.nanmax(smallest_p) * n_tests * (1 + math.log(n_tests)) <= family.alpha:
         return []
     hopeless = p_adjust(smallest_p, family.adjust) > family.alpha
     if not (count := int(hopeless.sum())):
         return []
-    remedies = {}
     if count == n_tests:
-        remedies = _remedies(family, float(np.nanmin(smallest_p)), n_tests)
         text = (
-            f"No pair can reach alpha = {family.alpha:g} with so few datasets, whatever the "
-            "scores, so finding no difference says nothing. To make it possible, "
-            f"{listed(remedies.values(), word='or')}."
+            f"No pair can reach alpha = {family.alpha:g} with so few independent datasets, "
+            "whatever the scores, so finding no difference says nothing."
         )
+        if family.test != "max_t" and family.shared.max() >= 6 and family.alpha >= 0.05:
+            text += f" Use {name_of_test('max_t')}, for which six datasets can be enough."
     else:
         text = (
             f"{plural(count, 'pair')} of tools {'shares' if count == 1 else 'share'} too few "
@@ -224,4 +191,4 @@ def power_note(family: Family, smallest_p: Floats) -> list[Note]:
         f"{'Here' if count == n_tests else f'For {count:,} of the pairs'} the datasets were too "
         "few for any outcome to be significant, so the absence of a difference is uninformative."
     )
-    return [Note("cannot_reach_alpha", text, methods=methods, n_pairs=count, remedies=[*remedies])]
+    return [Note("cannot_reach_alpha", text, methods=methods, n_pairs=count)]

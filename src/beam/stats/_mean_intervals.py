@@ -7,9 +7,9 @@ from scipy import special
 
 from beam._core.types import Floats, Ints, Mask
 from beam._ext import summaries
-from beam.stats._bootstrap import Design
+from beam.stats._bootstrap import Design, percentiles
 from beam.stats._runs import Runs
-from beam.stats._summaries import weighted_means
+from beam.stats._summaries import weighted_means, weighted_quantiles
 
 
 class Interval(NamedTuple):
@@ -24,38 +24,141 @@ def dataset_shares(present: Mask, weights: Floats) -> Floats:
     return own / np.where(present.any(axis=1), own.sum(axis=1), 1)[:, None]
 
 
-def _t_quantile(df: Floats, p: float) -> Floats:
-    """Older releases of SciPy give only nine digits, and one step of Newton's method the rest."""
-    t = special.stdtrit(df, p)
-    with np.errstate(all="ignore"):
-        log_density = -(df + 1) / 2 * np.log1p(t * t / df) - special.betaln(df / 2, 0.5)
-        step = (special.stdtr(df, -t) - (1 - p)) * np.sqrt(df) / np.exp(log_density)
-    return t + np.where(np.isfinite(step), step, 0)
-
-
 def _around(means: Floats, terms: Floats, df: Floats, level: float) -> Interval:
     """The squares of each row of `terms` add up to the variance of the mean."""
-    half = _t_quantile(df, (1 + level) / 2) * np.hypot.reduce(terms, axis=1)
+    half = special.stdtrit(df, (1 + level) / 2) * np.hypot.reduce(terms, axis=1)
     return Interval(means, means - half, means + half)
 
 
-def student(table: Floats, design: Design, level: float) -> Interval:
-    """For the mean of each row over new datasets, or new groups of them.
+_MOST_UNITS_TO_RESAMPLE = 1000  # With more, the t interval needs no help.
 
-    With W the weights of the units and u their weighted sums of residuals, the variance is the sum
-    of u^2 / (1 - 2 W + sum W^2). That is unbiased if the units have one variance, and it is s^2 / n
-    if they have one weight. The degrees of freedom are 1 / sum W^2 - 1.
+
+def _degrees(sizes: Floats) -> Floats:
+    return np.where(sizes > 1, np.maximum(sizes - 1, 1), np.nan)
+
+
+def _residuals(units: Floats, design: Design) -> tuple[Floats, Floats]:
+    """Each row less its mean, and the units' shares of the weight."""
+    means = weighted_means(units, design.weights[None]).T
+    return np.where(
+        np.isnan(units).any(axis=1, keepdims=True), np.nan, units - means
+    ), design.weights / design.weights.sum()
+
+
+def standard_errors(units: Floats, design: Design) -> Floats:
+    """Of the weighted mean of each row, whose columns are independent units.
+
+    With W the weights and u the weighted residuals, the variance is the sum of
+    u^2 / (1 - 2 W + sum W^2). That is unbiased if the units have one variance, and it is s^2 / n if
+    they have one weight.
     """
-    present = ~np.isnan(table)
-    means, shares = (
-        weighted_means(table, design.weights[None])[0],
-        dataset_shares(present, design.weights),
+    residuals, shares = _residuals(units, design)
+    leverage = np.maximum(1 - 2 * shares + shares @ shares, 1e-30)
+    return np.hypot.reduce(residuals * shares / np.sqrt(leverage), axis=1)
+
+
+def student(
+    centres: Floats, units: Floats, design: Design, sizes: Floats, level: float
+) -> Interval:
+    """The t interval around each centre. `sizes` are the effective numbers of units."""
+    return _around(centres, standard_errors(units, design)[:, None], _degrees(sizes), level)
+
+
+def hull(
+    centres: Floats,
+    units: Floats,
+    design: Design,
+    sizes: Floats,
+    level: float,
+    draws: int,
+    seed: int,
+) -> Interval:
+    """The hull of the t interval and of the bootstrap-t interval, which allows for skewness.
+
+    An end is infinite if too many resamples do not vary.
+    """
+    plain, (residuals, shares) = (
+        student(centres, units, design, sizes, level),
+        _residuals(units, design),
     )
-    residuals = design.unit_sums(np.where(present, shares * (table - means[:, None]), 0))
-    weights, sizes = design.unit_sums(shares), design.effective_sizes(present)
-    leverage = 1 - 2 * weights + (weights**2).sum(axis=1, keepdims=True)
-    terms = residuals / np.sqrt(np.maximum(leverage, 1e-30))
-    return _around(means, terms, np.where(sizes > 1, np.maximum(sizes - 1, 1), np.nan), level)
+    if not 1 < design.n_units <= _MOST_UNITS_TO_RESAMPLE:
+        return plain
+    errors = np.hypot.reduce(residuals * shares, axis=1)
+    scaled = np.nan_to_num(residuals / np.where(errors > 0, errors, np.inf)[:, None]).T
+
+    def pivots(weights: Floats) -> Floats:
+        first = weights / weights.sum(axis=1, keepdims=True)
+        second = first * design.weights / weights.sum(axis=1, keepdims=True)
+        means = first @ scaled
+        squares = (
+            second @ scaled**2
+            - 2 * means * (second @ scaled)
+            + means**2 * second.sum(axis=1, keepdims=True)
+        )
+        return means / np.sqrt(np.where(squares > 1e-12, squares, 1e-60))
+
+    ends = np.array(
+        percentiles(design.bootstrap(pivots, draws, seed, 4 * len(units), 1), (1 - level) / 2)
+    )
+    with np.errstate(invalid="ignore"):
+        upper, lower = centres - errors * np.where(abs(ends) > 1e9, np.sign(ends) * np.inf, ends)
+    known = ~np.isnan(plain.lower)
+    return Interval(
+        centres,
+        *np.where(known, [np.fmin(plain.lower, lower), np.fmax(plain.upper, upper)], np.nan),
+    )
+
+
+def padded_student(
+    centres: Floats, errors: Floats, sizes: Floats, level: float, low: float
+) -> Interval:
+    """The t interval for a mean between `low` and 1, after half a unit is added at each end."""
+    means = (sizes * centres + (low + 1) / 2) / (sizes + 1)
+    added = ((low - means) ** 2 + (1 - means) ** 2) / 2
+    squares = sizes * ((sizes - 1) * errors**2 + (centres - means) ** 2) + added
+    terms = np.sqrt(squares / sizes / (sizes + 1))[:, None]
+    return _around(means, terms, _degrees(sizes) + 1, level)._replace(estimate=centres)
+
+
+def order_statistics(
+    medians: Floats, table: Floats, weights: Floats, sizes: Floats, level: float
+) -> Interval:
+    """The interval of each median from the binomial distribution. Few units give none."""
+    n = np.floor(sizes)
+    counts = np.arange(int(n.max()) + 1)
+    depth = (
+        special.bdtr(counts, np.maximum(n[:, None], counts).astype(int), 0.5) <= (1 - level) / 2
+    ).sum(axis=1)
+    shares = np.where(depth > 0, (depth - 1) / np.maximum(n, 1) + 1e-9, np.nan)
+    lower, upper = (side * weighted_quantiles(side * table, weights, shares) for side in (1, -1))
+    return Interval(medians, *np.where(depth > 0, [lower, upper], np.nan))
+
+
+def wilson(shares: Floats, sizes: Floats, quantile: Floats | float) -> Interval:
+    """Wilson's (1927) score interval, as R's prop.test gives without its continuity correction."""
+    pull = quantile**2 / sizes
+    centre = (shares + pull / 2) / (1 + pull)
+    half = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4) / (1 + pull)
+    return Interval(shares, centre - half, centre + half)
+
+
+def clustered_wilson(
+    shares: Floats, units: Floats, design: Design, sizes: Floats, most: Floats, level: float
+) -> Interval:
+    """Wilson's interval with the effective number of trials, which is at most `most`."""
+    residuals, weights = _residuals(units, design)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        variances = ((residuals * weights) ** 2 / (1 - weights)).sum(axis=1)
+        trials = np.where(shares % 1, np.minimum(shares * (1 - shares) / variances, most), sizes)
+    return wilson(shares, trials, special.stdtrit(_degrees(sizes), (1 + level) / 2))
+
+
+def agresti_min(differences: Floats, discordant: Floats, sizes: Floats, level: float) -> Interval:
+    """The Wald interval after adding half a case to each kind of pair (Agresti and Min 2005)."""
+    centre = differences * sizes / (sizes + 2)
+    variance = ((sizes * discordant + 1) / (sizes + 2) - centre**2) / (sizes + 2)
+    half = special.ndtri((1 + level) / 2) * np.sqrt(variance)
+    return Interval(differences, centre - half, centre + half)
 
 
 class RunErrors(NamedTuple):
@@ -106,23 +209,3 @@ def welch(table: Floats, errors: RunErrors, weights: Floats, level: float) -> In
     inverse = (parts**2 / np.maximum(errors.df, 1)).sum(axis=1)
     df = np.where(known, 1 / np.where(inverse > 0, inverse, 1), np.nan)
     return _around(weighted_means(table, weights[None])[0], terms, df, level)
-
-
-def wilson(shares: Floats, sizes: Floats, level: float) -> Interval:
-    """Wilson's (1927) score interval, as R's prop.test gives without its continuity correction."""
-    pull = special.ndtri((1 + level) / 2) ** 2 / sizes
-    centre = (shares + pull / 2) / (1 + pull)
-    half = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4) / (1 + pull)
-    lower, upper = np.where(shares == 0, 0, centre - half), np.where(shares == 1, 1, centre + half)
-    return Interval(shares, lower, upper)
-
-
-def agresti_min(differences: Floats, mean_squares: Floats, sizes: Floats, level: float) -> Interval:
-    """The Wald interval after adding half a case to each kind of pair (Agresti and Min 2005).
-
-    For outcomes of 0 and 1, the mean square of the differences is the share of discordant pairs.
-    """
-    centre = differences * sizes / (sizes + 2)
-    variance = ((sizes * mean_squares + 1) / (sizes + 2) - centre**2) / (sizes + 2)
-    half = special.ndtri((1 + level) / 2) * np.sqrt(variance)
-    return Interval(differences, np.maximum(centre - half, -1), np.minimum(centre + half, 1))

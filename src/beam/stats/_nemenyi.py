@@ -1,21 +1,17 @@
 """Nemenyi's test of all pairs of mean ranks."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from beam._core.errors import Note, announce
+from beam._core.errors import announce
 from beam._core.parallel import map_chunks
-from beam._core.text import listed, plural
-from beam._core.types import Floats, Ints, Labels, Mask, Numbers
+from beam._core.types import Floats, Labels, Numbers
 from beam._ext.normal_range import NormalRange
-from beam.stats._adjust import p_adjust
 from beam.stats._blocks import read_blocks
 from beam.stats._family import Family
-from beam.stats._htest import name_of_test, shared_parameters
+from beam.stats._htest import shared_parameters
 from beam.stats._pairs import PairwiseResult
-from beam.stats._sign_test import sign_tail
 
 
 def range_tail(q: Floats, k: int, n_threads: int | None = None) -> Floats:
@@ -30,49 +26,6 @@ def range_tail(q: Floats, k: int, n_threads: int | None = None) -> Floats:
         n_threads,
     )
     return tail[np.searchsorted(distinct, q)]
-
-
-def _head_to_head(family: Family, result: PairwiseResult) -> tuple[Note, ...]:
-    """A note on the pairs whose own wins and losses contradict their mean ranks' verdict.
-
-    The sign test is what a test of ranks comes to once the other tools are taken away.
-    """
-    i, j = family.first, family.second
-    found = result.significant[i, j]
-    sign_can_reject = 2 * 0.5**family.blocks.n * len(i) <= family.alpha
-    if family.blocks.k == 2 or not (found.any() or sign_can_reject):
-        return ()
-    if not sign_can_reject:
-        i, j, found = i[found], j[found], found[found]
-    in_order = result.blocks.mean_ranks[i] <= result.blocks.mean_ranks[j]
-    ahead, behind = np.where(in_order, i, j), np.where(in_order, j, i)
-    won, lost = result.wins[ahead, behind], result.wins[behind, ahead]
-    p = np.minimum(2 * sign_tail(abs(won - lost), won + lost), 1)
-    unsupported = found & (won < 2 * lost) & ((p > family.alpha) | (won < lost))
-    missed = ~found & (p_adjust(p) <= family.alpha)
-
-    def clause(chosen: Mask, clarity: Ints, verb: str, reason: str) -> str:
-        row = np.flatnonzero(chosen)[np.argmax(clarity[chosen])]
-        a, b = result.tool_names[ahead[row]], result.tool_names[behind[row]]
-        example = f"{a} against {b}: {won[row]:,} won, {lost[row]:,} lost"
-        return f"{verb} {plural(int(chosen.sum()), 'pair')} {reason} ({example})"
-
-    cases = (
-        (unsupported, lost - won, "separates", "whose own results do not show that order"),
-        (missed, abs(won - lost), "does not separate", "that a Holm-adjusted sign test separates"),
-    )
-    if not (clauses := [clause(*case) for case in cases if case[0].any()]):
-        return ()
-    text = f"Nemenyi's test depends on which other tools are compared. Here it {listed(clauses)}."
-    advice = f"{name_of_test('wilcoxon')} and {name_of_test('sign')} look at each pair alone."
-    note = Note(
-        "nemenyi_contradicted",
-        f"{text} The tests {advice}",
-        methods=text,
-        n_unsupported=int(unsupported.sum()),
-        n_missed=int(missed.sum()),
-    )
-    return (note,)
 
 
 @shared_parameters
@@ -113,9 +66,6 @@ def nemenyi(
     further adjustment.
 
     The verdict on two tools depends on which other tools are in the table (Benavoli et al. 2016).
-    A warning says so if a pair is separated although its wins are fewer than twice its losses and
-    not significant by the sign test, or is not separated although a Holm-adjusted sign test is
-    significant.
 
     References
     ----------
@@ -142,4 +92,4 @@ def nemenyi(
     result = family.result(
         "range", family.matrix(q, q), p[:-1], lambda: p[-1], critical_difference=critical
     )
-    return announce(replace(result, warnings=result.warnings + _head_to_head(family, result)))
+    return announce(result)

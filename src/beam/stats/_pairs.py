@@ -1,14 +1,14 @@
 """The result of a test of pairs, with its estimates and its groups of tools."""
 
 import functools
-from dataclasses import KW_ONLY, field
+from dataclasses import KW_ONLY, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import special
 
-from beam._core.errors import find_note
+from beam._core.errors import collecting, find_note
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
@@ -17,9 +17,11 @@ from beam._core.types import Floats, Ints, Mask, Names
 from beam._ext import paired, walsh
 from beam.stats._adjust import ADJUSTMENTS
 from beam.stats._blocks import Blocks
+from beam.stats._bradley_terry import adjusted_ranks
 from beam.stats._htest import P_VALUE_METHODS
 
 EFFECTS = ("estimate", "lower", "upper", "effect_size")
+RANK_COLUMNS = ("rank_difference", "rank_lower", "rank_upper")
 # By the method of the p-values, the most differences for which the distribution is exact.
 MOST_EXACT = {"mixed": 49, "exact": 1000, "normal": 0}
 
@@ -46,17 +48,21 @@ def effect_sizes(
     alpha: float,
     alternative: str,
     pratt: bool,
-    most_exact: int,
+    most_exact: int | None,
 ) -> Floats:
-    """One row for each of EFFECTS and one column per pair. `pratt` keeps differences of zero."""
+    """One row for each of EFFECTS and one column per pair. `pratt` keeps differences of zero.
+
+    If `most_exact` is None, only the rank-biserial correlation is filled in.
+    """
     tail = alpha / 2 if alternative == "two-sided" else alpha
-    depths, z = _exact_depths(min(most_exact, blocks.n), tail), -special.ndtri(tail)
+    depths, z = _exact_depths(min(most_exact or 0, blocks.n), tail), -special.ndtri(tail)
     out, vector = np.empty((len(EFFECTS), len(first))), use_vector()
 
     def fill(start: int, stop: int) -> None:
         rows = blocks.paired(first[start:stop], second[start:stop])
         limits, ranks = np.empty((stop - start, 3)), np.empty((stop - start, 5))
-        walsh.hodges_lehmann(*rows, pratt, depths, z, limits)
+        if most_exact is not None:
+            walsh.hodges_lehmann(*rows, pratt, depths, z, limits)
         paired.signed_ranks(*rows, 0, pratt, 0, vector, ranks)
         out[:3, start:stop] = limits.T
         positive, negative = ranks[:, 0], ranks[:, 1]
@@ -123,6 +129,7 @@ def maximal_groups(alike: Mask, order: Ints, most: int) -> list[tuple[int, ...]]
 
 
 TEST_NAMES = {
+    "max_t": "Max-T sign-flip test",
     "nemenyi": "Nemenyi test",
     "conover": "Conover test",
     "dunn": "Dunn test of mean ranks",
@@ -155,11 +162,28 @@ def pair_sizes(blocks: Blocks) -> Ints:
 
 
 @record
+class SignFlips:
+    """What is particular to a max-T test."""
+
+    mean_ranks: Floats
+    shares: Floats | None  # if the test is of scores of 0 or 1
+    critical_value: float
+    n_resamples: int | None  # None if the p-values are exact
+    seed: int
+    is_mcnemar: bool
+    weights: Floats | None
+    units: Ints | None  # the group of each dataset
+
+
+_MOST_GROUPS = 1000
+
+
+@record
 class PairwiseResult(BaseResult):
     """The result of a pairwise test. Matrices are tool by tool, in the order of `tool_names`.
 
-    The effect sizes, `estimate`, `lower`, `upper` and `effect_size`, are the same whichever test
-    was made. They are computed on first use.
+    The effect sizes, `estimate`, `lower`, `upper` and `effect_size`, describe the differences in
+    the units of the scores, and carry no verdict. They are computed on first use.
 
     Attributes
     ----------
@@ -172,7 +196,8 @@ class PairwiseResult(BaseResult):
     p_value : ndarray
         The adjusted p-values. The diagonal is 1, and a pair that was not tested has NaN.
     p_unadjusted : ndarray
-        The p-values before adjustment. Nemenyi's are simultaneous as they stand.
+        The p-values before adjustment. Those of the max-T test and of Nemenyi's are simultaneous
+        as they stand.
     n : ndarray
         The number of datasets that each pair shares.
     method : str
@@ -180,7 +205,7 @@ class PairwiseResult(BaseResult):
     adjust : str
         The adjustment for multiple comparisons.
     alpha : float
-        The significance level. The intervals have the level 1 - alpha, each on its own.
+        The significance level. The intervals have the level 1 - alpha.
     control : str or None
         The tool that each of the others was compared with.
     critical_difference : float or None
@@ -193,10 +218,12 @@ class PairwiseResult(BaseResult):
         first of two tools against the second. Otherwise the family holds both orders of each pair,
         so that the order of the table does not matter.
     zero_method : str
-        ``"wilcox"`` if differences of zero are left out of signed ranks and effect sizes, and
-        ``"pratt"`` if they are kept.
+        ``"wilcox"`` if differences of zero are left out of the effect sizes, and ``"pratt"`` if
+        they are kept.
     ratios : bool
         Whether the scores are logarithms, so that the estimates are given as ratios.
+    rank_lower : ndarray or None
+        For the max-T test, the lower limit of the simultaneous interval for `rank_difference`.
     """
 
     test: str
@@ -215,6 +242,9 @@ class PairwiseResult(BaseResult):
     alternative: str = "two-sided"
     zero_method: str = "wilcox"
     ratios: bool = False
+    test_drops_zeros: bool = False  # whether Wilcoxon's test did, although the effect sizes do not
+    flips: SignFlips | None = None
+    rank_lower: Floats | None = None
     _: KW_ONLY
     blocks: Blocks = source()
     _stored_effects: Floats | None = field(kw_only=True, default=None)
@@ -245,7 +275,7 @@ class PairwiseResult(BaseResult):
     @property
     def simultaneous(self) -> bool:
         """Whether the p-values hold for all pairs at once without an adjustment."""
-        return self.test == "nemenyi"
+        return self.test in ("max_t", "nemenyi")
 
     @property
     def significant(self) -> Mask:
@@ -256,9 +286,8 @@ class PairwiseResult(BaseResult):
     @cached_property
     def lead(self) -> Floats:
         """A matrix that is positive where the statistic favours the row's tool."""
-        if self.test == "nemenyi":
-            ranks = self.blocks.mean_ranks
-            return ranks[None] - ranks[:, None]
+        if self.simultaneous:
+            return self.rank_difference
         if self.test in ("wilcoxon", "sign"):
             excess = self.statistic - self.statistic.T
             return excess if self.blocks.higher_is_better else -excess
@@ -275,6 +304,52 @@ class PairwiseResult(BaseResult):
         """For each tool, the number of tools that it is significantly better than."""
         return self.better.sum(axis=1)
 
+    @cached_property
+    def mean_ranks(self) -> Floats:
+        """The tools' mean ranks, adjusted if there are gaps; 1 is best."""
+        if self.flips:
+            return self.flips.mean_ranks
+        with collecting():
+            return adjusted_ranks(self.blocks)
+
+    @property
+    def rank_difference(self) -> Floats:
+        """The column's mean rank less the row's, which is positive if the row's tool is better."""
+        return self.mean_ranks[None] - self.mean_ranks[:, None]
+
+    @property
+    def rank_upper(self) -> Floats | None:
+        """For the max-T test, the upper limit of the interval for `rank_difference`."""
+        return None if self.rank_lower is None else 0.0 - self.rank_lower.T
+
+    @property
+    def shares(self) -> Floats | None:
+        """Each tool's share of scores of 1, if the max-T test was made on scores of 0 or 1."""
+        return self.flips.shares if self.flips else None
+
+    @property
+    def position_from(self) -> Ints:
+        """Each tool's best possible position: 1 plus the number of tools that are better."""
+        return 1 + self.better.sum(axis=0)
+
+    @property
+    def position_to(self) -> Ints:
+        """Each tool's worst possible position."""
+        return len(self.tool_names) - self.significant_wins
+
+    @cached_property
+    def groups(self) -> tuple[Names, ...]:
+        """The maximal sets of tools in which every pair was tested and none differs, best first.
+
+        There are none with a control or one-sided tests, or if they would be more than 1,000.
+        """
+        if self.control is not None or self.alternative != "two-sided":
+            return ()
+        order = self.blocks.best_first(self.mean_ranks)
+        found = maximal_groups(self.p_value > self.alpha, order, _MOST_GROUPS)
+        named = (tuple(self.tool_names[i] for i in group) for group in found)
+        return () if len(found) > _MOST_GROUPS else tuple(named)
+
     @property
     def n_hopeless(self) -> int:
         """The number of pairs that share too few datasets for any scores to be significant."""
@@ -286,11 +361,23 @@ class PairwiseResult(BaseResult):
         """The number of differences up to which signed ranks get their exact distribution."""
         return MOST_EXACT[self.method if self.test == "wilcoxon" else "mixed"]
 
+    def rank_columns(self, first: Ints, second: Ints) -> list[Floats]:
+        """For these pairs of a max-T test, `rank_difference` and its two limits."""
+        if (lower := self.rank_lower) is None:
+            return []
+        difference = (self.mean_ranks[second] - self.mean_ranks[first]).round(11)
+        return [difference, lower[first, second], 0.0 - lower[second, first]]
+
     def _effects_of(self, first: Ints, second: Ints) -> Floats:
         pratt = self.zero_method == "pratt"
+        most_exact = self.most_exact if self.shares is None else None
         found = effect_sizes(
-            self.blocks, first, second, self.alpha, self.alternative, pratt, self.most_exact
+            self.blocks, first, second, self.alpha, self.alternative, pratt, most_exact
         )
+        if self.shares is not None:
+            unit = (2 if self.blocks.higher_is_better else -2) / self.blocks.k
+            ends = np.sort(unit * np.array(self.rank_columns(first, second)[1:]), axis=0)
+            found[:3] = (self.shares[first] - self.shares[second]).round(12), *ends
         found[:, self.n[first, second] == 0] = np.nan
         if self.ratios:
             with np.errstate(over="ignore"):
@@ -314,7 +401,7 @@ class PairwiseResult(BaseResult):
 
     @cached_property
     def estimate(self) -> Floats:
-        """The Hodges-Lehmann estimate of the row's score minus, or over, the column's."""
+        """The row's score minus, or over, the column's: Hodges-Lehmann's estimate, or of shares."""
         return self._effect_matrix("estimate", "estimate")
 
     @cached_property
@@ -333,9 +420,19 @@ class PairwiseResult(BaseResult):
         return self._effect_matrix("effect_size", "effect_size")
 
     def title(self) -> str:
-        if self.simultaneous:
+        if self.flips and self.flips.is_mcnemar:
+            return "McNemar's exact test"
+        if self.simultaneous or len(self.pairs[0]) == 1:
             return TEST_NAMES[self.test]
         return f"{TEST_NAMES[self.test]}, {ADJUSTMENTS[self.adjust]} adjustment"
+
+    def name_in_prose(self) -> str:
+        """'the max-T sign-flip test'."""
+        title = self.title().replace(", ", " with ")
+        if self.flips and self.flips.is_mcnemar:
+            return title
+        eponymous = self.test not in ("max_t", "sign", "exact_rank_sums")
+        return f"the {title if eponymous else title[0].lower() + title[1:]}"
 
     def sides_text(self) -> str:
         """The alternative hypothesis, in words."""
@@ -344,6 +441,12 @@ class PairwiseResult(BaseResult):
         first = self.tool_names[self.pairs[0][0]] if len(self.pairs[0]) == 1 else "tool A"
         way = "higher" if self.alternative == "greater" else "lower"
         return f"one-sided, for {way} scores of {first}"
+
+    def method_text(self) -> str:
+        """How the p-values were found, in words."""
+        if self.flips and self.flips.n_resamples:
+            return f"{self.flips.n_resamples:,} random flips, seed {self.flips.seed}"
+        return P_VALUE_METHODS[self.method]
 
     def verdict(self) -> str:
         """A sentence that counts the pairs that differ."""
@@ -367,12 +470,17 @@ class PairwiseResult(BaseResult):
         ties = "" if self.zero_method == "pratt" else ", ties left out"
         level = f"{100 * (1 - self.alpha):g}%"
         sided = "" if self.alternative == "two-sided" else " one-sided"
+        if self.shares is not None:
+            return (
+                f"the share of {what.replace('minus', 'minus that of')}, with simultaneous{sided} "
+                f"{level} limits"
+            )
         return f"Hodges-Lehmann, {what}{ties}, with pointwise{sided} {level} limits"
 
     def facts(self) -> list[str]:
         return [
             f"data: {self.blocks.size_text()}; {self.blocks.direction_text()}",
-            f"p-values: {self.sides_text()}, {P_VALUE_METHODS[self.method]}",
+            f"p-values: {self.sides_text()}, {self.method_text()}",
             f"estimates: {self.effects_text()}",
         ]
 
@@ -403,11 +511,33 @@ class PairwiseResult(BaseResult):
             "p_value": p,
             "significant": np.where(np.isnan(p), None, p <= self.alpha),  # type: ignore[call-overload]
             "better": better,
+            **dict(zip(RANK_COLUMNS, self.rank_columns(i, j), strict=False)),
             **dict(zip(EFFECTS, effects, strict=True)),
         }
         adjusted = "adjusted" if self.adjust != "none" or self.simultaneous else "not adjusted"
         title = f"{name} (the p-value is {adjusted}; wins, ties and losses are those of tool A)"
         return Table(title, columns, {"estimate": "Ratio"} if self.ratios else {})
+
+    def brief_table(self, rows: Ints | None = None, name: str = "Pairs") -> Table:
+        """`main_table` with the columns that a reader needs."""
+        table = self.main_table(rows, name)
+        ranks = RANK_COLUMNS if self.flips and self.shares is None else ()
+        names = (
+            "tool_a",
+            "tool_b",
+            "n",
+            "wins",
+            "ties",
+            "losses",
+            *EFFECTS[:3],
+            *ranks,
+            "p_value",
+            "better",
+        )
+        return replace(table, columns={column: table.columns[column] for column in names})
+
+    def tables(self) -> list[Table]:
+        return [self.brief_table() if self.flips else self.main_table()]
 
     def _exported(self) -> dict[str, Any]:
         derived = ("wins", "ties", "losses", "significant_wins", *EFFECTS)

@@ -1,5 +1,7 @@
 """The mean ranks that a completed table would have, and the runs that would settle them."""
 
+from collections.abc import Mapping
+from dataclasses import field
 from itertools import compress
 from typing import NamedTuple
 
@@ -7,17 +9,19 @@ import numpy as np
 from scipy import special
 
 from beam._core import checks, limits
-from beam._core.errors import Note, announce, option
+from beam._core.errors import announce
 from beam._core.parallel import batches, map_chunks
 from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
-from beam._core.text import listed, number, percent, plural
+from beam._core.text import listed, percent, plural
 from beam._core.types import Floats, Ints, Labels, Mask, Names, Numbers
 from beam._ext.posterior import Chain
-from beam.stats._blocks import Blocks, describe_groups, read_blocks
+from beam.stats._blocks import Blocks, read_blocks
 from beam.stats._bounds import RankBounds, rank_bounds
 from beam.stats._gap_difficulty import ALPHA, gap_difficulty
 from beam.stats._htest import shared_parameters
+from beam.stats._max_t import rank_difference_sums
+from beam.stats._pairs import pairs_of
 
 CHAINS = 4
 WARM_UP = 100
@@ -110,7 +114,7 @@ MOST_TOOLS = 200
 _MOST_CELLS = 2_000_000
 _SAMPLES = 10 * CHAINS, 100_000
 _LARGEST_R_HAT = 1.2
-_FEWEST_DATASETS = 30
+_MOST_WORK = 5e9  # draws times tools squared times datasets, beyond which none is added
 
 
 @record
@@ -139,6 +143,12 @@ class PosteriorRanks(BaseResult):
         The number of draws that were kept, which is 0 without gaps, and their seed.
     tool_names : tuple of str
         The names of the tools.
+    claims : ndarray of shape (n_tools, n_tools)
+        Whether tool i is claimed to end ahead of tool j. That is so if the bounds show it, or if
+        both the model and a t test on the datasets that the two share do, at the `level`.
+    untrusted : mapping
+        Each reason why the prediction cannot be trusted, with the tools that it concerns. Their
+        intervals are the bounds, and nothing else is claimed of them.
     """
 
     mean_ranks: Floats
@@ -153,7 +163,9 @@ class PosteriorRanks(BaseResult):
     seed: int
     tool_names: Names
     warnings: tuple[str, ...]
-    blocks: Blocks = source()
+    claims: Mask | None = None
+    untrusted: Mapping[str, Names] = field(default_factory=dict)
+    blocks: Blocks = source(kw_only=True)
 
     kind = "posterior_ranks"
 
@@ -180,25 +192,26 @@ class PosteriorRanks(BaseResult):
                 "No cell is empty, so these are the observed mean ranks.",
                 self.bounds.verdict(),
             ]
-        sure = int((self.ahead >= self.level).sum())
-        return [
+        sure = int((self.ahead >= self.level if self.claims is None else self.claims).sum())
+        line = (
             f"{self.tool_names[leader]} has the best predicted mean rank, "
-            f"{self.mean_ranks[leader]:.2f}, and its chance of ending first is "
-            f"{self.first_text()}. The model gives the order of {sure:,} of "
-            f"{plural(k * (k - 1) // 2, 'pair')} a probability of at least {100 * self.level:g}%.",
-            self.bounds.verdict(),
+            f"{self.mean_ranks[leader]:.2f}."
+        )
+        count = f"The data establish the order of {sure:,} of {plural(k * (k - 1) // 2, 'pair')}."
+        trusted = not any(self.tool_names[leader] in tools for tools in self.untrusted.values())
+        return [f"{line} {count}" if trusted else count, *self.distrust(), self.bounds.verdict()]
+
+    def distrust(self) -> list[str]:
+        """For which tools only the bounds are given, and why."""
+        return [
+            f"Only the bounds hold for {listed(tools, 5)}, because {reason}."
+            for reason, tools in self.untrusted.items()
         ]
 
     @staticmethod
     def chance_text(share: float) -> str:
         """A share of the draws as a percentage. No number of draws proves 0% or 100%."""
         return percent(min(max(share, 0.001), 0.999))
-
-    def first_text(self) -> str:
-        """The chance that the predicted leader ends first."""
-        leader = self.order[0]
-        certain = self.bounds.always_better[leader].sum() == self.blocks.k - 1
-        return "100%" if certain else self.chance_text(self.p_first[leader])
 
     def model_facts(self) -> list[str]:
         if not self.blocks.has_gaps:
@@ -238,52 +251,6 @@ def sample_count(value: object, name: str = "n_samples") -> int:
     return count
 
 
-def _design_notes(blocks: Blocks) -> list[Note]:
-    notes = []
-    used = int((blocks.sizes > 1).sum())
-    if used < (needed := max(_FEWEST_DATASETS, blocks.k)):
-        text = (
-            f"With {plural(blocks.k, 'tool')} compared on {plural(used, 'dataset')}, the table is "
-            f"too small for the model to learn how the tools vary together; that takes about "
-            f"{needed} datasets. The prediction depends on the prior, and can be worse than "
-            "adjusted ranks."
-        )
-        methods = "The table was small for this model, so the prediction depends on the prior."
-        notes.append(Note("small_for_posterior", text, methods=methods, n_datasets=used))
-    if len(blocks.components) > 1:
-        text = (
-            "These groups of tools share no dataset, so their order relative to each other rests "
-            f"on the prior alone: {describe_groups(blocks.components, blocks.tools)}."
-        )
-        groups = [[blocks.tools[i] for i in group] for group in blocks.components]
-        notes.append(Note("prior_links_groups", text, methods=text, groups=groups))
-    if tools := list(compress(blocks.tools, gap_difficulty(blocks).p_value <= ALPHA)):
-        text = (
-            f"The gaps of {listed(tools)} are not random: they fall on harder or on easier "
-            f"datasets (adjusted p <= {ALPHA}). The prediction assumes that a tool would rank on "
-            "its gaps as it does elsewhere. If it does not, only the bounds hold."
-        )
-        notes.append(Note("informative_gaps_predicted", text, methods=text, tools=tools))
-    return notes
-
-
-def _chain_notes(r_hat: Floats, names: Names, n_samples: int) -> list[Note]:
-    tools = [names[i] for i in np.argsort(-r_hat, kind="stable") if r_hat[i] > _LARGEST_R_HAT]
-    if not tools:
-        return []
-    found = f"the mean rank of {listed(tools, 5)} (split R-hat up to {number(r_hat.max(), 3)})"
-    more = option("n_samples", min(4 * n_samples, _SAMPLES[1]))
-    return [
-        Note(
-            "chains_disagree",
-            f"The chains disagree about {found}, so another seed may give another prediction. "
-            f"Draw more, with {more}.",
-            methods=f"The chains had not converged for {found}.",
-            tools=tools,
-        )
-    ]
-
-
 def _draw(given: Blocks, n_samples: int, seed: int) -> Draws:
     """Draws that do not depend on the order of a labelled table. Without gaps there is one."""
     if not given.has_gaps:
@@ -297,21 +264,65 @@ def _draw(given: Blocks, n_samples: int, seed: int) -> Draws:
     return Draws(totals[:, :, back], variance[np.ix_(back, np.argsort(datasets))])
 
 
+def _untrusted(blocks: Blocks, r_hat: Floats) -> dict[str, Mask]:
+    """Each reason to claim no more than the bounds, with the tools to which it applies."""
+    found = {
+        "their gaps fall on harder or on easier datasets": gap_difficulty(blocks).p_value <= ALPHA,
+        "the chains of the sampler disagree": r_hat > _LARGEST_R_HAT,
+        "some groups of tools share no dataset": np.full(blocks.k, len(blocks.components) > 1),
+    }
+    return {reason: tools for reason, tools in found.items() if tools.any()}
+
+
+def _confirmed(blocks: Blocks, level: float) -> Mask:
+    """[i, j]: whether a one-sided t test on the datasets that both have puts i ahead of j.
+
+    Those are n of the N datasets of the table, so the variance has the factor 1 - n / N.
+    """
+    first, second = pairs_of(blocks.k, None, False)
+    sums, squares, n = rank_difference_sums(blocks, first, second)
+    out = np.zeros((blocks.k, blocks.k), bool)
+    with np.errstate(all="ignore"):
+        variance = np.maximum(squares - sums**2 / n, 0) / (n - 1) * n * (1 - n / blocks.n)
+        t = sums.round(9) / np.sqrt(variance)
+    # Differences that do not vary prove no more than a sign test of them does.
+    chance = np.maximum(special.stdtr(n - 1, -abs(t)), 0.5**n * (n < blocks.n))
+    out[first, second], out[second, first] = (
+        (side * t > 0) & (chance <= 1 - level) for side in (1, -1)
+    )
+    return out
+
+
+def _converged(blocks: Blocks, n_samples: int, seed: int) -> Draws:
+    """The draws, or four or sixteen times as many if the chains disagree."""
+    for count in (n_samples, 4 * n_samples, 16 * n_samples):
+        draws = _draw(blocks, count, seed)
+        last = not blocks.has_gaps or 4 * count * blocks.k**2 * blocks.n > _MOST_WORK
+        if last or split_r_hat(draws.totals).max() <= _LARGEST_R_HAT:
+            break
+    return draws
+
+
 def fit_posterior(
     blocks: Blocks, level: float, n_samples: int, seed: int
 ) -> tuple[PosteriorRanks, Draws]:
     """The posterior with its draws. Its warnings are not issued."""
-    draws, bounds = _draw(blocks, n_samples, seed), rank_bounds(blocks)
+    draws, bounds = _converged(blocks, n_samples, seed), rank_bounds(blocks)
     totals, scale = draws.pooled, 2 * blocks.n
     centre = totals.sum(axis=0) / len(totals)
     low, high = np.quantile(totals, [(1 - level) / 2, (1 + level) / 2], axis=0) - centre
     ahead = np.array([0.5 + np.sign(totals - own[:, None]).mean(axis=0) / 2 for own in totals.T])
     np.fill_diagonal(ahead, 0)
     first = totals == totals.min(axis=1, keepdims=True)
-    r_hat, notes = np.ones(blocks.k), []
+    r_hat, untrusted, claims = np.ones(blocks.k), {}, bounds.always_better
     if blocks.has_gaps:
         r_hat = split_r_hat(draws.totals)
-        notes = _design_notes(blocks) + _chain_notes(r_hat, blocks.tools, len(totals))
+        untrusted = _untrusted(blocks, r_hat)
+        trusted = ~np.logical_or.reduce([np.zeros(blocks.k, bool), *untrusted.values()])
+        low, high = np.where(trusted, [low, high], [[-np.inf], [np.inf]])
+        claims = claims | (
+            (ahead >= level) & _confirmed(blocks, level) & np.outer(trusted, trusted)
+        )
     # The mean stays inside. Ranks from shared replicates can, rarely, lie outside the bounds.
     result = PosteriorRanks(
         centre / scale,
@@ -325,7 +336,9 @@ def fit_posterior(
         len(totals) if blocks.has_gaps else 0,
         seed,
         blocks.tools,
-        tuple(notes),
+        (),
+        claims,
+        {reason: tuple(compress(blocks.tools, tools)) for reason, tools in untrusted.items()},
         blocks=blocks,
     )
     return result, draws

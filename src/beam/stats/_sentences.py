@@ -16,7 +16,7 @@ from beam.stats._htest import HTest
 from beam.stats._intervals import RankIntervals
 from beam.stats._kendall import KendallMatrixResult, KendallResult
 from beam.stats._page import TRENDS, PageResult
-from beam.stats._pairs import PairwiseResult
+from beam.stats._pairs import EFFECTS, PairwiseResult, SignFlips
 from beam.stats._posterior import CHAINS, WARM_UP, WIDENING, PosteriorRanks, prior
 from beam.stats._quade import QuadeResult
 from beam.stats._sign_flip import SignFlipResult
@@ -56,13 +56,40 @@ _ZEROS = {
 
 
 def _test_name(test: PairwiseResult) -> str:
+    sides = "two-sided" if test.alternative == "two-sided" else "one-sided"
+    if test.flips and test.flips.is_mcnemar:
+        return f"McNemar's exact test{cite('mcnemar1947')}, {sides}"
+    if test.flips:
+        return f"a {sides} single-step max-T test{cite('westfall1993')}"
     if test.simultaneous:
         return "the Nemenyi test" + cite("nemenyi1963", "demsar2006")
     name, sources = _TESTS[test.test]
-    sides = "two-sided" if test.alternative == "two-sided" else "one-sided"
     one = test.blocks.k == 2
     text = f"a {sides} {name.format('test')}" if one else f"{sides} {name.format('tests')}"
     return text + cite(*sources)
+
+
+def _max_t(test: PairwiseResult, flips: SignFlips) -> list[str]:
+    """The statistic is beam's own, so a reader needs its definition."""
+    what = "ranks" if flips.shares is None else "scores"
+    if test.blocks.has_gaps and flips.shares is None and test.blocks.k > 2:
+        what += " among the rivals that both met"
+    if flips.weights is not None:
+        what += ", times the weight of the dataset"
+    unit = "datasets"
+    if flips.units is not None:
+        what += ", summed within each group of datasets"
+        unit = f"groups, of which there were {flips.units.max() + 1:,}"
+    floor = "4v" if flips.shares is None or flips.units is not None else "max(4v, 2)"
+    how = "in all possible ways"
+    if flips.n_resamples:
+        how = f"{flips.n_resamples:,} times at random (seed {flips.seed})"
+    return [
+        f"With D the difference of two tools' {what}, and v the mean of D² over all pairs, the "
+        f"statistic was the sum of D over the square root of ΣD² + {floor}.",
+        f"The distribution of its maximum, which gives p-values and intervals that hold for all "
+        f"pairs at once, came from flipping, {how}, the signs of whole {unit}.",
+    ]
 
 
 def _design(test: PairwiseResult) -> list[str]:
@@ -80,10 +107,30 @@ def _design(test: PairwiseResult) -> list[str]:
         way = "higher" if test.alternative == "greater" else "lower"
         lines.append(f"The alternative was that scores are {way} for {first}.")
     if test.test == "wilcoxon":
-        lines.append(f"{_ZEROS[test.zero_method]}; p-values {_WILCOXON_P[test.method]}.")
+        zeros = "wilcox" if test.test_drops_zeros else test.zero_method
+        lines.append(f"{_ZEROS[zeros]}; p-values {_WILCOXON_P[test.method]}.")
     elif test.test == "sign":
         lines.append("Ties were dropped.")
+    elif test.flips and not test.flips.is_mcnemar:
+        lines += _max_t(test, test.flips)
     return lines
+
+
+def size_of_difference(test: PairwiseResult) -> list[str]:
+    """The estimate of a test of two tools, with its interval."""
+    (row,) = test.main_table().records()
+    if not math.isfinite(row["estimate"]):
+        return []
+    what = "ratio of {} to {}" if test.ratios else "difference, {} minus {},"
+    if test.shares is not None:
+        what = "difference of the shares, {} minus {},"
+    estimate, lower, upper = (number(row[name], 3) for name in EFFECTS[:3])
+    ends = {
+        (True, True): f" ({100 * (1 - test.alpha):g}% interval {lower} to {upper})",
+        (True, False): f" (at least {lower}, with {100 * (1 - test.alpha):g}% confidence)",
+        (False, True): f" (at most {upper}, with {100 * (1 - test.alpha):g}% confidence)",
+    }.get((math.isfinite(row["lower"]), math.isfinite(row["upper"])), "")
+    return [f"The estimated {what.format(row['tool_a'], row['tool_b'])} is {estimate}{ends}."]
 
 
 def _one_pair(test: PairwiseResult) -> list[str]:
@@ -95,18 +142,8 @@ def _one_pair(test: PairwiseResult) -> list[str]:
     if math.isnan(row["p_value"]):
         return [f"{record}; the test was undefined."]
     verdict = f"favoured {row['better']}" if row["better"] else "was not significant"
-    lines = [f"{record}; the test {verdict} at α = {test.alpha:g} ({p_in_prose(row['p_value'])})."]
-    if not math.isnan(row["estimate"]):
-        what = "ratio of {} to {}" if test.ratios else "difference, {} minus {},"
-        estimate, lower, upper = (
-            number(row[name], 3).replace("Inf", "∞") for name in ("estimate", "lower", "upper")
-        )
-        lines.append(
-            f"The estimated {what.format(row['tool_a'], row['tool_b'])} was {estimate} "
-            f"({100 * (1 - test.alpha):g}% interval {lower} to {upper}; rank-biserial r = "
-            f"{number(row['effect_size'], 2)})."
-        )
-    return lines
+    line = f"{record}; the test {verdict} at α = {test.alpha:g} ({p_in_prose(row['p_value'])})."
+    return [line, *size_of_difference(test)]
 
 
 def _many_pairs(test: PairwiseResult) -> list[str]:
@@ -137,6 +174,8 @@ def _many_pairs(test: PairwiseResult) -> list[str]:
 
 def effects(test: PairwiseResult) -> list[str]:
     """How the effect sizes were found."""
+    if test.shares is not None:
+        return ["The sizes of differences are differences of shares, with the test's intervals."]
     zeros = "all shared datasets" if test.zero_method == "pratt" else "the datasets without a tie"
     sided = "" if test.alternative == "two-sided" else "one-sided "
     scale = ", found on the log scale and given as ratios" if test.ratios else ""
@@ -259,8 +298,8 @@ def _friedman_type(test: FriedmanResult | SkillingsMackResult) -> str:
             outcome += f", Kendall's W = {number(test.kendall_w, 2)}"
     ties = "with" if test.tie_correction else "without"
     return (
-        f"The hypothesis that the tools are exchangeable was tested by the {name}, {ties} "
-        f"correction for ties and using {_p_method(test)}: {outcome}."
+        "The hypothesis that all orders of the tools are equally likely was tested by the "
+        f"{name}, {ties} correction for ties and using {_p_method(test)}: {outcome}."
     )
 
 
@@ -275,10 +314,8 @@ def intervals(result: RankIntervals) -> list[str]:
     first = result.could_be_first
     return [
         f"Simultaneous {100 * result.level:g}% confidence sets for the tools' positions were found "
-        f"by a step-down procedure{cite('mogstad2024')} with {result.n_resamples:,} bootstrap "
-        f"resamples of the datasets (seed {result.seed}), which treats the datasets as an "
-        f"independent sample; first place lay in the {'sets' if len(first) > 1 else 'set'} of "
-        f"{listed(first, 6)}."
+        f"from {result.test}, which treats the datasets as a sample; first place lay in the "
+        f"{'sets' if len(first) > 1 else 'set'} of {listed(first, 6)}."
     ]
 
 
@@ -421,7 +458,7 @@ def posterior(result: PosteriorRanks) -> list[str]:
     if not result.blocks.has_gaps:
         exact = "The table had no gaps, so its mean ranks were exact."
         return [exact if result.is_exact else "No cell was empty, so no rank was predicted."]
-    constants, leader = prior(result.blocks.k), result.order[0]
+    constants = prior(result.blocks.k)
     return [
         "The mean ranks that the table would have with its gaps filled were predicted by a "
         f"Bayesian Thurstonian model with correlated tools{cite('yu2000')}.",
@@ -434,15 +471,14 @@ def posterior(result: PosteriorRanks) -> list[str]:
         "identity as its scale.",
         "The model assumes that no run is missing because of the result that it would have had.",
         f"We kept {result.n_samples:,} draws from {CHAINS} Markov chains, after {WARM_UP} warm-up "
-        f"sweeps each (seed {result.seed}); the largest split R-hat{cite('gelman1992')} was "
+        f"sweeps each (seed {result.seed}); the largest split R-hat{cite('gelman2013')} was "
         f"{result.r_hat.max():.2f}.",
         f"Central {100 * result.level:g}% posterior intervals were widened about the mean by a "
         f"factor of {WIDENING:g}, which had been chosen on real benchmark tables for its "
         "coverage; probabilities were not adjusted.",
-        f"{result.tool_names[leader]} had the best predicted mean rank "
-        f"({result.mean_ranks[leader]:.2f}; interval {result.lower[leader]:.2f} to "
-        f"{result.upper[leader]:.2f}), and its probability of being first was "
-        f"{result.first_text()}.",
+        *["An order was claimed only if a one-sided t test on the pair's shared datasets agreed."]
+        * (result.claims is not None),
+        *result.distrust(),
     ]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,10 +11,10 @@ from beam._core.arrays import round_significant
 from beam._core.parallel import map_chunks, use_vector
 from beam._core.types import Floats, Ints, Mask
 from beam._ext import summaries
-from beam.stats._blocks import Blocks
-from beam.stats._bootstrap import LANES, from_lanes, to_lanes
-from beam.stats._bradley_terry import fit_wins, half_wins
-from beam.stats._runs import Runs
+from beam.stats._blocks import Blocks, components
+from beam.stats._bootstrap import LANES, StratifiedBootstrap, from_lanes, to_lanes
+from beam.stats._bradley_terry import fit_wins, half_wins, laplacian
+from beam.stats._runs import NOT_APPLICABLE, Runs
 
 _HALF_TOLERANCE = 1e-12
 
@@ -36,6 +36,53 @@ def weighted_means(table: Floats, weights: Floats) -> Floats:
         return 2 * (centre / 2 + weighted_sums(halves, shares) / weighted_sums(present, shares))
 
 
+def with_fitted_gaps(table: Floats, weights: Floats) -> Floats:
+    """The table with the least-squares fit of score = row + column in place of its gaps.
+
+    A gap stays if no chain of scores in columns of positive weight links its row and its column.
+    """
+    present = ~np.isnan(table)
+    if present.all():
+        return table
+    sizes = np.maximum(present.sum(axis=0), 1)
+    levels, links = np.nansum(table, axis=0) / sizes, (present * (weights / sizes)) @ present.T
+    group = np.zeros(len(table), np.int64)
+    for number, members in enumerate(components(links > 0)):
+        group[members] = number
+    bound = np.equal.outer(group, group)
+    rows = np.linalg.solve(laplacian(links, bound), np.nan_to_num(table - levels) @ weights)
+    fitted = rows[:, None] + (levels - rows @ present / sizes)
+    linked = np.equal.outer(group, group[present.argmax(axis=0)]) & present.any(axis=0)
+    return np.where(present | ~linked, table, fitted)
+
+
+def adjusted_means(table: Floats, weights: Floats) -> Floats:
+    """The fit of score = tool + dataset, averaged over the datasets. Without gaps, the means."""
+    return weighted_means(with_fitted_gaps(table, weights), weights[None])[0]
+
+
+def adjusted_for_replicates(runs: Runs, logs: bool) -> Runs:
+    """The runs, moved so that a cell's mean is the one that it would have without missing runs.
+
+    Those are fitted as run = tool + replicate within their dataset.
+    """
+    wanted = runs.lacking & (runs.status != NOT_APPLICABLE)
+    values, (slot, _, _) = np.where(np.isfinite(runs.value), runs.value, np.nan), runs.slots()
+    order = np.argsort(runs.dataset, kind="stable")
+    starts = np.searchsorted(runs.dataset[order], np.arange(runs.shape[1] + 1))
+    for d in np.unique(runs.dataset[wanted]):
+        own = order[starts[d] : starts[d + 1]]
+        at = runs.tool[own], slot[own] - slot[own].min()
+        table = np.full((runs.shape[0], at[1].max() + 1), np.nan)
+        table[at] = np.log(values[own]) if logs else values[own]
+        fitted = with_fitted_gaps(table, np.ones(table.shape[1]))[at]
+        values[own[wanted[own]]] = (np.exp(fitted) if logs else fitted)[wanted[own]]
+    seen, whole = (runs.mean_of(x).ravel()[runs.cell] for x in (runs.value, values))
+    with np.errstate(invalid="ignore"):
+        moved = runs.value * (whole / seen) if logs else runs.value + (whole - seen)
+    return replace(runs, value=np.where(np.isfinite(moved), moved, runs.value))
+
+
 def weighted_medians(table: Floats, weights: Floats) -> Floats:
     """The score that has half of the weight on each side, or the mean of two such scores."""
     out = np.empty((len(weights), len(table)))
@@ -51,6 +98,16 @@ def weighted_medians(table: Floats, weights: Floats) -> Floats:
         middle = ordered[rows, low] / 2 + ordered[rows, high] / 2
         out[:, rows] = np.where(half[:, :, 0] > 0, middle, np.nan)
     return out
+
+
+def weighted_quantiles(table: Floats, weights: Floats, shares: Floats) -> Floats:
+    """For each row of a complete table, the lowest score at or below which lies its share."""
+    order = np.argsort(table, axis=1)
+    reached = np.cumsum(weights[order], axis=1) >= shares[:, None] * weights.sum() * (
+        1 - _HALF_TOLERANCE
+    )
+    rows = np.arange(len(table))
+    return table[rows, order[rows, reached.argmax(axis=1)]]
 
 
 def weighted_wins(blocks: Blocks, weights: Floats) -> Floats:
@@ -134,13 +191,13 @@ class InterquartileMean:
         )
         return np.concatenate(parts)[: len(weights)]
 
-    def of_counts(self, weights: Floats, units: Ints) -> Callable[[Ints], Floats]:
-        """The means as a function of the counts of a stratified bootstrap.
-
-        `weights` has one entry per dataset, and `units` one per run.
-        """
-        _, shares, datasets = self._sorted
-        shares, units = shares * weights[datasets], units[self._order]
+    def of_counts(
+        self, weights: Floats, bootstrap: StratifiedBootstrap
+    ) -> Callable[[Ints], Floats]:
+        """The means as a function of the counts of resampled runs, for these dataset weights."""
+        runs, cell = self.runs, self.runs.cell[self._order]
+        shares = runs.counts.max() / bootstrap.draws.ravel()[cell] * weights[self._sorted[2]]
+        units = bootstrap.units[self._order]
         totals = np.repeat(self._totals(weights[None])[:, :, None], LANES, axis=2)
         return lambda counts: self._trim(shares, units, counts, totals.repeat(len(counts), axis=0))
 
@@ -187,26 +244,19 @@ def added_ties(k: int) -> float:
 
 def log_strengths(
     blocks: Blocks, weights: Floats, start: Floats | None = None
-) -> tuple[Floats, Mask]:
-    """The strengths under each row of dataset weights, and whether ties had to be added.
+) -> tuple[Floats, bool]:
+    """The strengths under each row of dataset weights, and whether ties were added.
 
     The likelihood has no finite maximum if some tools win all their games against the others. Each
-    tool is then given one more game, a tie that is spread evenly over its opponents. A tool without
-    any game has the strength NaN.
+    tool is then given one more game, a tie that is spread evenly over its opponents. Resamples,
+    which have a `start`, always get it. A tool without any game has the strength NaN.
     """
-    # The error of a fit is about the square of its last step, which is ample for a resample.
-    tolerance = 1e-8 if start is None else 1e-4
-    fit = fit_wins(
-        weighted_wins(blocks, weights), start, blocks.n_threads, overwrite=True, tolerance=tolerance
-    )
-    strengths, unbounded = fit.strength, fit.bound[:, 0].sum(axis=1) < blocks.k
-    if unbounded.any():
-        wins = weighted_wins(blocks, weights[unbounded])
-        played = has_games(wins)
-        ties = added_ties(blocks.k) / 2 * (1 - np.eye(blocks.k))
-        refit = fit_wins(wins + ties, start, blocks.n_threads)
-        strengths[unbounded] = np.where(played, refit.strength, np.nan)
-    return strengths, unbounded
+    wins = weighted_wins(blocks, weights)
+    if start is None and (fit := fit_wins(wins, None, blocks.n_threads)).bound.all():
+        return fit.strength, False
+    ties = added_ties(blocks.k) / 2 * (1 - np.eye(blocks.k))
+    refit = fit_wins(wins + ties, start, blocks.n_threads, overwrite=True)
+    return np.where(has_games(wins), refit.strength, np.nan), True
 
 
 def ratings(strengths: Floats, observed: Floats, reference: int | None) -> Floats:

@@ -46,7 +46,7 @@ check_bayes <- function(data, beam) {
   set.seed(1)
   pairs <- cbind(beam$first, beam$second)
   found <- apply(pairs, 1, function(pair) {
-    both <- pair_values(x, pair[1], pair[2])
+    both <- pair_values(x, pair[1], pair[2], TRUE)
     d <- differences(both[1, ], both[2, ])
     c(length(d), switch(beam$test,
       correlated_t = bayes_correlated_t(d, beam$rope, beam$test_fraction),

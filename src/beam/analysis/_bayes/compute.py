@@ -6,12 +6,12 @@ import msgspec
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import Note, option, warn
+from beam._core.errors import Fact, Note, option, warn
 from beam._core.parallel import batches
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Label, Labels
-from beam.analysis._bayes.options import TEST_NAMES, Options, leads, observations
-from beam.analysis._bayes.result import FEWEST_TO_DECIDE, BayesComparison
+from beam.analysis._bayes.options import TEST_NAMES, Options, leads, observations, on_logs
+from beam.analysis._bayes.result import BayesComparison
 from beam.analysis._options import (
     CardsLike,
     DatasetWeights,
@@ -21,7 +21,7 @@ from beam.analysis._options import (
     documented,
 )
 from beam.analysis._runner import analyse
-from beam.data._prepare import warn_if_units_decide, warn_of_numbers
+from beam.data._prepare import warn_if_units_decide
 from beam.data._table import Prepared
 from beam.stats._bayesian import (
     correlated_t_probabilities,
@@ -32,10 +32,9 @@ from beam.stats._blocks import Blocks
 from beam.stats._pairs import pairs_of
 
 _PRIORS = {"signed_rank": 0.5, "sign": 1.0}
-_MOST_FOLDS_OF_ONE_ROUND = 12
 
 
-def _resolved(options: Options, blocks: Blocks) -> Options:
+def _resolved(options: Options, blocks: Blocks, data: Prepared) -> Options:
     """The options with the defaults that depend on the test, and without those that it lacks."""
     by_fold = options.test == "correlated_t"
     unused = "prior" if by_fold else "test_fraction"
@@ -45,15 +44,9 @@ def _resolved(options: Options, blocks: Blocks) -> Options:
     if not by_fold:
         prior = options.prior or _PRIORS[options.test]
         return msgspec.structs.replace(options, prior=prior, test_fraction=None)
-    if options.test_fraction is None and blocks.n > _MOST_FOLDS_OF_ONE_ROUND:
-        text = (
-            f"The {blocks.n:,} folds are taken as one round of cross-validation. If they come from "
-            f"several rounds, the probabilities are too extreme: give {option('test_fraction')}, "
-            "such as 0.1 for repeated tenfold cross-validation."
-        )
-        methods = f"The {blocks.n:,} folds were assumed to be one round of cross-validation."
-        warn([Note("folds_may_be_repeated", text, methods=methods, n_folds=blocks.n)])
-    fraction = options.test_fraction or 1 / blocks.n
+    fraction, n_folds = options.test_fraction, data.scores._origin.n_folds
+    if fraction is None:  # The columns of a wide table are folds, and other replicates are not.
+        fraction = 1 / n_folds if n_folds else 0.0 if data.replicates else 1 / blocks.n
     return msgspec.structs.replace(options, prior=None, test_fraction=fraction)
 
 
@@ -69,39 +62,36 @@ def _probabilities(differences: Floats, options: Options) -> Floats:
     )
 
 
-def _matrices(blocks: Blocks, options: Options, control: int | None) -> tuple[Ints, Floats, Floats]:
-    """The sizes of the pairs, and the probabilities that the row is better or equivalent."""
+def _matrices(
+    blocks: Blocks, options: Options, control: int | None
+) -> tuple[Ints, Ints, Floats, Floats]:
+    """The pairs' sizes, with and without ties, and the probabilities of better and of equal."""
     first, second = pairs_of(blocks.k, control, False)
     # Each pair is sampled in the order of its names, so that the order of the table has no effect.
     place = np.argsort(np.argsort(blocks.tools))
     swap = place[first] > place[second]
     first, second = np.where(swap, second, first), np.where(swap, first, second)
-    n = np.zeros((blocks.k, blocks.k), np.int64)
+    n, untied = np.zeros((2, blocks.k, blocks.k), np.int64)
     better, equivalent = np.full((2, blocks.k, blocks.k), np.nan)
     for part in batches(len(first), min(2**15 // min(blocks.n, 128), 2**21 // blocks.n), "Pairs"):
         i, j = first[part], second[part]
         differences = leads(blocks, i, j)
         n[i, j] = n[j, i] = sizes = (~np.isnan(differences)).sum(axis=1)
+        untied[i, j] = untied[j, i] = (abs(differences) > 0).sum(axis=1)
         found = np.where(sizes[:, None] > 0, _probabilities(differences, options), np.nan)
         better[j, i], equivalent[i, j], better[i, j] = found.T
         equivalent[j, i] = equivalent[i, j]
-    return n, better, equivalent
+    return n, n if options.rope else untied, better, equivalent
 
 
 def _cautions(result: BayesComparison) -> list[Note]:
     (first, second), names, notes = result.pairs, result.tool_names, []
     n, undefined = result.n[first, second], np.isnan(result.p_better[first, second])
-    by_fold = result.test == "correlated_t"
     cases = {
         "pairs_share_no_dataset": (n == 0, f"nothing is known, as they share no {result.unit}"),
         "no_residual_variance": (
             undefined & (n > 0),
             "the test is undefined, as their differences do not vary or are not finite",
-        ),
-        "too_few_to_decide": (
-            (n > 0) & (n < FEWEST_TO_DECIDE) & (not by_fold),
-            f"no decision is made, as they share fewer than {FEWEST_TO_DECIDE} datasets and the "
-            "probabilities are then too extreme",
         ),
     }
     for code, (chosen, verdict) in cases.items():
@@ -120,14 +110,21 @@ def compute(data: Prepared, options: Options) -> BayesComparison:
         tools = data.scores.tool_names
         name = tools[checks.position(options.control, tools, "tool")]
         options = msgspec.structs.replace(options, control=name)
+    if on_logs(data, options) and not data.metric.is_positive:
+        text = (
+            "The sign test is used, since the scores have unlike units and no logarithms."
+            "are not positive."
+        )
+        warn([Fact("sign_test_used", text)])
+        options = msgspec.structs.replace(options, test="sign")
     blocks = observations(data, options)
     if options.test == "correlated_t":
-        warn_of_numbers(data)
-    elif options.test == "signed_rank" or options.rope:
-        warn_if_units_decide(data, 0, "differences")
-    options = _resolved(options, blocks)
+        data.metric.require_summary("mean", option("test", "sign"))
+    elif options.rope:
+        warn_if_units_decide(data.metric, "A region of equivalence in the units")
+    options = _resolved(options, blocks, data)
     control = None if options.control is None else blocks.tools.index(options.control)
-    n, better, equivalent = _matrices(blocks, options, control)
+    n, informative, better, equivalent = _matrices(blocks, options, control)
     result = BayesComparison(
         tool_names=blocks.tools,
         n=n,
@@ -139,6 +136,7 @@ def compute(data: Prepared, options: Options) -> BayesComparison:
         rope=options.rope,
         level=options.level,
         control=options.control,
+        n_informative=informative,
         prepared=data,
         options=options,
     )
@@ -182,7 +180,8 @@ def bayes(
     Returns
     -------
     BayesComparison
-        Three posterior probabilities for each pair of tools, and the decision that they allow.
+        Three posterior probabilities for each pair of tools. Two tools, or tools that are compared
+        with a control, also get the decision that these allow.
 
     Notes
     -----
@@ -209,8 +208,8 @@ def bayes(
     Examples
     --------
     >>> a = np.linspace(0.6, 0.9, 20)
-    >>> result = bayes([a, a + 0.002, a - 0.05], "accuracy", rope=0.01)
+    >>> result = bayes([a, a + 0.002, a - 0.05], "accuracy", rope=0.01, control="tool_1")
     >>> result.to_frame()["decision"].tolist()
-    ['equivalent', 'tool_1 is better', 'tool_2 is better']
+    ['equivalent', 'tool_1 is better']
     """
     return analyse("bayes", **locals())

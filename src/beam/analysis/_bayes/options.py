@@ -83,8 +83,8 @@ class Options(OneMetric, frozen=True, kw_only=True):
         float | None,
         About(
             'For "correlated_t", the share of the data in each test set. By default it is 1 over '
-            "the number of folds, which is right only if the cross-validation was not repeated.",
-            check=checks.probability,
+            "the number of distinct folds, or 0 if the replicates are not named as folds.",
+            check=checks.fraction,
         ),
     ] = None
     n_samples: Annotated[
@@ -128,6 +128,12 @@ def whole_table(data: Prepared, options: Options) -> Blocks:
     return read_blocks(_folds(data) if options.test == "correlated_t" else data.metric.tested)
 
 
+def on_logs(data: Prepared, options: Options) -> bool:
+    """Whether logarithms are compared, since units would decide and no rope is in those units."""
+    sized = options.test == "signed_rank" and not options.rope
+    return sized and data.metric.units_decide and not data.failures_first
+
+
 def observations(data: Prepared, options: Options) -> Blocks:
     """The table after the policy for gaps."""
     by_fold = options.test == "correlated_t"
@@ -145,7 +151,7 @@ def observations(data: Prepared, options: Options) -> Blocks:
             "This test needs at least 2 datasets, but the table has 1. For the folds of one "
             f"dataset, use {option('test', 'correlated_t')}."
         )
-    return blocks
+    return blocks.with_logs() if on_logs(data, options) else blocks
 
 
 def leads(blocks: Blocks, first: Ints, second: Ints) -> Floats:

@@ -12,7 +12,7 @@ from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import cite, listed, number, plural
 from beam._core.types import Floats, Ints, Label, Mask, Names
-from beam.analysis._bayes.options import TEST_NAMES, leads, observations, whole_table
+from beam.analysis._bayes.options import TEST_NAMES, leads, observations, on_logs, whole_table
 from beam.data._wording import data_facts, data_sentences, metric_heading
 from beam.data._workflow import Workflow
 from beam.r._checks import kept, r_check, taken
@@ -26,16 +26,11 @@ from beam.stats._skillings_mack import GAP_ASSUMPTION
 # If n differences have one sign, the probability is near 1 for any n. For equal tools that happens
 # in a share 2^(1 - n) of tables, which is below 5% from here on.
 FEWEST_TO_DECIDE = 6
-_MOST_PRINTED_PAIRS = 45
 _HEADINGS = {
     "p_a_better": "P(A is better)",
     "p_equivalent": "P(equivalent)",
     "p_b_better": "P(B is better)",
     "decision": "Decision",
-    "better_than": "Better than",
-    "equivalent_to": "Equivalent to",
-    "worse_than": "Worse than",
-    "undecided": "Undecided",
 }
 
 
@@ -65,6 +60,8 @@ class BayesComparison(Workflow):
         The probability that a decision needs.
     control : str or None
         The tool that each of the others was compared with.
+    n_informative : ndarray or None
+        The datasets that count towards a decision: without a rope, those that are no tie.
     """
 
     tool_names: Names
@@ -77,6 +74,7 @@ class BayesComparison(Workflow):
     rope: float
     level: float
     control: str | None
+    n_informative: Ints | None = None
 
     kind = "bayes"
 
@@ -97,9 +95,15 @@ class BayesComparison(Workflow):
         control = None if self.control is None else self.tool_names.index(self.control)
         return pairs_of(len(self.tool_names), control, False)
 
+    @property
+    def decides(self) -> bool:
+        """Whether decisions are made. Among many pairs, some would be made by chance."""
+        return len(self.tool_names) == 2 or self.control is not None or self.n_informative is None
+
     def _decided(self, probabilities: Floats) -> Mask:
-        enough = self.n >= (FEWEST_TO_DECIDE if self.unit == "dataset" else 2)
-        return (probabilities >= self.level) & enough
+        n = self.n if self.n_informative is None else self.n_informative
+        enough = n >= (FEWEST_TO_DECIDE if self.unit == "dataset" else 2)
+        return (probabilities >= self.level) & enough & self.decides
 
     @cached_property
     def better(self) -> Mask:
@@ -173,6 +177,12 @@ class BayesComparison(Workflow):
     def _answer(self) -> str:
         decided, equivalent, rest = self.decision_counts()
         at = f"With a probability of at least {self.level:g}"
+        if not self.decides:
+            return (
+                f"The probabilities of the {len(self.pairs[0]):,} pairs come without decisions, "
+                f"since among so many some would be made by chance. Name a {option('control')} to "
+                "get decisions, or use compare."
+            )
         if len(self.pairs[0]) > 1:
             same = f"{equivalent:,} practically equivalent and " if self.rope or equivalent else ""
             return (
@@ -185,6 +195,13 @@ class BayesComparison(Workflow):
         both = " and ".join(self.tool_names)
         if equivalent:
             return f"{at}, {both} are practically equivalent."
+        if (
+            self.n_informative is not None
+            and self.n_informative[0, 1] < FEWEST_TO_DECIDE
+            and self.unit == "dataset"
+        ):
+            untied = "" if self.rope else " on which they do not tie"
+            return f"A decision between {both} needs {FEWEST_TO_DECIDE} datasets{untied}."
         return f"The data allow no decision between {both} at a probability of {self.level:g}."
 
     def _method_facts(self) -> list[str]:
@@ -192,8 +209,15 @@ class BayesComparison(Workflow):
         if self.test == "correlated_t":
             what = "where the mean difference lies"
             how = f"{self.blocks.n:,} folds, each {100 * options.test_fraction:.3g}% of the data"
+            if not options.test_fraction:
+                how = (
+                    f"{self.blocks.n:,} runs, taken as independent; for folds, give "
+                    f"{option('test_fraction')}"
+                )
         else:
             what, how = "which outcome is the most likely one", f"prior weight {options.prior:g}"
+        if on_logs(self.prepared, options):
+            how += "; on the logarithms, as the datasets have units of their own"
         if self.test == "signed_rank":
             how += f"; {plural(options.n_samples, 'draw')}, seed {options.seed}"
         rope = self.rope_text() if self.rope else f"no region was given; set {option('rope')}"
@@ -236,29 +260,15 @@ class BayesComparison(Workflow):
         }
         return Table("Posterior probabilities", columns, _HEADINGS)
 
-    def _by_tool(self) -> Table:
-        counts = {
-            "better_than": self.better.sum(axis=1),
-            "equivalent_to": self.equivalent.sum(axis=1),
-            "worse_than": self.better.sum(axis=0),
-        }
-        rest = len(self.tool_names) - 1 - sum(counts.values())
-        columns = {"tool": self.tool_names, **counts, "undecided": rest}
-        return Table("Decisions against the other tools", columns, _HEADINGS).take(self.order)
-
     def _rounded(self) -> Table:
         """The main table without digits that the draws do not determine."""
         table = self.main_table()
         rounded = {name: x.round(3) for name, x in table.columns.items() if name.startswith("p_")}
-        return Table(table.title, {**table.columns, **rounded}, table.headings)
+        columns = {k: v for k, v in table.columns.items() if self.decides or k != "decision"}
+        return Table(table.title, columns | rounded, table.headings)
 
     def tables(self) -> list[Table]:
-        few = self.control is not None or len(self.pairs[0]) <= _MOST_PRINTED_PAIRS
-        return [self._rounded() if few else self._by_tool()]
-
-    def report_tables(self) -> list[Table]:
-        several = self.control is None and 2 < len(self.tool_names) <= 100
-        return [self._by_tool(), self._rounded()] if several else self.tables()
+        return [self._rounded()]
 
     def _exported(self) -> dict[str, Any]:
         return {"pairs": self.main_table().columns, **super()._exported()}
@@ -279,7 +289,8 @@ def _(result: BayesComparison) -> Check:
     values = {
         **taken(result.options, "test rope prior test_fraction n_samples"),
         "r_draws": _R_DRAWS,
-        "kept": kept(whole_table(result.prepared, result.options), result.blocks),
+        "kept": kept(whole_table(result.prepared, result.options), result.blocks)
+        | {"logs": on_logs(result.prepared, result.options)},
         "n_left_out": len(met) - len(i),
         "first": i + 1,
         "second": j + 1,
@@ -310,6 +321,8 @@ def _model(result: BayesComparison) -> list[str]:
 
 
 def _outcome(result: BayesComparison) -> str:
+    if not result.decides:
+        return "The probabilities were not adjusted for the number of pairs, and decide nothing."
     if len(result.pairs[0]) > 1:
         decided, equivalent, rest = result.decision_counts()
         same = f"{equivalent:,} practically equivalent and " if result.rope or equivalent else ""
@@ -355,6 +368,10 @@ def _(result: BayesComparison) -> list[str]:
         *gap_policy(result.options.missing, whole, blocks, result.unit),
         f"{who} by the {TEST_NAMES[result.test]}{cite(*sources)} on the {counts} "
         f"{result.unit}s{shared}.",
+        *(
+            ["The logarithms of the scores were compared."]
+            * on_logs(result.prepared, result.options)
+        ),
         *([GAPS_AT_RANDOM] if blocks.has_gaps else []),
         rope if result.rope else "No region of practical equivalence was set.",
         *_model(result),

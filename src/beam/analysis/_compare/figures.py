@@ -13,7 +13,7 @@ from beam._core.types import Floats, Ints, Label
 from beam.analysis._results.figures import shown_metric
 from beam.plot._canvas import BLUE, GREY, Canvas, rows_canvas
 from beam.plot._page import Page, figure, part_of
-from beam.plot._ranks import metric_of, position_map, rank_name, ranks_of
+from beam.plot._ranks import metric_of, position_map, rank_name
 from beam.stats._blocks import Blocks
 
 
@@ -27,7 +27,7 @@ def _baseline(test: stats.PairwiseResult, control: Label | None) -> int:
     if test.control is not None:
         return test.tool_names.index(test.control)
     connected = len(test.blocks.components) == 1
-    ranks = ranks_of(test.blocks) if connected else np.zeros(test.blocks.k)
+    ranks = test.mean_ranks if connected else np.zeros(test.blocks.k)
     return int(test.blocks.best_first(ranks)[0])
 
 
@@ -113,13 +113,19 @@ def forest(result: BaseResult, page: Page, *, control: Label | None = None) -> F
     metric, way = metric_of(result) or "score", test.blocks.direction_text()
     canvas.labels(x=f"{metric} {'over' if test.ratios else 'minus'} that of {name} ({way})")
     ties = "" if test.zero_method == "pratt" else " over the datasets without a tie"
+    caption = (
+        f"Points are Hodges-Lehmann estimates{ties}; an infinite one is not drawn. The intervals "
+        f"describe them, and significance is that of {test.name_in_prose()}."
+    )
+    if test.shares is not None:
+        caption = f"Points are differences of shares, with the intervals of {test.name_in_prose()}."
     unbounded = ((values[1] < low) | (values[2] > high)).any()
     return canvas.finish(
-        f"{'Ratios to' if test.ratios else 'Differences from'} {name}, with pointwise "
-        f"{100 * (1 - test.alpha):g}% intervals",
+        f"{'Ratios to' if test.ratios else 'Differences from'} {name}, with "
+        f"{'pointwise' if test.shares is None else 'simultaneous'} {100 * (1 - test.alpha):g}% "
+        "intervals",
         *(["An arrow marks an interval without a finite limit."] if unbounded else []),
-        caption=f"Points are Hodges-Lehmann estimates{ties}; an infinite one is not drawn. "
-        f"Significance is that of the {test.title()}, so it can disagree with an interval.",
+        caption=caption,
     )
 
 

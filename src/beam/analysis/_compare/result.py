@@ -8,28 +8,30 @@ import numpy as np
 
 from beam import stats
 from beam._core.codec import decode_record, public_fields
-from beam._core.errors import collecting
+from beam._core.errors import collecting, find_note, methods_of
 from beam._core.result import BaseResult, describe, record
 from beam._core.table import Table
 from beam._core.text import listed, number, p_marked, plural, written
 from beam._core.types import Floats, Ints, Names
+from beam.analysis._verdicts import lead_text
 from beam.data._gaps import gaps_last, without_empty_datasets
 from beam.data._table import Prepared
 from beam.data._wording import data_facts, data_sentences, metric_heading
 from beam.data._workflow import Workflow
-from beam.r._checks import kept, mean_ranks_check, on_table, r_check
+from beam.r._checks import kept, mean_ranks_check, on_table, r_check, unchecked
 from beam.r._source import Check
 from beam.stats import _sentences as stats_text
 from beam.stats._blocks import Blocks
 from beam.stats._htest import HTest
 from beam.stats._pairs import EFFECTS, TEST_NAMES, pair_sizes
+from beam.stats._sentences import size_of_difference
 from beam.stats._skillings_mack import GAP_ASSUMPTION
 from beam.stats._ties import competition_ranks
 
 
 @record
 class Omnibus(BaseResult):
-    """The test of whether any tools differ.
+    """The test of whether all orders of the tools are equally likely.
 
     Attributes
     ----------
@@ -92,12 +94,6 @@ class Omnibus(BaseResult):
         return []
 
 
-def reversed_pairs(pairwise: stats.PairwiseResult, ranks: Floats) -> str:
-    """'A over B' for the significant pairs whose better tool has the worse mean rank."""
-    against, names = pairwise.better & np.greater.outer(ranks, ranks), pairwise.tool_names
-    return listed((f"{names[i]} over {names[j]}" for i, j in np.argwhere(against)), 5)
-
-
 _DIAGONALS = {"statistic": 0.0, "p_value": 1.0, "p_unadjusted": 1.0}
 
 
@@ -122,6 +118,10 @@ def restore_pairs(
         matrix[first, second] = columns[name]
     matrices["statistic"][second, first] = np.array(posthoc["reversed_statistic"], float)
     effects = np.array([columns[name] for name in EFFECTS])
+    if "rank_lower" in stored:
+        matrices["rank_lower"] = lower = np.where(np.eye(blocks.k), 0, np.nan)
+        lower[second, first] = -np.array(stored["rank_upper"], float)
+        lower[first, second] = np.array(stored["rank_lower"], float)
     return decode_record(
         posthoc,
         stats.PairwiseResult,
@@ -133,10 +133,6 @@ def restore_pairs(
 
 
 _PRINTED_GROUPS = 26
-_PRINTED_COLUMNS = (
-    *("tool_a", "tool_b", "n", "wins", "ties", "losses"),
-    *("estimate", "lower", "upper", "p_value", "better"),
-)
 _MOST_LISTED_PAIRS = 1000  # among those that differ
 _MOST_REPORTED_PAIRS = 5000
 
@@ -152,7 +148,8 @@ class Comparison(Workflow):
     mean_ranks : ndarray of shape (n_tools,)
         Their mean ranks, adjusted if there are gaps; 1 is best.
     omnibus : Omnibus
-        The test of whether any tools differ.
+        The test of whether all orders of the tools are equally likely. It gives no verdict on
+        tools.
     pairwise : beam.stats.PairwiseResult
         The tests and the effect sizes of the pairs.
     groups : tuple of tuple of str
@@ -173,7 +170,9 @@ class Comparison(Workflow):
     left_out_tools, left_out_datasets : tuple of str
         The tools and the datasets of the table that were not used.
     intervals : beam.stats.RankIntervals or None
-        The confidence sets for the positions, if they were asked for.
+        The frequencies of the positions under resampling, if they were asked for.
+    on_logs : bool
+        Whether two tools were compared on the logarithms of their scores.
     """
 
     tool_names: Names
@@ -190,6 +189,7 @@ class Comparison(Workflow):
     left_out_tools: Names
     left_out_datasets: Names
     intervals: stats.RankIntervals | None
+    on_logs: bool = False
 
     kind = "compare"
 
@@ -197,7 +197,8 @@ class Comparison(Workflow):
     def given(self) -> Blocks:
         """The datasets that have a score, before the policy for gaps."""
         with collecting():
-            return without_empty_datasets(self.prepared.metric.tested, self.metric)
+            data = self.prepared
+            return without_empty_datasets(data.weighted_part(data.metric.tested), self.metric)
 
     @property
     def blocks(self) -> Blocks:
@@ -229,18 +230,6 @@ class Comparison(Workflow):
         """What `mean_ranks` holds, in words."""
         return "adjusted mean rank" if self.blocks.has_gaps else "mean rank"
 
-    @property
-    def reversed_pairs(self) -> str:
-        """The significant pairs whose better tool has the worse mean rank, in words."""
-        return reversed_pairs(self.pairwise, self.mean_ranks)
-
-    @property
-    def filled_text(self) -> str:
-        """A clause on the gaps that were given last place, if any were."""
-        if self.missing != "worst" or not self.given.has_gaps:
-            return ""
-        return f", {plural(int((~self.given.present).sum()), 'gap')} counted as last place"
-
     def title(self) -> str:
         return f"Comparison on {metric_heading(self.prepared)}"
 
@@ -249,45 +238,70 @@ class Comparison(Workflow):
         tied = [
             self.tool_names[i] for i in self.order if self.mean_ranks[i] == self.mean_ranks[best]
         ]
+        quantity = self.rank_name if pairwise.shares is None else "share"
         if len(tied) > 1:
-            return f"{listed(tied)} share the best {self.rank_name}."
-        line = f"{tied[0]} has the best {self.rank_name}"
+            return f"{listed(tied)} tie for the best {quantity}."
+        line, others = f"{tied[0]} has the best {quantity}", len(self.tool_names) - 1
         # A test for worse scores cannot show that the leader is better.
         for_worse = pairwise.alternative == ("less" if self.higher_is_better else "greater")
-        one_way = pairwise.alternative != "two-sided" and len(self.tool_names) == 2
+        one_way = pairwise.alternative != "two-sided" and others == 1
         if pairwise.control is not None or (one_way and for_worse == (best == 0)):
             return line + "."
-        ahead, others = int(self.significant_wins[best]), len(self.tool_names) - 1
-        if others == 1 and self.reversed_pairs:
+        if others == 1 and pairwise.better[1 - best, best]:
             return f"{line}, but the test favours {self.tool_names[1 - best]} significantly."
-        if others == 1:
-            return f"{line}, and is {'' if ahead else 'not '}significantly better."
-        if not ahead:
-            return f"{line}, but is not significantly better than any other tool."
-        return f"{line}, and is significantly better than {ahead:,} of the {others:,} other tools."
+        return f"{line}, {lead_text(int(self.significant_wins[best]), others)}."
 
-    def _verdict(self) -> str:
-        if np.isnan(self.p_value):
-            return "There is no verdict."
-        if self.p_value <= self.alpha:
-            return "The tools differ."
-        if len(self.tool_names) == 2 and self.pairwise.alternative != "two-sided":
-            return "No difference is shown in that direction, and the other was not tested."
-        return "No difference is shown, which does not prove that there is none."
+    def _control_lines(self) -> list[str]:
+        if (name := self.pairwise.control) is None:
+            return []
+        better, control = self.pairwise.better, self.tool_names.index(name)
+        sides = {"better": better[:, control], "worse": better[control]}
+        return [
+            f"Significantly {word} than {name}: "
+            f"{listed(self.tool_names[i] for i in self.order if side[i])}."
+            for word, side in sides.items()
+            if side.any()
+        ]
+
+    def _test_lines(self) -> list[str]:
+        test, outcome = self.pairwise, self.omnibus.findings()[0]
+        if len(self.tool_names) == 2:
+            logs = " on the logarithms" if self.on_logs else ""
+            return [
+                f"{test.title()}{logs}, {test.sides_text()}: {outcome}.",
+                *size_of_difference(test),
+            ]
+        how = f" ({test.method_text()})" if test.flips else ""
+        means = self.omnibus.method == "sign_flip"
+        question = "" if means else " of whether all orders are equally likely"
+        rough = (
+            ", which is rough for so few datasets"
+            if find_note(self.omnibus.warnings, "rough_approximation")
+            else ""
+        )
+        weighed = test.flips and (test.flips.units is not None or test.flips.weights is not None)
+        plain = " It takes no weights or groups." if weighed else ""
+        return [
+            f"{test.title()}{how}: {test.verdict()}",
+            f"{self.omnibus.title()}{question}: {outcome}{rough}.{plain}",
+        ]
 
     def facts(self) -> list[str]:
-        size = self.blocks.size_text() + self.filled_text
-        return [*data_facts(self.prepared, size), f"estimates: {self.pairwise.effects_text()}"]
+        size, flips = self.blocks.size_text(), self.pairwise.flips
+        if flips and flips.units is not None:
+            size += (
+                f"; the test takes {plural(flips.units.max() + 1, 'group')} of datasets as "
+                "independent"
+            )
+        return data_facts(self.prepared, size)
 
     def findings(self) -> list[str]:
-        test = f"{self.omnibus.title()}: {self.omnibus.findings()[0]}. {self._verdict()}"
-        lines = [self._leader_line(), test]
-        if len(self.tool_names) > 2:
-            lines.append(f"{self.pairwise.title()}: {self.pairwise.verdict()}")
+        lines = [self._leader_line(), *self._control_lines(), *self._test_lines()]
         return [*lines, GAP_ASSUMPTION] if self.blocks.has_gaps else lines
 
     def figures(self) -> list[str]:
-        sets = ["rank_intervals", "bootstrap_positions"] if self.intervals else []
+        sets = ["rank_intervals"] if self.intervals or self.pairwise.flips else []
+        sets += ["bootstrap_positions"] if self.intervals else []
         return [
             "critical_difference",
             "scores",
@@ -298,14 +312,17 @@ class Comparison(Workflow):
         ]
 
     def main_table(self) -> Table:
-        columns = {
-            "tool": self.tool_names,
+        columns: dict[str, Any] = {"tool": self.tool_names}
+        if self.pairwise.shares is not None:
+            columns["share"] = self.pairwise.shares
+        sets, test = self.intervals, self.pairwise
+        columns |= {
             "mean_rank": self.mean_ranks,
             "n_datasets": self.coverage,
+            "position_from": sets.lower if sets else test.position_from,
+            "position_to": sets.upper if sets else test.position_to,
         }
-        if self.intervals is not None:
-            columns |= {"position_from": self.intervals.lower, "position_to": self.intervals.upper}
-        if self.pairwise.control is None:
+        if test.control is None:
             columns["significant_wins"] = self.significant_wins
         title = f"{self.rank_name.capitalize()}s (1 is best)"
         return Table(title, columns, {"significant_wins": "Significant wins"}).take(self.order)
@@ -324,23 +341,18 @@ class Comparison(Workflow):
         title = f"{self.rank_name.capitalize()}s (1 is best; {shared})"
         return Table(title, {**table.columns, "groups": letters}, table.headings)
 
-    def _printed_pairs(self) -> list[Table]:
-        """All the pairs if they are few, and else those that differ, the clearest first."""
-        p, rows, name = self.pairwise.p_value[self.pairwise.pairs], None, "Pairs"
-        if len(p) > 15 and self.pairwise.control is None:
-            rows = np.flatnonzero(p <= self.alpha)
-            if not len(rows):
-                return []
-            name = "Pairs that differ"
-            if len(rows) > _MOST_LISTED_PAIRS:
-                name = f"The {_MOST_LISTED_PAIRS:,} clearest of the pairs that differ"
-            rows = rows[np.argsort(p[rows], kind="stable")[:_MOST_LISTED_PAIRS]]
-        table = self.pairwise.main_table(rows, name)
-        columns = {column: table.columns[column] for column in _PRINTED_COLUMNS}
-        return [Table(table.title, columns, table.headings)]
+    def _clearest_pairs(self) -> list[Table]:
+        """The pairs that differ, the clearest first."""
+        p = self.pairwise.p_value[self.pairwise.pairs]
+        rows = np.flatnonzero(p <= self.alpha)
+        name = "Pairs that differ"
+        if len(rows) > _MOST_LISTED_PAIRS:
+            name = f"The {_MOST_LISTED_PAIRS:,} clearest of the pairs that differ"
+        rows = rows[np.argsort(p[rows], kind="stable")[:_MOST_LISTED_PAIRS]]
+        return [self.pairwise.brief_table(rows, name)] if len(rows) else []
 
     def tables(self) -> list[Table]:
-        return [self._ranking(), *self._printed_pairs()]
+        return [self._ranking()]
 
     def _exported(self) -> dict[str, Any]:
         pairwise = self.pairwise
@@ -354,7 +366,7 @@ class Comparison(Workflow):
 
     def report_tables(self) -> list[Table]:
         if len(self.pairwise.pairs[0]) > _MOST_REPORTED_PAIRS:
-            return self.tables()
+            return [self._ranking(), *self._clearest_pairs()]
         return [self._ranking(), self.pairwise.main_table()]
 
     def standings(self) -> dict[str, float]:
@@ -369,22 +381,26 @@ class Comparison(Workflow):
         )
         if data["missing"] == "worst" and blocks.has_gaps:
             blocks = gaps_last(blocks)
+        if data.get("on_logs"):
+            blocks = blocks.with_logs()
         pairwise = restore_pairs(data["posthoc"], data["pairwise"], blocks)
         return super()._restore(data, sources | {Blocks: blocks}, pairwise=pairwise)
 
 
 @r_check.register
 def _(result: Comparison) -> Check:
-    test, ranks = result.omnibus.test, mean_ranks_check(result.blocks, result.mean_ranks)
-    # The check of Friedman's test includes the mean ranks, as that of the intervals does.
-    has_ranks = result.intervals or isinstance(test, stats.FriedmanResult)
-    parts = [
-        None if isinstance(test, stats.PairwiseResult) else test,
-        result.intervals,
-        result.pairwise,
-    ]
-    table = kept(result.prepared.metric.tested, result.blocks)
-    return on_table(table, None if has_ranks else ranks, *map(r_check, filter(None, parts)))
+    test, parts = result.omnibus.test, [r_check(result.pairwise)]
+    if not isinstance(test, stats.PairwiseResult):
+        parts.append(r_check(test))
+    # The checks of Friedman's test and of the max-T test include the mean ranks.
+    if not (result.pairwise.flips or isinstance(test, stats.FriedmanResult)):
+        parts.append(mean_ranks_check(result.blocks, result.mean_ranks))
+    if result.intervals:
+        parts.append(
+            unchecked("the frequencies of the positions, which rest on beam's random draws.")
+        )
+    table = kept(result.prepared.metric.tested, result.blocks) | {"logs": result.on_logs}
+    return on_table(table, *parts)
 
 
 @r_check.register
@@ -394,17 +410,22 @@ def _(result: Omnibus) -> Check:
 
 def _has_infinite_differences(result: Comparison) -> bool:
     filled = result.missing == "worst" and result.given.has_gaps
-    return filled or (bool(result.prepared.metric.runs.last.any()))
+    return filled or bool(result.prepared.metric.unbounded.any())
 
 
 @describe.register
 def _(result: Comparison) -> list[str]:
     lines, blocks = data_sentences(result), result.blocks
     lines += stats_text.gap_policy(result.missing, result.prepared.metric.tested, blocks)
-    lines.append(stats_text.RANKED)
+    if result.pairwise.shares is None:
+        lines.append(stats_text.RANKED)
+    if result.on_logs:
+        lines.append(
+            "As the datasets have units of their own, logarithms of the scores were compared."
+        )
     if not isinstance(test := result.omnibus.test, stats.PairwiseResult):
-        lines += stats_text.omnibus(test)
-    if blocks.has_gaps:
+        lines += [*stats_text.omnibus(test), *methods_of(test.warnings)]
+    if blocks.has_gaps and result.pairwise.shares is None:
         lines.append(f"The {stats_text.ADJUSTED}.")
     best = result.mean_ranks.min()
     first = [result.tool_names[i] for i in result.order if result.mean_ranks[i] == best]

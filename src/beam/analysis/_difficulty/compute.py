@@ -23,7 +23,6 @@ from beam.analysis._options import (
 )
 from beam.analysis._runner import analyse
 from beam.data._options import annotation
-from beam.data._prepare import warn_of_numbers
 from beam.data._scores import Scores
 from beam.data._table import Prepared
 from beam.mcda._datasets import concordance_of, discrimination_of
@@ -69,8 +68,7 @@ def compute(data: Prepared, options: Options) -> DifficultyReport:
     data.refuse_weights("difficulty")
     min_methods = checks.whole(options.min_methods, "min_methods", 2)
     pooled = pool_prepared(data, options.shared_metrics)
-    for metric in pooled.metrics:
-        warn_of_numbers(data, data.metric_ids.index(metric))
+
     if options.scale in ("min_max", "rank"):
         fact = "Scaling within each dataset removed the differences of level and range between them"
         text = f"{fact}, which this analysis is about. Leave out {option('scale')}."

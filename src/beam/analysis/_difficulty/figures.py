@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from beam import mcda
-from beam._core.arrays import mean_present
 from beam._core.result import BaseResult
 from beam._core.text import number
 from beam.plot._canvas import BLUE, PALE, rows_canvas, styles
@@ -32,7 +31,7 @@ def difficulty(result: BaseResult, page: Page) -> Figure:
     """
     kind = mcda.DifficultyConcordanceReport
     report = part_of(result, kind, "families of tools")
-    order = page.first(np.argsort(mean_present(report.family_score, 0), kind="stable"), "datasets")
+    order = page.first(report.dataset_order, "datasets")
     canvas, y = rows_canvas(page, 4, [report.datasets[b] for b in order]), range(len(order))
     canvas.ax.hlines(y, 0, 1, color=PALE, linewidth=0.5, zorder=0)
     marks: dict[str, Any] = {"linestyle": "", "markersize": 4 if len(order) <= 40 else 2.8}
@@ -46,8 +45,8 @@ def difficulty(result: BaseResult, page: Page) -> Figure:
     return canvas.finish(
         "Difficulty by family: mean Spearman correlation "
         f"{number(report.mean_pairwise_concordance, 2)}",
-        caption="A mark is the mean pooled score of a family's tools on a dataset. The hardest "
-        "dataset comes first.",
+        caption="A mark is the mean pooled score of a family's tools on a dataset."
+        + " The hardest dataset comes first." * report.is_ordered,
     )
 
 

@@ -4,16 +4,21 @@
 cell_ranges <- function(runs, merit, gehan) {
   shorter <- (runs$limit < over_dataset(runs, runs$limit, max)) %in% TRUE
   early <- gehan & runs$status == "timeout" & shorter
-  total <- cell_counts(runs, TRUE)
+  beyond <- runs$last & runs$unbounded
+  total <- pmax(cell_counts(runs, TRUE), 1)
   missing <- cell_counts(runs, !is_observed(runs))
   last <- cell_counts(runs, runs$last)
-  stopped <- cell_counts(runs, early)
-  hopeful <- transform(runs, value = ifelse(early, limit, ifelse(last, NA_real_, value)))
+  hopeless <- last + missing == cell_counts(runs, TRUE)
+  hopeful <- transform(runs, value = ifelse(early, limit, ifelse(beyond, NA_real_, value)))
   best <- ifelse(missing > 0, NA, -merit(cell_means(hopeful)))
-  worst <- -merit(cell_means(runs[!runs$last, ]))
-  share <- c((last - stopped) / pmax(total, 1), ifelse(total > 0, (last + missing) / total, 1))
+  score <- over_dataset(runs, ifelse(runs$last & !beyond, runs$value, NA_real_), max)
+  fearful <- transform(runs, value = ifelse(beyond, NA_real_, ifelse(is_observed(runs), value, score)))
+  worst <- ifelse(hopeless, NA, -merit(cell_means(fearful)))
+  behind <- cell_counts(runs, is.na(score) & (beyond | !is_observed(runs)))
+  share <- c(cell_counts(runs, beyond & !early) / total, ifelse(hopeless, 1, behind / total))
   mean <- c(ifelse(is.na(best), -Inf, best), ifelse(is.na(worst), Inf, worst))
-  side <- c(ifelse(is.na(best), -1, stopped > 0), is.na(worst))
+  side <- c(ifelse(is.na(best), -1, (last - hopeless / 1024) / total),
+            ifelse(is.na(worst), 2, (last + missing) / total))
   by <- order(share, mean, side)
   changes <- function(v) c(TRUE, v[by][-1] != v[by][-length(v)])
   place <- replace(by, by, cumsum(changes(share) | changes(mean) | changes(side)))

@@ -80,7 +80,8 @@ def for_one_metric(data: Prepared, j: int) -> SideBySide:
 
     def by_summary() -> Floats:
         blocks = scored_part(data.metrics[j].tested)
-        rule = card.across_datasets.replace("rank", "arithmetic_mean")
+        rule = data.metrics[j].summary.replace("rank", "arithmetic_mean")
+        data.metrics[j].require_summary(rule, "ranks")
         check_summable(blocks.values, rule, blocks.tools, blocks.datasets, card.id)
         merit = summarise(blocks.values, rule) * (1 if blocks.higher_is_better else -1)
         known = ~np.isnan(merit)

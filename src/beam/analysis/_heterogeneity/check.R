@@ -89,7 +89,7 @@ check_feature <- function(x, beam) {
 
 check_heterogeneity <- function(data, beam) {
   metric <- data$metrics[[1]]
-  check_variances(metric$runs, beam$variance)
+  check_variances(if (beam$on_logs) transform(metric$runs, value = log(value)) else metric$runs, beam$variance)
   x <- kept_table(metric, beam$kept)
   wins <- head_to_head(x)
   check("typicality", beam$typicality, typicality(within_ranks(x), wins), 1e-10, 1e-12, colnames(x))

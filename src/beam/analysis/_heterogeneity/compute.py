@@ -3,6 +3,7 @@
 import math
 import numbers
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import msgspec
@@ -10,9 +11,9 @@ import numpy as np
 
 from beam._core import checks, foreign, limits
 from beam._core.arrays import mean_present
-from beam._core.errors import BeamError, Note, option, warn
+from beam._core.errors import BeamError, Fact, Note, option, warn
 from beam._core.options import About
-from beam._core.text import listed, number, percent, plural
+from beam._core.text import listed, number, plural
 from beam._core.types import Floats, Frame, Ints, Labels, Names
 from beam.analysis._heterogeneity.result import FeatureEffect, Heterogeneity, Split
 from beam.analysis._options import (
@@ -28,9 +29,8 @@ from beam.analysis._options import (
 )
 from beam.analysis._runner import analyse
 from beam.data._options import annotation_name
-from beam.data._prepare import warn_if_units_decide, warn_of_numbers
 from beam.data._scores import Scores, entry_text
-from beam.data._table import Prepared
+from beam.data._table import MetricTable, Prepared
 from beam.stats._blocks import Blocks, read_blocks
 from beam.stats._bradley_terry import fit_blocks
 from beam.stats._heterogeneity import (
@@ -107,7 +107,7 @@ def _coded(name: str, entries: list[str | float]) -> tuple[Floats, Names]:
             f"{name} holds both numbers and text ({listed(dict.fromkeys(words), 3)}), so each "
             "value was taken as a category."
         )
-        warn([Note("mixed_feature", text, methods=text)])
+        warn([Fact("mixed_feature", text, methods=text)])
     groups, codes = np.unique(list(map(entry_text, entries)), return_inverse=True)
     return codes.astype(float), tuple(groups.tolist())
 
@@ -135,7 +135,7 @@ def _sides(name: str, split: Split | None, values: Floats) -> tuple[Floats, Name
             f"No split of {name} leaves {smallest_side(len(values))} datasets on each side, so "
             "only its trend was tested."
         )
-        warn([Note("no_split", text, methods=text)])
+        warn([Fact("no_split", text, methods=text)])
         return values, ()
     digits = next(x for x in range(6, 18) if number(split.below, x) != number(split.above, x))
     names = f"<= {number(split.below, digits)}", f">= {number(split.above, digits)}"
@@ -214,46 +214,55 @@ _LARGEST_SCORE = 1e150
 _FEWEST_CELLS_FOR_OUTLIERS = 20
 
 
-def _outlier_notes(data: Prepared, runs: Runs) -> list[Note]:
-    """Warn if a hundredth of the cells hold most of the squared distances from the median."""
-    distances = abs(runs.value - np.median(runs.value))
-    squares = np.bincount(runs.cell, (distances / (distances.max() or 1)) ** 2)
-    n_cells = len(np.unique(runs.cell))
-    top = np.argsort(-squares, kind="stable")[: -(-n_cells // 100)]
-    if n_cells < _FEWEST_CELLS_FOR_OUTLIERS or squares[top].sum() <= squares.sum() / 2:
-        return []
-    tool, dataset = divmod(int(top[0]), runs.shape[1])
-    fact = (
-        f"The variance components rest mainly on {len(top):,} of the {n_cells:,} cells, with "
-        f"{percent(squares[top].sum() / squares.sum())} of the squared distances from the median; "
-        f"the farthest is {data.scores.tool_names[tool]} on {data.scores.dataset_names[dataset]}."
+def _variances(data: Prepared) -> tuple[Components, int, bool]:
+    """The components, the number of runs behind them, and whether they are of logarithms."""
+    metric, runs = data.metric, data.metric.runs.scored()
+    if on_logs := metric.units_decide and metric.is_positive:
+        runs = replace(runs, value=np.log(runs.value))
+    found, reason = (
+        Components(*[math.nan] * 4),
+        "" if metric.scale == "rank" else _obstacle(metric, runs, on_logs),
     )
-    cure = option("scale", "log" if runs.value.min() > 0 else "rank")
-    return [Note("outliers_decide", f"{fact} Consider {cure}.", methods=fact, n_cells=len(top))]
-
-
-def _variances(data: Prepared) -> tuple[Components, int]:
-    """The components, and the number of runs behind them."""
-    runs = data.metric.runs.scored()
-    warn_of_numbers(data)
-    warn_if_units_decide(data, 0, "variance")
-    if (abs(runs.value) > _LARGEST_SCORE).any():
-        reason = "some scores are infinite, or too large to square"
-        found = Components(*[math.nan] * 4)
-    else:
-        reason = "the tools share too few datasets to tell an interaction from the main effects"
+    if not reason:
         found = variance_components(runs.tool, runs.dataset, runs.value)
-        warn([] if math.isnan(found.tool) else _outlier_notes(data, runs))
     if math.isnan(found.tool):
-        text = f"The variance components are undefined, because {reason}."
-        warn([Note("variances_undefined", text, methods=text)])
-    elif math.isnan(found.interaction):
+        text = (
+            "No variance components are given, because "
+            f"{reason or 'the tools share too few datasets'}."
+        )
+        advice = f" {option('scale', 'rank')} gives those of the ranks." if reason else ""
+        warn([Note("variances_undefined", text + advice, methods=text)])
+        return found, len(runs.value), False
+    if on_logs:
+        text = "The variance is that of the logarithms, as the datasets have units of their own."
+        warn([Fact("variance_of_logarithms", text, methods=text)])
+    if math.isnan(found.interaction):
         text = (
             "Without replicates, the interaction of tools and datasets cannot be told apart from "
             "the noise between runs, so only their sum is given."
         )
-        warn([Note("no_replicates", text, methods=text)])
-    return found, len(runs.value)
+        warn([Fact("no_replicates", text, methods=text)])
+    return found, len(runs.value), on_logs
+
+
+def _outliers_decide(runs: Runs) -> bool:
+    """Whether a hundredth of the cells hold most of the squared distances from the median."""
+    distances = abs(runs.value - np.median(runs.value))
+    squares = np.bincount(runs.cell, (distances / (distances.max() or 1)) ** 2)
+    n_cells = len(np.unique(runs.cell))
+    top = np.sort(squares)[::-1][: -(-n_cells // 100)]
+    return n_cells >= _FEWEST_CELLS_FOR_OUTLIERS and top.sum() > squares.sum() / 2
+
+
+def _obstacle(metric: MetricTable, runs: Runs, on_logs: bool) -> str:
+    """Why the variance of these runs should not be decomposed, if there is a reason."""
+    if metric.unbounded.any():
+        return "the failed runs have no number"
+    if (abs(runs.value) > _LARGEST_SCORE).any():
+        return "some scores are infinite, or too large to square"
+    if metric.units_decide and not on_logs:
+        return "the datasets have units of their own"
+    return "a hundredth of the cells would decide them" if _outliers_decide(runs) else ""
 
 
 def compute(data: Prepared, options: Options) -> Heterogeneity:
@@ -269,11 +278,12 @@ def compute(data: Prepared, options: Options) -> Heterogeneity:
         options = msgspec.structs.replace(options, feature=column or values)
         effect = analyse_feature(data.metric.tested, str(name), values, options)
         p_value = effect.p_value if effect else math.nan
-    variances, n_runs = _variances(data)
+    variances, n_runs, on_logs = _variances(data)
     cycles = find_cycles(blocks, options.alpha)
     return Heterogeneity(
         variance=variances._asdict(),
         n_runs=n_runs,
+        on_logs=on_logs,
         p_value=p_value,
         feature=effect,
         typicality=typicality(blocks),

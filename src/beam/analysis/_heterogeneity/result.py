@@ -125,6 +125,8 @@ class Heterogeneity(Workflow):
         For each of these, the largest Holm-adjusted p-value of its three pairs.
     cycle_groups : tuple of tuple of str
         The sets of tools that are linked by cycles of any length.
+    on_logs : bool
+        Whether the variances are those of the logarithms of the scores.
     """
 
     variance: Mapping[str, float]
@@ -138,6 +140,7 @@ class Heterogeneity(Workflow):
     cycles: tuple[Names, ...]
     cycle_p_values: Floats
     cycle_groups: tuple[Names, ...]
+    on_logs: bool = False
 
     kind = "heterogeneity"
 
@@ -243,9 +246,9 @@ class Heterogeneity(Workflow):
         a, b, c = self.cycles[0]
         firm = self.n_significant_cycles
         significant = (
-            f"In {plural(firm, 'cycle')}, all three pairs differ significantly."
+            f"In {plural(firm, 'cycle')}, sign tests confirm all three majorities."
             if firm
-            else "No cycle consists of three significant differences."
+            else "In no cycle do sign tests confirm all three majorities."
         )
         return (
             f"The head-to-head results form a cycle in {self.n_cycles:,} of "
@@ -347,7 +350,7 @@ def _feature_values(effect: FeatureEffect, metric: MetricTable) -> dict[str, Any
 def _(result: Heterogeneity) -> Check:
     metric = result.prepared.metric
     values = {
-        **taken(result, "variance typicality n_triples n_cycles"),
+        **taken(result, "variance on_logs typicality n_triples n_cycles"),
         "kept": kept_for_ranks(metric),
         "feature": result.feature and _feature_values(result.feature, metric),
     }

@@ -25,21 +25,6 @@ interquartile_mean <- function(cells, w) {
 
 effective_size <- function(w, unit) round(sum(w)^2 / sum(rowsum(w, unit)^2), 9)
 
-# The ends of the t interval for the mean over new datasets, or new groups of them.
-t_over_datasets <- function(x, w, unit, level) {
-  unit <- unit[!is.na(x)]
-  w <- prop.table(w[!is.na(x)])
-  x <- x[!is.na(x)]
-  if (length(unique(unit)) < 2) return(c(NA, NA))
-  if (all(w == w[1]) && !anyDuplicated(unit) && sd(x) > 1e-10 * max(abs(x))) {
-    return(c(t.test(x, conf.level = level)$conf.int))
-  }
-  share <- rowsum(w, unit)
-  variance <- sum(rowsum(w * (x - sum(w * x)), unit)^2 / (1 - 2 * share + sum(share^2)))
-  df <- max(effective_size(w, unit) - 1, 1)
-  sum(w * x) + c(-1, 1) * qt((1 + level) / 2, df) * sqrt(variance)
-}
-
 # Welch (1947), for a sum of independent means, with the correction of Nadeau and Bengio (2003).
 t_over_runs <- function(centre, samples, w, overlap, level) {
   n <- lengths(samples)
@@ -86,11 +71,13 @@ leaderboard_sample <- function(data, beam) {
     runs <- transform(runs, value = as.numeric(status == "ok"), last = FALSE)
     means <- by_cell(runs, runs$value)
   } else {
-    if (!is.null(metric$target)) {
+    if (beam$adjusted && !beam$by_ranks) {
+      runs <- adjusted_runs(metric, beam$on_logs)
+    } else if (!is.null(metric$target)) {
       runs <- as_distances(runs, metric$target)
-      means <- cell_means(runs)
     }
     runs <- runs[if (beam$by_ranks) is_observed(runs) else !is.na(runs$value), ]
+    means <- cell_means(runs)
   }
   means <- means[beam$kept$tools, beam$kept$datasets, drop = FALSE]
   filling <- means * NA
@@ -105,100 +92,157 @@ leaderboard_sample <- function(data, beam) {
        merits = split_cells(runs, merits, filling - Inf))
 }
 
-# The function that gives the summary of tool i on the datasets d.
+# The function that gives the summaries of all tools under the dataset weights w.
 estimator <- function(metric, sample, beam) {
-  w <- beam$weights
   k <- nrow(sample$means)
-  if (beam$summary == "win_rate") {
-    fitted <- (k - weighted_mean_ranks(kept_table(metric, beam$kept), w)) / (k - 1)
-  } else if (beam$summary == "elo") {
-    fitted <- 400 / log(10) * log_strengths(kept_table(metric, beam$kept), w, beam$added_ties)
-    fitted <- 1000 + fitted - if (is.null(beam$anchor)) 0 else fitted[beam$anchor]
-  }
-  function(i, d) switch(beam$summary,
-    mean = , solved = weighted.mean(sample$means[i, d], w[d]),
-    median = weighted_median(sample$means[i, d], w[d]),
-    iqm = interquartile_mean(sample$cells[i, d], w[d]),
-    geometric_mean = exp(weighted.mean(log(sample$means[i, d] + beam$shift), w[d])) - beam$shift,
-    fitted[i])
-}
-
-# The number of independent trials behind the shares of tools i and j.
-trials <- function(sample, beam, i, j, d) {
-  if (beam$over == "datasets") return(effective_size(beam$weights[d], beam$units[d]))
-  runs <- pmin(lengths(sample$cells[i, d]), lengths(sample$cells[j, d]))
-  1 / sum(prop.table(beam$weights[d])^2 / runs)
-}
-
-relative_runs <- function(sample, beam, i, d) {
-  Map(`/`, sample$cells[i, d], sample$means[i, d] + beam$shift)
-}
-
-interval_of_tool <- function(sample, beam, estimate, i, d) {
-  w <- prop.table(beam$weights[d])
-  over_datasets <- function(x) t_over_datasets(x, w, beam$units[d], beam$level)
-  over_runs <- function(centre, runs) t_over_runs(centre, runs, w, beam$overlap, beam$level)
-  switch(beam$interval_method,
-    t = over_datasets(sample$means[i, d]),
-    log_t = exp(over_datasets(log(sample$means[i, d] + beam$shift))) - beam$shift,
-    welch = over_runs(estimate(i, d), sample$cells[i, d]),
-    log_welch = exp(over_runs(log(estimate(i, d) + beam$shift), relative_runs(sample, beam, i, d))) -
-      beam$shift,
-    wilson = wilson_interval(estimate(i, d), trials(sample, beam, i, i, d), beam$level))
-}
-
-interval_of_pair <- function(sample, beam, estimate, i, j, d) {
-  w <- prop.table(beam$weights[d])
-  a <- sample$means[i, d]
-  b <- sample$means[j, d]
-  difference <- estimate(i, d) - estimate(j, d)
-  over_runs <- function(runs) t_over_paired_runs(difference, runs(i), runs(j), w, beam$overlap, beam$level)
-  switch(beam$difference_method,
-    t = t_over_datasets(a - b, w, beam$units[d], beam$level),
-    welch = over_runs(function(tool) sample$cells[tool, d]),
-    log_welch = over_runs(function(tool) {
-      lapply(relative_runs(sample, beam, tool, d), `*`, estimate(tool, d) + beam$shift)
-    }),
-    agresti_min = {
-      discordant <- if (beam$over == "runs") sum(w * (a + b - 2 * a * b)) else
-        sum(rowsum(w * (a - b), beam$units[d])^2 / rowsum(w, beam$units[d]))
-      adjusted_wald_interval(difference, discordant, trials(sample, beam, i, j, d), beam$level)
+  x <- if (beam$by_ranks) kept_table(metric, beam$kept)
+  function(w, ties = beam$added_ties) {
+    if (beam$summary == "win_rate") return((k - weighted_mean_ranks(x, w)) / (k - 1))
+    if (beam$summary == "elo") {
+      points <- 400 / log(10) * log_strengths(x, w, ties)
+      return(1000 + points - if (is.null(beam$anchor)) 0 else points[beam$anchor])
+    }
+    means <- sample$means + beam$shift
+    if (beam$adjusted) means <- with_fitted_gaps(means, w, beam$on_logs)
+    sapply(seq_len(k), function(i) {
+      d <- which(w > 0 & !is.na(means[i, ]))
+      if (!length(d)) return(NA_real_)
+      cells <- Map(function(runs, mean) if (length(runs)) runs else mean, sample$cells[i, d], means[i, d])
+      switch(beam$summary, mean = , solved = weighted.mean(means[i, d], w[d]),
+             median = weighted_median(means[i, d], w[d]), iqm = interquartile_mean(cells, w[d]),
+             geometric_mean = exp(weighted.mean(log(means[i, d]), w[d])) - beam$shift)
     })
+  }
 }
 
-check_ends <- function(what, beam, ends, error, labels) {
-  check(paste0("lower end", what), beam$lower, ends[1, ], 1e-9, error, labels)
-  check(paste0("upper end", what), beam$upper, ends[2, ], 1e-9, error, labels)
+# Tool by unit: the jackknife's pseudo-values, with the units' shares of the weight.
+pseudo_values <- function(estimate, beam, units) {
+  shares <- c(prop.table(rowsum(beam$weights, units)))
+  whole <- estimate(beam$weights)
+  without <- sapply(sort(unique(units)), function(unit) estimate(beam$weights * (units != unit)))
+  list(centre = whole, shares = shares,
+       z = whole + sweep(whole - matrix(without, length(whole)), 2, (1 - shares) / shares, "*"))
+}
+
+# The interval of one tool or difference, from its value `z` in each unit. `low` is 0 or -1.
+interval_over_units <- function(method, centre, z, shares, size, most, low, level) {
+  residuals <- shares * (z - sum(shares * z))
+  error <- sqrt(sum(residuals^2 / (1 - 2 * shares + sum(shares^2))))
+  df <- max(size - 1, 1)
+  if (method == "wilson" && size == most) return(wilson_interval(centre, size, level))
+  if (method == "wilson") {
+    trials <- if (centre %% 1 == 0) size else min(centre * (1 - centre) / sum(residuals^2 / (1 - shares)), most)
+    return(wilson_interval(centre, trials, 2 * pnorm(qt((1 + level) / 2, df)) - 1))
+  }
+  if (method != "padded_t") return(centre + c(-1, 1) * qt((1 + level) / 2, df) * error)
+  mean <- weighted.mean(c(centre, low, 1), c(size, 0.5, 0.5))
+  squares <- size * (size - 1) * error^2 + sum(c(size, 0.5, 0.5) * (c(centre, low, 1) - mean)^2)
+  mean + c(-1, 1) * qt((1 + level) / 2, df + 1) * sqrt(squares / size / (size + 1))
+}
+
+# The function that gives the interval of tool i, or of its difference from tool j.
+intervals_over_units <- function(sample, beam, estimate) {
+  logs <- beam$summary == "geometric_mean"
+  scaled <- function(x) if (logs) log(x + beam$shift) else x
+  has <- lengths(sample$cells) > 0
+  sizes <- apply(has, 1, function(d) effective_size(beam$weights[d], beam$units[d]))
+  if (all(has) && !beam$by_ranks) {
+    weights <- c(rowsum(beam$weights, beam$units))
+    z <- t(rowsum(t(scaled(sample$means)) * beam$weights, beam$units) / weights)
+    units <- list(centre = scaled(beam$estimates), shares = prop.table(weights), z = z)
+  } else {
+    sets <- if (all(has) && beam$summary == "win_rate") beam$units else (beam$units - 1) %% 100
+    units <- pseudo_values(function(w) scaled(estimate(w, 1 / (nrow(has) - 1))), beam, sets)
+  }
+  function(i, j = NULL) {
+    side <- function(x) if (is.null(j)) x[i, ] else x[i, ] - x[j, ]
+    most <- sum(lengths(sample$cells[i, ])) + 1e-9 * !all(has)
+    interval_over_units(if (is.null(j)) beam$interval_method else beam$difference_method,
+                        side(cbind(units$centre)), side(units$z), units$shares, min(sizes[c(i, j)]), most,
+                        -!is.null(j), beam$level)
+  }
+}
+
+intervals_over_runs <- function(sample, beam) {
+  w <- prop.table(beam$weights)
+  means <- sample$means
+  cells <- sample$cells
+  if (beam$summary == "geometric_mean") {
+    cells[] <- Map(`/`, cells, means + beam$shift)
+    means <- log(means + beam$shift) + sapply(cells, function(x) if (length(x) > 1) var(x) / length(x) / 2 else 0)
+  }
+  function(i, j = NULL) {
+    trials <- 1 / sum(w^2 / apply(lengths(cells)[c(i, j), , drop = FALSE], 2, min))
+    centre <- sum(w * means[i, ]) - sum(w * means[j, ])
+    if (beam$interval_method != "wilson") {
+      if (is.null(j)) return(t_over_runs(centre, cells[i, ], w, beam$overlap, beam$level))
+      return(t_over_paired_runs(centre, cells[i, ], cells[j, ], w, beam$overlap, beam$level))
+    }
+    if (is.null(j)) return(wilson_interval(centre, trials, beam$level))
+    discordant <- sum(w * (means[i, ] + means[j, ] - 2 * means[i, ] * means[j, ]))
+    adjusted_wald_interval(centre, discordant, trials, beam$level)
+  }
+}
+
+# The intervals that beam gave, cut to the range. One that it widened by its draws must hold R's.
+check_ends <- function(what, beam, estimates, f, range, widened, error, labels) {
+  given <- which(!is.na(beam$lower))
+  if (!length(given)) return()
+  ends <- sapply(given, f)
+  lower <- pmax(pmin(ends[1, ], estimates[given]), range[1])
+  upper <- pmin(pmax(ends[2, ], estimates[given]), range[2])
+  if (widened) {
+    lower <- pmin(lower, beam$lower[given])
+    upper <- pmax(upper, beam$upper[given])
+    what <- paste(what, "(at least the t interval)")
+  }
+  check(paste0("lower end", what), beam$lower[given], lower, 1e-9, error, labels[given])
+  check(paste0("upper end", what), beam$upper[given], upper, 1e-9, error, labels[given])
 }
 
 check_leaderboard <- function(data, beam) {
+  metric <- data$metrics[[1]]
   sample <- leaderboard_sample(data, beam)
   tools <- rownames(sample$means)
-  shared <- function(i, j) which(lengths(sample$cells[i, ]) > 0 & lengths(sample$cells[j, ]) > 0)
-  for_tools <- function(f) sapply(seq_along(tools), function(i) f(i, shared(i, i)))
-  pairs <- cbind(beam$pairs$first, beam$pairs$second)
-  for_pairs <- function(f) mapply(function(i, j) f(i, j, shared(i, j)), pairs[, 1], pairs[, 2])
-  labels <- pair_names(sample$means, pairs)
-  if (beam$n_left_out > 0) skip("the pairs after the first ", nrow(pairs), ".")
-  chances <- for_pairs(function(i, j, d) {
-    probability_of_improvement(sample$merits[i, d], sample$merits[j, d], beam$weights[d])
-  })
+  first <- beam$pairs$first
+  second <- beam$pairs$second
+  labels <- pair_names(sample$means, cbind(first, second))
+  if (beam$n_left_out > 0) skip("the pairs after the first ", length(first), ".")
+  chances <- unlist(Map(function(i, j) {
+    d <- which(lengths(sample$cells[i, ]) > 0 & lengths(sample$cells[j, ]) > 0)
+    if (length(d)) probability_of_improvement(sample$merits[i, d], sample$merits[j, d], beam$weights[d]) else NA
+  }, first, second))
   check("probability of improvement", beam$pairs$improvement, chances, 0, 1e-12, labels)
+  if (!is.null(beam$test)) {
+    x <- if (beam$by_ranks) kept_table(metric, beam$kept_for_test) else
+      sample$means * if (beam$higher_is_better) 1 else -1
+    beam$test$check(x, beam$test)
+  }
   if (!beam$has_one_fit) return(skip("the win rates, ", ARBITRARY))
-  estimate <- estimator(data$metrics[[1]], sample, beam)
+  estimate <- estimator(metric, sample, beam)
   size <- largest(if (beam$summary == "mean") sample$means else beam$estimates) + abs(beam$shift)
   error <- switch(beam$summary, elo = 1e-4, win_rate = 1e-6, 1e-10 * size)  # glm sets the first two
-  check("estimate", beam$estimates, for_tools(estimate), 1e-10, error, tools)
-  if (grepl("bootstrap", beam$interval_method)) {
-    skip("the bootstrap intervals, which rest on beam's random draws.")
-  } else {
-    ends <- for_tools(function(i, d) interval_of_tool(sample, beam, estimate, i, d))
-    check_ends("", beam, ends, error, tools)
+  found <- pmin(pmax(estimate(beam$weights), beam$ends[1]), beam$ends[2])
+  check("estimate", beam$estimates, found, 1e-10, error, tools)
+  if (beam$adjusted || !anyNA(sample$means) || beam$by_ranks) {
+    check("difference", beam$pairs$difference, found[first] - found[second], 1e-10, error, labels)
   }
-  if (!nrow(pairs)) return()
-  found <- for_pairs(function(i, j, d) estimate(i, d) - estimate(j, d))
-  check("difference", beam$pairs$difference, found, 1e-10, error, labels)
-  if (grepl("bootstrap", beam$difference_method)) return(skip("the bootstrap intervals of the differences."))
-  ends <- for_pairs(function(i, j, d) interval_of_pair(sample, beam, estimate, i, j, d))
-  check_ends(" of the difference", beam$pairs, ends, error, labels)
+  if (all(is.na(beam$lower))) return()
+  if (beam$interval_method == "order_statistics" && !anyNA(sample$means) && beam$plain) {
+    depth <- qbinom((1 - beam$level) / 2 + 1e-12, ncol(sample$means), 0.5)
+    ends <- function(i) sort(sample$means[i, ])[c(depth, ncol(sample$means) + 1 - depth)]
+    check_ends("", beam, found, ends, beam$ends, FALSE, error, tools)
+  }
+  if (!beam$has_formula) return(skip("the intervals that rest on beam's random draws, or take R too long."))
+  interval <- if (beam$over == "runs") intervals_over_runs(sample, beam) else
+    intervals_over_units(sample, beam, estimate)
+  logs <- beam$summary == "geometric_mean"
+  widened <- grepl("hull", beam$interval_method)
+  error <- error * if (anyNA(sample$means) || beam$summary == "elo") 100 else 1  # as in the jackknife
+  check_ends("", beam, found, function(i) if (logs) exp(interval(i)) - beam$shift else interval(i),
+             beam$ends, widened, error, tools)
+  check_ends(" of the difference", beam$pairs, found[first] - found[second], function(p) {
+    ends <- interval(first[p], second[p])
+    if (logs) range(outer(exp((interval(first[p]) + interval(second[p])) / 2), 2 * sinh(ends / 2))) else ends
+  }, c(-1, 1) * diff(beam$ends), widened, error, labels)
 }

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from beam._core.types import Floats
-from beam.analysis._leaderboard.result import METHODS, NOUNS, Leaderboard
+from beam.analysis._leaderboard.result import NOUNS, Leaderboard
 from beam.plot._canvas import BLUE, GREY, PALE, rows_canvas
 from beam.plot._page import Page, figure, part_of
 
@@ -30,10 +30,9 @@ def _log_axis(ax: Axes, shown: Floats) -> None:
 
 
 def _caption(board: Leaderboard, logarithmic: bool) -> str:
-    methods = "corrected t intervals" if board.unit == "folds" else METHODS[board.interval_method]
     axis = " The axis is logarithmic." if logarithmic else ""
     return (
-        f"Dots are the {NOUNS[board.statistic][1]}, and lines are {board.level_text} {methods} "
+        f"Dots are the {NOUNS[board.statistic][1]}, and lines are {board.level_text} intervals "
         f"over the {board.unit}.{axis} Two tools can differ although their intervals overlap, "
         "because the differences are paired."
     )

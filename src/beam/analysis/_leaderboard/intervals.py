@@ -1,34 +1,56 @@
-"""The intervals of the tools of a leaderboard, and of their differences."""
+"""The intervals of the tools of a leaderboard, and of their differences.
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+docs/simulation/leaderboard.md measures their coverage, which sets the sizes below.
+"""
+
+import math
+from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
+from scipy import special
 
-from beam._core.errors import Note, warn
+from beam._core import parallel
+from beam._core.errors import Fact, warn
 from beam._core.parallel import batches
 from beam._core.result import BaseResult, record
 from beam._core.table import Table
-from beam._core.types import Floats, Ints, Names
+from beam._core.types import Floats, Ints, Mask, Names
 from beam.analysis._leaderboard.summaries import Options, Sample, Summary
-from beam.stats._bootstrap import expanded_tail, percentiles
+from beam.data._scaling import on_unequal_scales
+from beam.data._table import MetricTable
+from beam.stats._bootstrap import Design, StratifiedBootstrap, expanded_tail, percentiles
 from beam.stats._mean_intervals import (
     Interval,
     agresti_min,
     cell_errors,
-    dataset_shares,
+    clustered_wilson,
     difference_errors,
+    hull,
+    order_statistics,
+    padded_student,
+    standard_errors,
     student,
     welch,
     wilson,
 )
 from beam.stats._summaries import probability_of_improvement, weighted_means
+from beam.stats._ties import NOISE
+
+FEWEST_FOR_SKEWED = 20  # datasets
+FEWEST_TO_RESAMPLE = 10  # datasets
+FEWEST_RUNS_FOR_LOGS = 5
+FEWEST_RUNS_TO_RESAMPLE = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Method:
+    """A way to find intervals. Subclasses define `name`, `of_tools` and `of_pairs`."""
+
     summary: Summary
+    metric: MetricTable
+    name: ClassVar[str]
 
     @property
     def sample(self) -> Sample:
@@ -38,6 +60,14 @@ class Method:
     def options(self) -> Options:
         return self.summary.options
 
+    @property
+    def pair_name(self) -> str:
+        return self.name
+
+    def obstacles(self) -> dict[str, Mask | bool]:
+        """Each reason to give no interval, with the tools to which it applies."""
+        return {"there is only one dataset or group": self.sample.sizes <= 1}
+
     def of_tools(self) -> Interval:
         raise NotImplementedError
 
@@ -45,161 +75,380 @@ class Method:
         """The intervals for the first tool's summary less the second's."""
         raise NotImplementedError
 
+    def _difference(self, first: Ints, second: Ints) -> Floats:
+        return self.summary.estimates[first] - self.summary.estimates[second]
 
-def _exponentiated(logs: Interval, shift: float) -> Interval:
-    with np.errstate(over="ignore"):
-        return Interval(*(np.exp(part) - shift for part in logs))
+    def _pair_sizes(self, first: Ints, second: Ints) -> Floats:
+        return np.minimum(self.sample.sizes[first], self.sample.sizes[second])
 
 
-class Student(Method):
+class OverUnits(Method):
+    """An interval from one value for each tool and independent unit."""
+
+    def transformed(self, values: Floats) -> Floats:
+        return values
+
+    def complete_table(self) -> Floats | None:
+        """The table of which the summary is the mean, if there is one."""
+        return None if self.sample.blocks.has_gaps else self.transformed(self.sample.table)
+
+    @cached_property
+    def units(self) -> tuple[Floats, Design]:
+        if (table := self.complete_table()) is not None:
+            return self.sample.design.unit_means(table)
+        return self.sample.design.jackknife(lambda w: self.transformed(self.summary.weighted(w)))
+
+    @cached_property
+    def centres(self) -> Floats:
+        return self.transformed(self.summary.estimates)
+
+    def around(self, centres: Floats, units: Floats, sizes: Floats, paired: bool) -> Interval:
+        raise NotImplementedError
+
     def of_tools(self) -> Interval:
-        return student(self.sample.table, self.sample.design, self.options.level)
+        return self.around(self.centres, self.units[0], self.sample.sizes, False)
 
     def of_pairs(self, first: Ints, second: Ints) -> Interval:
-        table = self.sample.table
-        return student(table[first] - table[second], self.sample.design, self.options.level)
+        centres, units = (x[first] - x[second] for x in (self.centres, self.units[0]))
+        return self.around(centres, units, self._pair_sizes(first, second), True)
 
 
-class StudentOnLogs(Method):
+class Hull(OverUnits):
+    name = "hull"
+
+    def obstacles(self) -> dict[str, Mask | bool]:
+        metric, found = self.metric, super().obstacles()
+        if self.options.summary != "mean" or not metric.units_decide:
+            return found
+        alike = metric.card.is_time or not (metric.merged or on_unequal_scales(metric.values))
+        return found | {
+            "the datasets have unlike units": not alike,
+            f"a mean of such skewed scores needs {FEWEST_FOR_SKEWED} datasets": self.sample.sizes
+            < FEWEST_FOR_SKEWED,
+        }
+
+    def around(self, centres: Floats, units: Floats, sizes: Floats, paired: bool) -> Interval:
+        options = self.options
+        ends = hull(
+            centres, units, self.units[1], sizes, options.level, options.n_resamples, options.seed
+        )
+        low, high = self.sample.ends
+        if not math.isfinite(high - low) or self.sample.on_logs:
+            return ends
+        # If nothing varies, another value can still have the chance that so many datasets miss.
+        chance = 1 - ((1 - options.level) / 2) ** (1 / np.maximum(sizes, 1))
+        flat = ends.upper - ends.lower <= NOISE * (high - low)
+        reach = np.array([[low - high], [high - low]] if paired else [[low], [high]])
+        return Interval(centres, *np.where(flat, centres + chance * (reach - centres), ends[1:]))
+
+
+class OnLogs(Method):
+    """Intervals of geometric means, from those that the next class gives for their logarithms."""
+
+    def transformed(self, values: Floats) -> Floats:
+        return np.log(values + self.options.shift)
+
     def of_tools(self) -> Interval:
-        shift, logs = self.options.shift, np.log(self.sample.table + self.options.shift)
-        return _exponentiated(student(logs, self.sample.design, self.options.level), shift)
+        with np.errstate(over="ignore"):
+            return Interval(*(np.exp(part) - self.options.shift for part in super().of_tools()))
+
+    def of_pairs(self, first: Ints, second: Ints) -> Interval:
+        """With logarithms a and b, the difference is exp((a + b) / 2) times 2 sinh((a - b) / 2)."""
+        tools, ratios = np.array(self._of_logs[1:]), np.array(super().of_pairs(first, second)[1:])
+        with np.errstate(over="ignore", invalid="ignore"):
+            products = (
+                np.exp((tools[:, None, first] + tools[:, None, second]) / 2)
+                * 2
+                * np.sinh(ratios / 2)
+            )
+        return Interval(
+            self._difference(first, second), products.min(axis=(0, 1)), products.max(axis=(0, 1))
+        )
+
+    @cached_property
+    def _of_logs(self) -> Interval:
+        return super().of_tools()
 
 
-class Welch(Method):
+class HullOnLogs(OnLogs, Hull):
+    name = "log_hull"
+
+
+class Padded(OverUnits):
+    name = "padded_t"
+
+    def complete_table(self) -> Floats | None:
+        blocks = self.sample.blocks
+        if blocks.has_gaps or self.options.summary != "win_rate":
+            return super().complete_table()
+        return (blocks.k - blocks.doubled / 2) / (blocks.k - 1)
+
+    def around(self, centres: Floats, units: Floats, sizes: Floats, paired: bool) -> Interval:
+        errors = standard_errors(units, self.units[1])
+        return padded_student(centres, errors, sizes, self.options.level, -1 if paired else 0)
+
+
+class Shares(Padded):
+    name, pair_name = "wilson", "padded_t"
+
+    def of_tools(self) -> Interval:
+        sample, level = self.sample, self.options.level
+        most = sample.runs.counts.sum(axis=1).astype(float)
+        if (sample.sizes == most).all() and not sample.blocks.has_gaps:  # independent trials
+            return wilson(self.centres, most, special.ndtri((1 + level) / 2))
+        return clustered_wilson(self.centres, *self.units, sample.sizes, most, level)
+
+
+def _too_few(sample: Sample) -> dict[str, Mask | bool]:
+    few = sample.sizes < FEWEST_TO_RESAMPLE
+    return {f"this summary needs {FEWEST_TO_RESAMPLE} datasets or groups": few}
+
+
+class Jackknife(OverUnits):
+    name = "jackknife"
+
+    def obstacles(self) -> dict[str, Mask | bool]:
+        return _too_few(self.sample)
+
+    def complete_table(self) -> None:
+        return None
+
+    @cached_property
+    def centres(self) -> Floats:
+        return self.summary.weighted(self.sample.design.weights[None])[0]
+
+    def around(self, centres: Floats, units: Floats, sizes: Floats, paired: bool) -> Interval:
+        return student(centres, units, self.units[1], sizes, self.options.level)
+
+
+class Bootstrap(Method):
+    name = "symmetric_bootstrap"
+
+    @cached_property
+    def resampled(self) -> Floats:
+        """Tool by resample."""
+        summary, options = self.summary, self.options
+        found = self.sample.design.bootstrap(
+            summary.weighted, options.n_resamples, options.seed, summary.cells
+        )
+        return np.ascontiguousarray(found.T)
+
+    def tails(self, sizes: Floats) -> Floats | float:
+        return np.where(
+            sizes >= FEWEST_TO_RESAMPLE, expanded_tail(self.options.level, sizes), np.nan
+        )
+
+    def obstacles(self) -> dict[str, Mask | bool]:
+        return _too_few(self.sample)
+
+    def _around(self, centres: Floats, resampled: Floats, sizes: Floats) -> Interval:
+        """The percentile interval and its mirror image, since the bias may have any sign."""
+        lower, upper = percentiles(resampled.T, self.tails(sizes))
+        half = np.maximum(centres - lower, upper - centres)
+        return Interval(centres, centres - half, centres + half)
+
+    def of_tools(self) -> Interval:
+        return self._around(self.summary.estimates, self.resampled, self.sample.sizes)
+
+    def of_pairs(self, first: Ints, second: Ints) -> Interval:
+        differences, sizes = (
+            self.resampled[first] - self.resampled[second],
+            self._pair_sizes(first, second),
+        )
+        return self._around(self._difference(first, second), differences, sizes)
+
+
+class OrderStatistics(Bootstrap):
+    name, pair_name = "order_statistics", "symmetric_bootstrap"
+
+    def obstacles(self) -> dict[str, Mask | bool]:
+        return {
+            "there are too few datasets or groups": 2 * 0.5 ** np.floor(self.sample.sizes)
+            > 1 - self.options.level
+        }
+
+    def of_tools(self) -> Interval:
+        summary, weights = self.summary, self.sample.design.weights
+        return order_statistics(
+            summary.estimates,
+            summary.filled(weights),
+            weights,
+            self.sample.sizes,
+            self.options.level,
+        )
+
+
+class OverRuns(Method):
+    """An interval for new runs on these datasets."""
+
+    fewest: ClassVar[int] = 2
+
+    def obstacles(self) -> dict[str, Mask | bool]:
+        runs = self.sample.runs
+        few = ((runs.counts < self.fewest) & (runs.mean_of(runs.last) < 1)).sum(axis=1) > 0
+        return {
+            "the table has gaps, whose fit the runs cannot judge": self.sample.blocks.has_gaps,
+            f"this summary needs {self.fewest} runs on every dataset": few,
+        }
+
+
+class Welch(OverRuns):
+    name = "welch"
+
     @property
     def overlap(self) -> float:
         fraction = self.options.test_fraction or 0.0
         return fraction / (1 - fraction)
 
     @cached_property
-    def deviations(self) -> Floats:
-        runs = self.sample.runs
-        return runs.value - runs.mean_of(runs.value).ravel()[runs.cell]
+    def parts(self) -> tuple[Floats, Floats]:
+        """The table whose rows are averaged, and how far each run moves its cell."""
+        runs, table, shift = self.sample.runs, self.sample.table, self.options.shift
+        deviations = runs.value - runs.mean_of(runs.value).ravel()[runs.cell]
+        if self.options.summary != "geometric_mean":
+            return table, deviations
+        # The logarithm of a mean of few runs is too low by half its squared relative error.
+        relative = deviations / (table + shift).ravel()[runs.cell]
+        return np.log(table + shift) + cell_errors(runs, relative, 0).errors ** 2 / 2, relative
 
-    def _of_tools(self, table: Floats, deviations: Floats) -> Interval:
-        errors = cell_errors(self.sample.runs, deviations, self.overlap)
-        return welch(table, errors, self.sample.design.weights, self.options.level)
+    def of_tools(self) -> Interval:
+        errors = cell_errors(self.sample.runs, self.parts[1], self.overlap)
+        return welch(self.parts[0], errors, self.sample.design.weights, self.options.level)
 
-    def _of_pairs(self, table: Floats, deviations: Floats, first: Ints, second: Ints) -> Interval:
+    def of_pairs(self, first: Ints, second: Ints) -> Interval:
+        table, deviations = self.parts
         errors = difference_errors(self.sample.runs, deviations, first, second, self.overlap)
-        differences = table[first] - table[second]
-        return welch(differences, errors, self.sample.design.weights, self.options.level)
-
-    def of_tools(self) -> Interval:
-        return self._of_tools(self.sample.table, self.deviations)
-
-    def of_pairs(self, first: Ints, second: Ints) -> Interval:
-        return self._of_pairs(self.sample.table, self.deviations, first, second)
-
-
-class WelchOnLogs(Welch):
-    """The delta method: a run moves the logarithm of its cell's mean by its relative deviation."""
-
-    @cached_property
-    def relative(self) -> Floats:
-        shifted = self.sample.table + self.options.shift
-        return self.deviations / shifted.ravel()[self.sample.runs.cell]
-
-    def of_tools(self) -> Interval:
-        shift, logs = self.options.shift, np.log(self.sample.table + self.options.shift)
-        return _exponentiated(self._of_tools(logs, self.relative), shift)
-
-    def of_pairs(self, first: Ints, second: Ints) -> Interval:
-        estimates, runs = self.summary.estimates, self.sample.runs
-        slopes = (estimates + self.options.shift)[runs.cell // runs.shape[1]]
-        table = np.broadcast_to(estimates[:, None], runs.shape)
-        return self._of_pairs(table, slopes * self.relative, first, second)
-
-
-class Proportion(Method):
-    """Each unit counts as one trial, which can only overstate the variance of a share."""
-
-    def _sizes(self, counts: Ints) -> Floats:
-        """The effective number of trials in each row, from the numbers of runs."""
-        design = self.sample.design
-        if self.options.over == "datasets":
-            sizes = design.effective_sizes(counts > 0)
-            return np.where(sizes > 0, sizes, np.nan)
-        shares = dataset_shares(counts > 0, design.weights)
-        inverse = (shares**2 / np.maximum(counts, 1)).sum(axis=1)
-        return 1 / np.where(inverse > 0, inverse, np.nan)
-
-    def of_tools(self) -> Interval:
-        return wilson(
-            self.summary.estimates, self._sizes(self.sample.runs.counts), self.options.level
+        return welch(
+            table[first] - table[second], errors, self.sample.design.weights, self.options.level
         )
 
-    def of_pairs(self, first: Ints, second: Ints) -> Interval:
-        table, design, counts = self.sample.table, self.sample.design, self.sample.runs.counts
-        a, b, weights = table[first], table[second], design.weights[None]
-        if self.options.over == "runs":  # the chance that two runs end differently
-            squares = weighted_means(a + b - 2 * a * b, weights)[0]
-        else:
-            shares = dataset_shares(~np.isnan(a - b), design.weights)
-            sums, totals = design.unit_sums(np.nan_to_num(a - b) * shares), design.unit_sums(shares)
-            squares = (sums**2 / np.where(totals > 0, totals, 1)).sum(axis=1)
-        sizes = self._sizes(np.minimum(counts[first], counts[second]))
-        return agresti_min(weighted_means(a - b, weights)[0], squares, sizes, self.options.level)
+
+class WelchOnLogs(OnLogs, Welch):
+    name, fewest = "log_welch", FEWEST_RUNS_FOR_LOGS
 
 
-class Bootstrap(Method):
-    @cached_property
-    def resampled(self) -> Floats:
-        over_runs = self.options.over == "runs"
-        return self.summary.over_runs() if over_runs else self.summary.over_datasets()
+class SharesOfRuns(OverRuns):
+    """Each run counts as one trial, which can only overstate the variance of a share."""
 
-    @cached_property
-    def tails(self) -> Floats:
-        """For each tool, the tail probability of its percentiles; NaN if nothing can vary."""
-        if self.options.over == "datasets":
-            return expanded_tail(self.options.level, self.sample.sizes)
-        varies = (self.sample.runs.counts > 1).any(axis=1) | (not self.summary.needs_same_datasets)
-        return np.where(varies, (1 - self.options.level) / 2, np.nan)
+    name, pair_name, fewest = "wilson", "agresti_min", 1
+
+    def _sizes(self, counts: Ints) -> Floats:
+        shares = self.sample.design.weights / self.sample.design.weights.sum()
+        return 1 / (shares**2 / np.maximum(counts, 1)).sum(axis=1)
 
     def of_tools(self) -> Interval:
-        return Interval(self.summary.estimates, *percentiles(self.resampled, self.tails))
+        z = special.ndtri((1 + self.options.level) / 2)
+        return wilson(self.summary.estimates, self._sizes(self.sample.runs.counts), z)
 
     def of_pairs(self, first: Ints, second: Ints) -> Interval:
-        estimates, by_tool = self.summary.estimates, self._by_tool
-        wider = np.minimum if self.options.over == "datasets" else np.fmin
-        tails = wider(self.tails[first], self.tails[second])
-        ends = percentiles((by_tool[first] - by_tool[second]).T, tails)
-        return Interval(estimates[first] - estimates[second], *ends)
+        a, b, counts = self.sample.table[first], self.sample.table[second], self.sample.runs.counts
+        discordant = weighted_means(a + b - 2 * a * b, self.sample.design.weights[None])[0]
+        sizes = self._sizes(np.minimum(counts[first], counts[second]))
+        return agresti_min(self._difference(first, second), discordant, sizes, self.options.level)
+
+
+class ResampledRuns(OverRuns, Bootstrap):
+    name, fewest = "bootstrap_of_runs", FEWEST_RUNS_TO_RESAMPLE
+
+    def obstacles(self) -> dict[str, Mask | bool]:
+        folds = bool(self.options.test_fraction)
+        return super().obstacles() | {"folds cannot be resampled as independent runs": folds}
 
     @cached_property
-    def _by_tool(self) -> Floats:
-        return np.ascontiguousarray(self.resampled.T)
+    def resampled(self) -> Floats:
+        bootstrap, options = StratifiedBootstrap(self.sample.runs), self.options
+        cells = 0 if options.summary == "iqm" else self.sample.table.size
+        found = bootstrap.map(
+            self.summary.of_counts(bootstrap), options.n_resamples, options.seed, cells
+        )
+        return np.ascontiguousarray(found.T)
+
+    def tails(self, sizes: Floats) -> float:
+        # As few as two cells may decide a median.
+        runs = self.sample.runs.counts
+        cells = 2 if self.options.summary == "median" else max(runs.shape[1] // 2, 1)
+        df = cells * (runs[runs > 1].min() - 1)
+        return special.ndtr(special.stdtrit(df, (1 - self.options.level) / 2))
 
 
-METHODS: dict[str, type[Method]] = {
-    "t": Student,
-    "log_t": StudentOnLogs,
-    "welch": Welch,
-    "log_welch": WelchOnLogs,
-    "wilson": Proportion,
-    "agresti_min": Proportion,
-    "bootstrap": Bootstrap,
-    "stratified_bootstrap": Bootstrap,
+class NoMethod(Method):
+    name = "none"
+
+    def obstacles(self) -> dict[str, Mask | bool]:
+        return {"no method for this summary over runs covers the true value often enough": True}
+
+
+# For each summary, the method over datasets and that over runs.
+_METHODS: dict[str | None, tuple[type[Method], type[Method]]] = {
+    "mean": (Hull, Welch),
+    "geometric_mean": (HullOnLogs, WelchOnLogs),
+    "median": (OrderStatistics, ResampledRuns),
+    "iqm": (Bootstrap, ResampledRuns),
+    "win_rate": (Padded, NoMethod),
+    "elo": (Jackknife, NoMethod),
+    "solved": (Shares, SharesOfRuns),
 }
-_CHOICES = {
-    ("mean", "datasets"): ("t", "t"),
-    ("mean", "runs"): ("welch", "welch"),
-    ("geometric_mean", "datasets"): ("log_t", "bootstrap"),
-    ("geometric_mean", "runs"): ("log_welch", "log_welch"),
-    ("solved", "datasets"): ("wilson", "agresti_min"),
-    ("solved", "runs"): ("wilson", "agresti_min"),
-}
 
 
-def choose_methods(options: Options) -> tuple[str, str]:
-    """The methods for the tools and for their differences."""
-    bootstrap = "bootstrap" if options.over == "datasets" else "stratified_bootstrap"
-    return _CHOICES.get((options.summary, options.over), (bootstrap, bootstrap))
+def _usable(
+    found: Interval, estimates: Floats, ends: tuple[float, float], barred: Mask
+) -> Interval:
+    """The intervals within the range and around their estimates. One without a width is none."""
+    lower, upper = (
+        np.minimum(found.lower, estimates).clip(*ends),
+        np.maximum(found.upper, estimates).clip(*ends),
+    )
+    with np.errstate(invalid="ignore"):
+        usable = (
+            ~barred
+            & np.isfinite(upper - lower)
+            & (found.upper - found.lower > 10 * NOISE * abs(estimates))
+        )
+    return Interval(estimates, *np.where(usable, [lower, upper], np.nan))
+
+
+class Intervals:
+    """The intervals that can be given, and the reasons for those that cannot."""
+
+    def __init__(self, summary: Summary, metric: MetricTable) -> None:
+        name, sample = summary.options.summary, summary.sample
+        if name == "mean" and metric.is_binary:
+            name = "solved"
+        elif name == "median" and sample.blocks.n == 1:
+            name = "mean"
+        self.method = _METHODS[name][summary.options.over == "runs"](summary, metric)
+        self.barred, self.reasons = np.zeros(sample.blocks.k, bool), dict[str, Mask]()
+        for reason, tools in self.method.obstacles().items():
+            self._bar(reason, tools)
+        estimates = summary.estimates
+        self.tools = Interval(estimates, *np.full((2, len(estimates)), np.nan))
+        if not self.barred.all():
+            self.tools = _usable(self.method.of_tools(), estimates, sample.ends, self.barred)
+        if (rest := np.isnan(self.tools.lower) & ~self.barred).any():
+            self.reasons["the scores are too few, or vary too little, to bound it"] = rest
+
+    def _bar(self, reason: str, tools: Mask | bool) -> None:
+        if (new := tools & ~self.barred).any():
+            self.reasons[reason] = new
+            self.barred |= new
+
+    def of_pairs(self, first: Ints, second: Ints) -> Floats:
+        """The differences, their lower ends and their upper ends, as three rows."""
+        method, (low, high) = self.method, self.method.sample.ends
+        out = np.full((3, len(first)), np.nan)
+        out[0] = method.summary.estimates[first] - method.summary.estimates[second]
+        rows = np.flatnonzero(~(self.barred[first] | self.barred[second]))
+        size = parallel.BATCH_CELLS // max(method.sample.blocks.n, method.options.n_resamples)
+        for part in batches(len(rows), size, "Comparing pairs"):
+            at = rows[part]
+            found = method.of_pairs(first[at], second[at])
+            out[:, at] = _usable(
+                found, out[0, at], (low - high, high - low), np.zeros(len(at), bool)
+            )
+        return out
 
 
 MOST_TOOLS = 200
-MOST_PATTERNS = 50
 
 
 @record
@@ -239,7 +488,7 @@ class Differences(BaseResult):
         return f"Differences between the tools, with {100 * self.level:g}% intervals"
 
     def findings(self) -> list[str]:
-        return ["A difference is A less B. The intervals are not adjusted for their number."]
+        return ["A difference is A less B. The intervals describe it, and compare tests it."]
 
     def main_table(self) -> Table:
         names = np.array(self.tool_names, object)
@@ -252,70 +501,22 @@ class Differences(BaseResult):
         )
 
 
-def _pairs(order: Ints, n_patterns: int) -> tuple[Ints, Ints]:
-    """All pairs, the better tool first, or those of the leader alone if all would take too long."""
-    if len(order) <= MOST_TOOLS and n_patterns <= MOST_PATTERNS:
-        first, second = np.triu_indices(len(order), 1)
-        return order[first], order[second]
-    reason = (
-        f"more than {MOST_TOOLS} tools"
-        if len(order) > MOST_TOOLS
-        else f"more than {MOST_PATTERNS} different patterns of gaps"
-    )
-    text = f"With {reason}, only the differences from the first tool are given."
-    warn([Note("leader_pairs_only", text)])
-    return np.full(len(order) - 1, order[0]), order[1:]
-
-
-def _same_datasets(
-    method: Method, patterns: Ints, first: Ints, second: Ints
-) -> Iterator[tuple[Ints, Floats]]:
-    """Some pairs with their intervals, from a table of the datasets that both tools have."""
-    sample, keys = method.sample, np.sort([patterns[first], patterns[second]], axis=0)
-    keys = keys[0] * len(patterns) + keys[1]
-    order = np.argsort(keys, kind="stable")
-    parts = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
-    for step in batches(len(parts), 1, "Comparing pairs"):
-        pairs = parts[step.start]
-        tools, which = np.unique(np.append(first[pairs], second[pairs]), return_inverse=True)
-        if len(shared := np.flatnonzero(sample.blocks.present[tools].all(axis=0))):
-            own = replace(
-                method, summary=replace(method.summary, sample=sample.take(tools, shared))
-            )
-            yield pairs, _in_batches(own, *which.reshape(2, -1))
-
-
-def _in_batches(method: Method, first: Ints, second: Ints) -> Floats:
-    """The differences, their lower ends and their upper ends, as three rows."""
-    size = 2**16 // max(method.sample.blocks.n, method.options.n_resamples)
-    parts = [
-        method.of_pairs(first[part], second[part])
-        for part in batches(len(first), size, "Comparing pairs")
-    ]
-    return np.concatenate(parts, axis=1)
-
-
-def differences(method: Method, order: Ints, back: Ints, names: Names) -> Differences:
+def differences(intervals: Intervals, order: Ints, back: Ints, names: Names) -> Differences:
     """`order` holds the sample's tools, best first, and `back` their positions among `names`."""
-    sample, patterns = method.sample, np.zeros(len(order), np.int64)
+    sample, level = intervals.method.sample, intervals.method.options.level
     blocks = sample.blocks
-    if blocks.has_gaps and method.summary.needs_same_datasets:
-        patterns = np.unique(blocks.present, axis=0, return_inverse=True)[1].ravel()
-    first, second = _pairs(order, patterns.max() + 1)
-    ends = np.full((3, len(first)), np.nan)
-    if patterns.any():
-        for pairs, found in _same_datasets(method, patterns, first, second):
-            ends[:, pairs] = found
-    elif len(first):
-        ends = _in_batches(method, first, second)
-    weights = sample.design.weights
-    chances = probability_of_improvement(
-        sample.runs, blocks.higher_is_better, weights, first, second
-    )
-    if len(first) < blocks.k:
-        shared = (blocks.present[first] & blocks.present[second]).sum(axis=1)
-    else:
+    if len(order) <= MOST_TOOLS:
+        first, second = (order[side] for side in np.triu_indices(len(order), 1))
         shared = blocks.shared[first, second]
-    difference, lower, upper = ends
-    indices, level = (back[first], back[second]), method.options.level
-    return Differences(names, *indices, difference, lower, upper, chances, shared, level)
+    else:
+        text = f"With more than {MOST_TOOLS} tools, only the differences from the first are given."
+        warn([Fact("leader_pairs_only", text)])
+        first, second = np.full(len(order) - 1, order[0]), order[1:]
+        shared = (blocks.present[first] & blocks.present[second]).sum(axis=1)
+    chances = probability_of_improvement(
+        sample.runs, blocks.higher_is_better, sample.design.weights, first, second
+    )
+    difference, lower, upper = intervals.of_pairs(first, second)
+    return Differences(
+        names, back[first], back[second], difference, lower, upper, chances, shared, level
+    )

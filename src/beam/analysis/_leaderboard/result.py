@@ -6,16 +6,14 @@ import numpy as np
 
 from beam._core import checks
 from beam._core.arrays import best_first
-from beam._core.errors import find_note
 from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import cite, listed, number, plural
 from beam._core.types import Floats, Ints, Names
 from beam.analysis._cautions import headline_caveats
 from beam.analysis._leaderboard.intervals import Differences
-from beam.analysis._leaderboard.summaries import BY_RANKS, make_sample, positions
-from beam.analysis._rank.result import HIDDEN_RESULTS
-from beam.data._labels import NO_METRIC
+from beam.analysis._leaderboard.summaries import BY_RANKS, leaderboard_test, make_sample
+from beam.data._labels import NO_METRIC, indices_of
 from beam.data._scaling import UNIT_SCALES
 from beam.data._wording import data_facts, data_sentences
 from beam.data._workflow import Workflow
@@ -38,6 +36,15 @@ NOUNS = {
     "solved": ("share of finished runs", "shares of finished runs"),
 }
 METHODS = {
+    "hull": "t intervals, widened to hold the bootstrap-t intervals",
+    "log_hull": "t intervals on the logarithms, widened to hold the bootstrap-t intervals",
+    "padded_t": "t intervals with half an observation added at each end of the range",
+    "jackknife": "jackknife t intervals",
+    "order_statistics": "intervals from order statistics",
+    "symmetric_bootstrap": "expanded percentile intervals, widened to be symmetric",
+    "bootstrap_of_runs": (
+        "expanded percentile intervals from one run fewer, widened to be symmetric"
+    ),
     "t": "t intervals",
     "log_t": "t intervals on the logarithms",
     "welch": "Welch's t intervals",
@@ -58,6 +65,17 @@ QUESTIONS = {
 
 
 _MOST_REPORTED_PAIRS = 200
+
+
+@record
+class Positions:
+    """The best and the worst position that a test of all pairs leaves to each tool."""
+
+    lower: Ints
+    upper: Ints
+    name: str  # of the test, in prose
+    test: str
+    n_flips: int | None
 
 
 @record
@@ -83,7 +101,8 @@ class Leaderboard(Workflow):
     higher_is_better : bool
         The direction of the estimates.
     comparable : bool
-        False if gaps make the estimates of some tools rest on different datasets.
+        True, since the estimates are adjusted for gaps. A result of format version 1 may have
+        False.
     unit : str
         What the intervals take as a sample: ``"datasets"``, ``"groups"``, ``"runs"`` or
         ``"folds"``.
@@ -96,6 +115,11 @@ class Leaderboard(Workflow):
         probability_of_improvement. The tool that ranks higher is tool_a.
     pairs : Differences
         The same as a result, which `beam.table` can write.
+    positions : Positions or None
+        For a win rate or a share, the `lower` and the `upper` end of each tool's possible
+        positions.
+    without_intervals : tuple of str
+        Which tools have no interval, and why.
     """
 
     metric: str
@@ -115,6 +139,8 @@ class Leaderboard(Workflow):
     interval_method: str
     difference_method: str
     pairs: Differences
+    positions: Positions | None = None
+    without_intervals: tuple[str, ...] = ()
 
     kind = "leaderboard"
 
@@ -153,6 +179,8 @@ class Leaderboard(Workflow):
         metric = "the score" if self.metric == NO_METRIC else self.metric
         if not self.uses_numbers:
             return noun if self.statistic == "solved" else f"{noun} in {metric}"
+        if self.statistic == "mean" and self.prepared.metric.is_binary:
+            noun = "share"
         if self.prepared.metric.unscaled_card.polarity == "target_value":
             metric = f"the distance of {metric} from its target"
         scaled = {
@@ -174,15 +202,6 @@ class Leaderboard(Workflow):
         ends = f"{number(lower, digits)} to {number(upper, digits)}"
         return f"{number(estimate, digits)} ({self.level_text} interval {ends})"
 
-    def rivals(self) -> tuple[Names, int]:
-        """The tools that no interval shows to be behind the first, and the number of the others."""
-        pairs = self.pairs
-        behind = pairs.lower > 0 if self.higher_is_better else pairs.upper < 0
-        own = pairs.first == self.order[0]
-        return tuple(self.tool_names[i] for i in pairs.second[own & ~behind]), int(
-            (own & behind).sum()
-        )
-
     def title(self) -> str:
         return f"Leaderboard: {self.quantity}"
 
@@ -192,24 +211,21 @@ class Leaderboard(Workflow):
         if (k, n) != scores.values.shape[:2]:
             size = f"{k:,} of the {plural(len(scores.tool_names), 'tool')} on {n:,} of the "
             size += plural(len(scores.dataset_names), "dataset")
-        methods = METHODS[self.interval_method]
-        if self.unit == "folds":
-            methods = (
-                f"t intervals, corrected for a test fraction of {self.options.test_fraction:.3g}"
-            )
-        elif "bootstrap" in self.interval_method:
-            methods += f" from {self.options.n_resamples:,} resamples, seed {self.options.seed}"
-        over = f"{self.n_units:,} {self.unit}" if self.unit in ("datasets", "groups") else self.unit
         facts = data_facts(self.prepared, size, numbers=self.uses_numbers)
-        if np.isnan(self.lower).all():
-            return [*facts, ("intervals: none, because each tool has only one observation")]
-        return [
-            *facts,
-            (f"question: {self.question}"),
-            (f"intervals: {self.level_text} over {over}; {methods}"),
-        ]
+        if self.is_adjusted:
+            facts.append("gaps: the estimates are adjusted for where each tool ran")
+        if not np.isnan(self.lower).all():
+            methods = METHODS[self.interval_method]
+            if self.unit == "folds" and "welch" in self.interval_method:
+                methods += f", corrected for a test fraction of {self.options.test_fraction:.3g}"
+            over = self.unit if self.unit in ("runs", "folds") else f"{self.n_units:,} {self.unit}"
+            facts += [
+                f"question: {self.question}",
+                f"intervals: {self.level_text} over {over}; {methods}",
+            ]
+        return [*facts, *(f"There is {text}." for text in self.without_intervals)]
 
-    def _answer(self) -> list[str]:
+    def findings(self) -> list[str]:
         i, leaders = self.order[0], self.leaders
         best = "highest" if self.higher_is_better else "lowest"
         if len(leaders) > 1:
@@ -220,33 +236,17 @@ class Leaderboard(Workflow):
         else:
             value = self.interval_text(self.estimates[i], self.lower[i], self.upper[i])
             line = f"{leaders[0]} has the {best} {self.quantity}: {value}."
-        line += headline_caveats(self.warnings)
+        line += headline_caveats(self)
         if not self.comparable:
-            line += (
-                f" The {NOUNS[self.statistic][1]} rest on different datasets, so they are not "
-                "comparable."
-            )
-        return [line]
-
-    def _lead(self) -> list[str]:
-        (rivals, n_behind), leader = self.rivals(), self.tool_names[self.order[0]]
-        if np.isnan(self.pairs.lower).all():
-            return []
-        ahead = f"The intervals of the differences put {leader} ahead of"
-        if not rivals:
-            others = "the other tool" if n_behind == 1 else f"all {n_behind:,} other tools"
-            return [f"{ahead} {others}. Each interval holds on its own, not for all pairs at once."]
-        if not n_behind:
-            return [
-                f"The intervals of the differences do not put {leader} ahead of any other tool."
-            ]
+            line += f" The {NOUNS[self.statistic][1]} rest on different datasets."
+        if (sets := self.positions) is None:
+            return [line]
+        first = [self.tool_names[i] for i in self.order if sets.lower[i] == 1]
+        who = "any tool" if len(first) == len(sets.lower) else listed(first, 6, "or")
         return [
-            f"{ahead} {plural(n_behind, 'tool')}, but not of {listed(rivals, 6, 'or')}. Each "
-            "interval holds on its own, not for all pairs at once."
+            line,
+            f"By {sets.name}, {f'{who} is first' if len(first) == 1 else f'{who} could be first'}.",
         ]
-
-    def findings(self) -> list[str]:
-        return [*self._answer(), *self._lead()]
 
     def figures(self) -> list[str]:
         return ["leaderboard", *self.prepared.gap_figures]
@@ -258,6 +258,11 @@ class Leaderboard(Workflow):
             "estimate": self.estimates,
             "lower": self.lower,
             "upper": self.upper,
+            **(
+                {"position_from": sets.lower, "position_to": sets.upper}
+                if (sets := self.positions)
+                else {}
+            ),
             "n_datasets": self.n_datasets,
             "finished": self.finished,
         }
@@ -282,31 +287,53 @@ class Leaderboard(Workflow):
         }
         return readable | super()._exported()
 
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether gaps or missing replicates were fitted."""
+        has_gaps = self.n_datasets.min() < len(self.dataset_names)
+        lacking = self.uses_numbers and self.prepared.metric.runs.lacking.any()
+        return bool(has_gaps or lacking) and self.comparable and not self.prepared.failures_first
+
 
 _MOST_PAIR_CELLS = 100_000  # pairs times datasets, which R gets through in seconds
+_WITH_FORMULA = ("hull", "log_hull", "padded_t", "wilson", "jackknife", "welch", "log_welch")
 
 
 @r_check.register
 def _(result: Leaderboard) -> Check:
     options, pairs, k = result.options, result.pairs, len(result.tool_names)
     sample = make_sample(result.prepared, options)
-    datasets = positions(result.dataset_names, sample.blocks.datasets)
-    met = np.flatnonzero(pairs.n_datasets)
+    datasets = indices_of(result.dataset_names, sample.blocks.datasets)
+    met = np.arange(len(pairs.first))
     rows = met[: max(k - 1, _MOST_PAIR_CELLS // len(datasets))]
     fraction, anchored = options.test_fraction or 0.0, isinstance(options.reference, str)
+    table = kept(result.prepared.metric.tested, sample.blocks)
+    test = result.positions and leaderboard_test(result.prepared, sample, options)
+    refits = result.statistic == "elo" or sample.blocks.has_gaps
+    quick = not refits or (k**2 * len(datasets) <= _MOST_PAIR_CELLS / 10 and sample.sizes.min() > 2)
     values = {
         **taken(options, "summary over level shift"),
         **taken(result, "interval_method difference_method estimates lower upper"),
-        "kept": kept(result.prepared.metric.tested, sample.blocks),
+        "kept": table,
         "by_ranks": result.statistic in BY_RANKS,
         "higher_is_better": sample.blocks.higher_is_better,
-        "filled": find_note(result.warnings, "gaps_last") is not None,
+        "filled": result.notes_with("gaps_last"),
         "fills_zero": not result.uses_numbers or options.scale in UNIT_SCALES,
         "weights": sample.design.weights[datasets],
         "units": sample.design.units[datasets] + 1,
         "overlap": fraction / (1 - fraction),
         "has_one_fit": result.statistic != "win_rate" or has_one_fit(sample.blocks),
-        "added_ties": added_ties(k) if find_note(result.warnings, "unbounded_ratings") else 0.0,
+        "added_ties": added_ties(k) if result.notes_with("unbounded_ratings") else 0.0,
+        "adjusted": result.is_adjusted,
+        "on_logs": sample.on_logs,
+        "ends": list(sample.ends),
+        "test": test and r_check(test),
+        "kept_for_test": table | {"logs": bool(test and test.ratios)},
+        "plain": sample.design.n_units == len(datasets)
+        and bool((sample.design.weights == 1).all()),
+        "has_formula": result.interval_method in _WITH_FORMULA
+        and quick
+        and not result.prepared.failures_first,
         "anchor": checks.position(options.reference, result.tool_names, "tool") + 1
         if anchored and result.statistic == "elo"
         else None,
@@ -327,6 +354,8 @@ _SOURCES = {
     "wilson": "wilson1927",
     "agresti_min": "agresti2005",
     "bootstrap": "hesterberg2015",
+    "symmetric_bootstrap": "hesterberg2015",
+    "bootstrap_of_runs": "agarwal2021",
     "stratified_bootstrap": "agarwal2021",
 }
 _SAMPLES = {
@@ -358,33 +387,34 @@ def _definition(result: Leaderboard) -> list[str]:
         lines.append(
             f"The win rate is (k - mean rank) / (k - 1) for k tools, and {stats_text.ADJUSTED}."
         )
-    return [*lines, HIDDEN_RESULTS] if has_gaps and result.comparable else lines
+    if result.is_adjusted and result.statistic not in BY_RANKS:
+        scale = " on the logarithms" if result.statistic == "geometric_mean" else ""
+        lines.append(
+            f"Missing scores were replaced by an additive least-squares fit{scale}, with terms for "
+            "the tools and for the datasets or, within a dataset, the replicates."
+        )
+    return [*lines, stats_text.GAPS_AT_RANDOM] if has_gaps else lines
 
 
 def _selection(result: Leaderboard) -> list[str]:
     k, n = len(result.tool_names), len(result.dataset_names)
     if (k, n) != result.scores.values.shape[:2]:
-        block = "a complete block of " if find_note(result.warnings, "complete_block") else ""
+        block = "a complete block of " if result.notes_with("complete_block") else ""
         return [f"The leaderboard used {block}{plural(k, 'tool')} on {plural(n, 'dataset')}."]
-    if (
-        not result.uses_numbers
-        and result.statistic != "solved"
-        and find_note(result.warnings, "gaps_last")
-    ):
+    if not result.uses_numbers and result.statistic != "solved" and result.notes_with("gaps_last"):
         return ["A tool that had no result on a dataset was ranked last there."]
     return []
 
 
 def _method(result: Leaderboard, name: str) -> str:
     options = result.options
-    if result.unit == "folds":
-        delta = ", by the delta method" if name == "log_welch" else ""
+    if result.unit == "folds" and "welch" in name:
         return (
-            f"t intervals whose variance was corrected for the overlap of the training sets"
-            f"{cite('nadeau2003')}, with a test fraction of {options.test_fraction:.3g}{delta}"
+            f"{METHODS[name]}, whose variance was corrected for the overlap of the training sets"
+            f"{cite('nadeau2003')}, with a test fraction of {options.test_fraction:.3g}"
         )
     text = METHODS[name] + (cite(_SOURCES[name]) if name in _SOURCES else "")
-    if "bootstrap" not in name:
+    if "bootstrap" not in METHODS[name] + name:
         return text
     drawn = "runs within each dataset" if result.unit == "runs" else result.unit
     return (
@@ -394,13 +424,21 @@ def _method(result: Leaderboard, name: str) -> str:
 
 
 def _intervals(result: Leaderboard) -> list[str]:
+    reasons = [f"We give {text}." for text in result.without_intervals]
     if np.isnan(result.lower).all():
-        return ["The data allowed no intervals."]
+        return reasons or ["The data allowed no intervals."]
     sample = _SAMPLES[result.unit].format(n=result.n_units)
     lines = [
         f"{sample}.",
         f"We give {result.level_text} {_method(result, result.interval_method)}.",
+        *reasons,
     ]
+    if sets := result.positions:
+        source = cite("westfall1993") if sets.name.startswith("the max") else ""
+        flips = f", with {sets.n_flips:,} flips" if sets.n_flips else ""
+        lines.append(
+            f"The possible positions are those that {sets.name}{source} leaves open{flips}."
+        )
     if not len(result.pairs.first):
         return lines
     same = result.difference_method == result.interval_method

@@ -1,5 +1,6 @@
 """The options of a leaderboard, the sample that it rests on, and the summaries of that sample."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,12 +8,12 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
+from beam import stats
 from beam._core import checks
-from beam._core.arrays import refuse_cells, round_significant
-from beam._core.errors import option
+from beam._core.arrays import refuse_cells
+from beam._core.errors import collecting, option
 from beam._core.options import About
-from beam._core.types import Floats, Ints, Names
-from beam.analysis._cautions import unit_labels
+from beam._core.types import Floats, Ints
 from beam.analysis._options import (
     DatasetGroupsOption,
     LevelOption,
@@ -20,11 +21,15 @@ from beam.analysis._options import (
     ResamplesOption,
     SeedOption,
 )
+from beam.analysis._verdicts import N_FLIPS, default_verdicts, design_for
 from beam.data._gaps import Need, treat_gaps, without_empty_datasets
-from beam.data._scaling import UNIT_SCALES
-from beam.data._table import Prepared
-from beam.stats._blocks import Blocks, centred_ranks
+from beam.data._labels import indices_of
+from beam.data._scaling import UNIT_SCALES, as_distances
+from beam.data._table import MetricTable, Prepared
+from beam.stats._blocks import Blocks
 from beam.stats._bootstrap import Design, StratifiedBootstrap
+from beam.stats._family import Family
+from beam.stats._max_t import is_testable, max_t_test
 from beam.stats._runs import NOT_APPLICABLE, NOT_RUN, OK, Runs
 from beam.stats._summaries import (
     InterquartileMean,
@@ -33,13 +38,8 @@ from beam.stats._summaries import (
     weighted_means,
     weighted_medians,
     weighted_ranks,
+    with_fitted_gaps,
 )
-
-
-def _fraction(value: object, name: str) -> float:
-    if not 0 <= (checked := checks.real(value, name)) < 1:
-        raise checks.refuse(name, "at least 0 and below 1", value)
-    return checked
 
 
 class Options(OneMetric, frozen=True, kw_only=True):
@@ -48,29 +48,31 @@ class Options(OneMetric, frozen=True, kw_only=True):
     }
 
     summary: Annotated[
-        str,
+        str | None,
         About(
-            'How the scores of a tool are summarised. "iqm" is the mean of the middle half of its '
+            "How the scores of a tool are summarised. By default, as the metric's card says: by "
+            "the mean, or by the geometric mean if the datasets have units of their own. "
+            '"iqm" is the mean of the middle half of its '
             'runs, and "solved" is the share of its runs that finished. With "elo", a `reference` '
             "tool is put at 1,000 in place of the mean.",
             among=("mean", "median", "iqm", "geometric_mean", "win_rate", "elo", "solved"),
         ),
-    ] = "mean"
+    ] = None
     over: Annotated[
-        str,
+        str | None,
         About(
             "Whether the intervals are for new datasets, or for new runs on these datasets. A "
             "table with one dataset has intervals over its runs.",
             among=("datasets", "runs"),
         ),
-    ] = "datasets"
+    ] = None
     level: LevelOption = 0.95
     missing: Annotated[
         str,
         About(
-            'What to do about a tool that has no result on a dataset. "available" uses the '
-            'datasets that each tool has, "complete" uses a block without gaps, and "worst" counts '
-            "a gap as the worst result of its dataset.",
+            'What to do about a tool that has no result on a dataset. "available" uses every '
+            'score, and adjusts for the gaps, "complete" uses a block without gaps, and "worst" '
+            "counts a gap as the worst result of its dataset.",
             among=("error", "available", "complete", "worst"),
             flags=("--on-missing",),
         ),
@@ -85,9 +87,9 @@ class Options(OneMetric, frozen=True, kw_only=True):
         float | None,
         About(
             "The share of the data in each test set, if the runs are the folds of a "
-            "cross-validation. It corrects the t interval over runs. For J runs on one dataset it "
-            "is 1/J by default; 0 declares the runs independent.",
-            check=_fraction,
+            "cross-validation. It corrects the t interval over runs. For replicates that are named "
+            "as J folds it is 1/J by default; 0 declares the runs independent.",
+            check=checks.fraction,
         ),
     ] = None
     dataset_groups: DatasetGroupsOption = None
@@ -108,6 +110,9 @@ class Sample:
     blocks: Blocks  # for a summary of ranks the outcomes, and otherwise the means of the cells
     runs: Runs
     design: Design
+    on_logs: bool  # whether gaps are fitted on the logarithms
+    ends: tuple[float, float]  # the range of the scores
+    listed: Blocks  # `blocks` in the order of the table
 
     @property
     def table(self) -> Floats:
@@ -117,31 +122,6 @@ class Sample:
     def sizes(self) -> Floats:
         """The effective number of independent units behind each tool."""
         return self.design.effective_sizes(self.blocks.present)
-
-    def take(self, tools: Ints, datasets: Ints) -> "Sample":
-        blocks, runs = self.blocks.take(tools, datasets), self.runs.take(tools, datasets)
-        return Sample(blocks, runs, self.design.take(datasets))
-
-
-def positions(names: Names, among: Names) -> Ints:
-    index = {name: i for i, name in enumerate(among)}
-    return np.array([index[name] for name in names], np.int64)
-
-
-def _source(data: Prepared, summary: str) -> tuple[Runs, Blocks]:
-    """The runs that count for this summary, and their table."""
-    metric = data.metric
-    if summary == "solved":
-        runs = metric.runs
-        unsolved = runs.failed | (data.missing_last & (runs.status != NOT_APPLICABLE))
-        runs = runs.where((runs.status == OK) | unsolved)
-        runs = replace(runs, value=(runs.status == OK) * 1.0, last=runs.last & False)
-        return runs, metric.as_blocks(runs.mean_of(runs.value), True)
-    runs = metric.directed_runs
-    if summary in BY_RANKS:
-        return runs.where(runs.observed), metric.tested
-    table = runs.means if metric.has_target else metric.values
-    return runs.scored(), metric.as_blocks(table, metric.higher_is_better)
 
 
 def _need(options: Options) -> Need:
@@ -153,10 +133,41 @@ def _need(options: Options) -> Need:
 def _cell_runs(runs: Runs, blocks: Blocks) -> Runs:
     """The runs with their replicates by name. A gap that the policy filled is one last run."""
     names = tuple(sorted(runs.replicate_names))
-    replicate = positions(runs.replicate_names, names)[runs.replicate]
+    replicate = indices_of(runs.replicate_names, names)[runs.replicate]
     filled = np.flatnonzero(blocks.present & (runs.counts == 0))
     added = Runs.of(runs.shape, filled, blocks.values.ravel()[filled], NOT_RUN, last=True)
     return Runs.joined([replace(runs, replicate=replicate, replicate_names=names), added])
+
+
+_CARD_RULES = {"arithmetic_mean": "mean", "rank": "win_rate"}
+
+
+def default_summary(metric: MetricTable) -> str:
+    """The summary that the card asks for. On one dataset, the scores need none."""
+    rule = metric.summary if metric.values.shape[1] > 1 else "arithmetic_mean"
+    return _CARD_RULES.get(rule, rule)
+
+
+def _source(data: Prepared, options: Options, on_logs: bool) -> tuple[Runs, Blocks]:
+    """The runs that count for this summary, and their table."""
+    metric = data.metric
+    if options.summary == "solved":
+        runs = metric.runs
+        unsolved = runs.failed | (data.missing_last & (runs.status != NOT_APPLICABLE))
+        runs = runs.where((runs.status == OK) | unsolved)
+        runs = replace(runs, value=(runs.status == OK) * 1.0, last=runs.last & False)
+        return runs, metric.as_blocks(runs.mean_of(runs.value), True)
+    if options.summary in BY_RANKS:
+        runs = as_distances(metric.runs, metric.card)[0]
+        return runs.where(runs.observed), metric.tested
+    runs = metric.adjusted_runs(on_logs)
+    return runs, metric.as_blocks(runs.means, metric.higher_is_better)
+
+
+def _range(metric: MetricTable, options: Options) -> tuple[float, float]:
+    """The lowest and the highest value of the summary."""
+    own = {"elo": (-math.inf, math.inf), "win_rate": (0.0, 1.0), "solved": (0.0, 1.0)}
+    return own.get(str(options.summary), metric.ends)
 
 
 def _check_numbers(sample: Sample, options: Options, metric: str) -> None:
@@ -178,81 +189,84 @@ def _check_numbers(sample: Sample, options: Options, metric: str) -> None:
             table,
             describe,
             f"A geometric mean needs positive scores{shifted}",
-            f"Give a {option('shift')} that makes every score positive, or use "
-            f"{option('summary', 'median')}.",
+            "If these runs failed, record them as failures. Otherwise give a "
+            f"{option('shift')} that makes every score positive.",
         )
 
 
 def make_sample(data: Prepared, options: Options) -> Sample:
-    scores, (runs, blocks) = data.scores, _source(data, options.summary)
-    if data.weights is not None and not data.weights.all():
-        blocks = blocks.take(np.arange(blocks.k), np.flatnonzero(data.weights))
-    blocks = without_empty_datasets(blocks, data.metric_ids[0])
+    scores, metric = data.scores, data.metric
+    logs = options.summary == "geometric_mean" or (
+        options.summary in ("median", "iqm")
+        and metric.summary == "geometric_mean"
+        and metric.is_positive
+    )
+    runs, blocks = _source(data, options, logs)
+    blocks = without_empty_datasets(data.weighted_part(blocks), metric.id)
     keep = options.reference if isinstance(options.reference, str) else None
-    blocks = treat_gaps(blocks, options.missing, _need(options), keep).canonical()[0]
-    tools = positions(blocks.tools, scores.tool_names)
-    datasets = positions(blocks.datasets, scores.dataset_names)
-    units = unit_labels(data, options.dataset_groups)
-    weights = None if data.weights is None else data.weights[datasets]
-    design = Design.of(tuple(units[d] for d in datasets), weights)
-    sample = Sample(blocks, _cell_runs(runs.take(tools, datasets), blocks), design)
+    listed = treat_gaps(blocks, options.missing, _need(options), keep)
+    blocks = listed.canonical()[0]
+    tools = indices_of(blocks.tools, scores.tool_names)
+    datasets = indices_of(blocks.datasets, scores.dataset_names)
+    runs = _cell_runs(runs.take(tools, datasets), blocks)
+    design = design_for(data, blocks.datasets, options.dataset_groups)
+    sample = Sample(blocks, runs, design, logs, _range(metric, options), listed)
     if options.summary not in BY_RANKS:
-        _check_numbers(sample, options, data.metric_ids[0])
+        _check_numbers(sample, options, metric.id)
     return sample
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary:
-    """A summary of the means of the cells. Subclasses define `of_table`."""
+    """A summary of the means of the cells, with their gaps fitted. Subclasses define `of_table`."""
 
     sample: Sample
     options: Options
-
-    # Whether the tools of a pair must be summarised again on the datasets that both have.
-    needs_same_datasets: ClassVar[bool] = True
 
     def of_table(self, table: Floats, weights: Floats) -> Floats:
         """The summary of each row of the table under each row of dataset weights."""
         raise NotImplementedError
 
+    def filled(self, weights: Floats) -> Floats:
+        """The table with the fit of score = tool + dataset in its gaps."""
+        table, shift = self.sample.table, self.options.shift
+        if not self.sample.on_logs or not self.sample.blocks.has_gaps:
+            return with_fitted_gaps(table, weights)
+        fitted = np.exp(with_fitted_gaps(np.log(table + shift), weights)) - shift
+        return np.where(np.isnan(table), fitted, table)
+
     def weighted(self, weights: Floats) -> Floats:
-        return self.of_table(self.sample.table, weights)
+        """The summaries under each row of dataset weights; NaN for a tool that is cut off."""
+        if not self.sample.blocks.has_gaps:
+            return self.of_table(self.sample.table, weights)
+        out = np.empty((len(weights), self.sample.blocks.k))
+        for found, row in zip(out, weights, strict=True):
+            table = self.filled(row)
+            linked = ~np.isnan(table[:, row > 0]).any(axis=1)
+            found[:] = np.where(linked, self.of_table(table, row[None])[0], np.nan)
+        return out
 
     @cached_property
     def estimates(self) -> Floats:
-        return self.weighted(self.sample.design.weights[None])[0]
-
-    def over_datasets(self) -> Floats:
-        """The summaries of each resample of the datasets."""
-        design, options = self.sample.design, self.options
-        return design.bootstrap(self.weighted, options.n_resamples, options.seed, self.cells)
+        return self.weighted(self.sample.design.weights[None])[0].clip(*self.sample.ends)
 
     @property
     def cells(self) -> int:
         """The number of values that one resample of the datasets takes."""
-        return self.sample.blocks.k
+        return self.sample.table.size if self.sample.blocks.has_gaps else self.sample.blocks.k
 
     def of_counts(self, bootstrap: StratifiedBootstrap) -> Callable[[Ints], Floats]:
-        """The summaries as a function of the counts of resampled runs."""
+        """The summaries of a complete table, as a function of the counts of resampled runs."""
         runs, weights = self.sample.runs, self.sample.design.weights[None]
-        sizes = np.where(runs.counts, runs.counts, np.nan)
 
         def statistic(counts: Ints) -> Floats:
-            means = bootstrap.sums(runs.value, counts) / sizes
+            means = bootstrap.sums(runs.value, counts) / bootstrap.draws
             return self.of_table(means.reshape(-1, runs.shape[1]), weights).reshape(len(means), -1)
 
         return statistic
 
-    def over_runs(self) -> Floats:
-        """The summaries of each resample of the runs within the datasets."""
-        bootstrap, options = StratifiedBootstrap(self.sample.runs), self.options
-        cells = 0 if isinstance(self, Interquartile) else self.sample.table.size
-        return bootstrap.map(self.of_counts(bootstrap), options.n_resamples, options.seed, cells)
-
 
 class Mean(Summary):
-    needs_same_datasets = False  # Differences are taken dataset by dataset.
-
     def of_table(self, table: Floats, weights: Floats) -> Floats:
         return weighted_means(table, weights)
 
@@ -274,69 +288,32 @@ class Interquartile(Summary):
     def _means(self) -> InterquartileMean:
         return InterquartileMean(self.sample.runs)
 
-    def weighted(self, weights: Floats) -> Floats:
-        return self._means.weighted(weights)
+    def of_table(self, table: Floats, weights: Floats) -> Floats:
+        runs = self.sample.runs
+        if not len(gaps := np.flatnonzero(runs.counts == 0)):
+            return self._means.weighted(weights)
+        fitted = Runs.of(runs.shape, gaps, np.nan_to_num(table.ravel()[gaps]))
+        return InterquartileMean(Runs.joined([runs, fitted])).weighted(weights)
 
     def of_counts(self, bootstrap: StratifiedBootstrap) -> Callable[[Ints], Floats]:
-        return self._means.of_counts(self.sample.design.weights, bootstrap.units)
+        return self._means.of_counts(self.sample.design.weights, bootstrap)
 
 
-class OfRanks(Summary):
-    """A summary of who beat whom on each dataset. Subclasses define `of_blocks`."""
-
-    needs_same_datasets = False  # The Bradley-Terry model adjusts for gaps.
-
-    def of_blocks(self, blocks: Blocks, weights: Floats) -> Floats:
-        raise NotImplementedError
-
+class WinRate(Summary):
     def weighted(self, weights: Floats) -> Floats:
-        return self.of_blocks(self.sample.blocks, weights)
-
-    @property
-    def cells(self) -> int:
-        return self.sample.blocks.k**2
-
-    def _merits(self, bootstrap: StratifiedBootstrap, counts: Ints) -> Floats:
-        """Tool by resample by dataset: the order by the share of last runs, then by the mean."""
-        runs, blocks = self.sample.runs, self.sample.blocks
-        values = np.where(runs.last, 0, runs.value if blocks.higher_is_better else -runs.value)
-        values = np.clip(values, -1e290, 1e290)
-        lasts = bootstrap.sums(runs.last.astype(float), counts)
-        means = round_significant(
-            bootstrap.sums(values, counts) / np.maximum(runs.counts - lasts, 1)
-        )
-        shares = lasts / np.maximum(runs.counts, 1)
-        by_mean, by_share = (
-            centred_ranks(x.swapaxes(0, 1).reshape(blocks.k, -1), 1) for x in (means, shares)
-        )
-        merits = (by_mean - 2.0 * blocks.k * by_share).reshape(blocks.k, -1, blocks.n)
-        return np.where(blocks.present[:, None], merits, np.nan)
-
-    def of_counts(self, bootstrap: StratifiedBootstrap) -> Callable[[Ints], Floats]:
-        weights, has_gaps = self.sample.design.weights[None], self.sample.blocks.has_gaps
-
-        def statistic(counts: Ints) -> Floats:
-            tables = np.ascontiguousarray(self._merits(bootstrap, counts).swapaxes(0, 1))
-            resamples = (Blocks(table, True, None, None, has_gaps, 1) for table in tables)
-            return np.concatenate([self.of_blocks(blocks, weights) for blocks in resamples])
-
-        return statistic
-
-
-class WinRate(OfRanks):
-    def of_blocks(self, blocks: Blocks, weights: Floats) -> Floats:
+        blocks = self.sample.blocks
         return (blocks.k - weighted_ranks(blocks, weights)) / (blocks.k - 1)
 
     @property
     def cells(self) -> int:
-        return super().cells if self.sample.blocks.has_gaps else self.sample.blocks.k
+        return self.sample.blocks.k ** (2 if self.sample.blocks.has_gaps else 1)
 
 
-class Elo(OfRanks):
+class Elo(Summary):
     @cached_property
     def _fit(self) -> tuple[Floats, bool]:
         strengths, unbounded = log_strengths(self.sample.blocks, self.sample.design.weights[None])
-        return strengths[0], bool(unbounded[0])
+        return strengths[0], unbounded
 
     @property
     def unbounded(self) -> bool:
@@ -345,23 +322,23 @@ class Elo(OfRanks):
 
     @cached_property
     def reference(self) -> int | None:
-        name = self.options.reference
-        return (
-            checks.position(name, self.sample.blocks.tools, "tool")
-            if isinstance(name, str)
-            else None
-        )
+        name, tools = self.options.reference, self.sample.blocks.tools
+        return checks.position(name, tools, "tool") if isinstance(name, str) else None
 
     @cached_property
     def estimates(self) -> Floats:
         return np.round(ratings(self._fit[0][None], self._fit[0], self.reference)[0], 7)
 
-    def of_blocks(self, blocks: Blocks, weights: Floats) -> Floats:
-        strengths, _ = log_strengths(blocks, weights, self._fit[0])
+    def weighted(self, weights: Floats) -> Floats:
+        strengths, _ = log_strengths(self.sample.blocks, weights, self._fit[0])
         return ratings(strengths, self._fit[0], self.reference)
 
+    @property
+    def cells(self) -> int:
+        return self.sample.blocks.k**2
 
-SUMMARIES: dict[str, type[Summary]] = {
+
+SUMMARIES: dict[str | None, type[Summary]] = {
     "mean": Mean,
     "median": Median,
     "iqm": Interquartile,
@@ -370,3 +347,20 @@ SUMMARIES: dict[str, type[Summary]] = {
     "elo": Elo,
     "solved": Mean,
 }
+
+
+def leaderboard_test(
+    data: Prepared, sample: Sample, options: Options
+) -> stats.PairwiseResult | None:
+    """The test of the pairs, if the summary is what that test is about."""
+    blocks, alpha, metric = sample.listed, round(1 - options.level, 15), data.metric
+    tested = options.summary in ("solved", "mean" if metric.is_binary else "win_rate")
+    if not tested or options.over == "runs" or blocks.n < 2 or not is_testable(blocks):
+        return None
+    design = design_for(data, blocks.datasets, options.dataset_groups)
+    with collecting():  # The positions show what too few datasets leave open.
+        if options.summary == "win_rate":
+            return default_verdicts(metric, blocks, design, alpha, options.seed)
+        return max_t_test(
+            Family("max_t", blocks, "none", alpha), design, True, N_FLIPS, options.seed
+        )

@@ -11,7 +11,7 @@ import numpy as np
 
 from beam._core import checks, foreign
 from beam._core.arrays import as_floats
-from beam._core.errors import BeamError, Note, option, warn
+from beam._core.errors import BeamError, Fact, option, warn
 from beam._core.options import About, number_or_word, per_label, split_items
 from beam._core.text import plural
 from beam._core.types import Floats, Ints, Labels, Mask, Numbers, TableSource
@@ -166,7 +166,7 @@ def _empty_cells(data: Prepared, blocks: Blocks) -> Mask:
             "cells are never proposed."
         )
         methods = f"Ranks were also predicted for {plural(count, 'cell')} that did not apply."
-        warn([Note("cells_do_not_apply", text, methods=methods, n_cells=count)])
+        warn([Fact("cells_do_not_apply", text, methods=methods, n_cells=count)])
     return ~blocks.present & ~barred
 
 
@@ -181,7 +181,7 @@ def _missing_shares(data: Prepared) -> Floats:
             "cells as they are, and they are proposed once no empty cell is left to run."
         )
         methods = f"The ranks in {cells} that lacked some replicates were taken as known."
-        warn([Note("partial_cells_kept", text, methods=methods, n_cells=count)])
+        warn([Fact("partial_cells_kept", text, methods=methods, n_cells=count)])
     return shares
 
 
@@ -211,7 +211,7 @@ def compute(data: Prepared, options: Options) -> RunPlan:
         costs = cell_costs(options.costs, blocks, runnable)
         options = msgspec.structs.replace(options, costs=recorded_costs(costs, blocks, runnable))
     posterior, draws = fit_posterior(blocks, options.level, options.n_samples, options.seed)
-    warn(posterior.warnings)
+
     needed = needed_pairs(posterior.order, options.top)
     complete = not blocks.has_gaps and not shares.any()
     certain = complete or bool(posterior.bounds.always_better[needed].all())
@@ -230,7 +230,13 @@ def compute(data: Prepared, options: Options) -> RunPlan:
         int(runnable.sum()),
         p_order,
         certain,
-        p_order >= options.level,
+        certain
+        or (
+            p_order >= options.level
+            and not shares.any()
+            and posterior.claims is not None
+            and bool(posterior.claims[needed].all())
+        ),
         prepared=data,
         options=options,
     )

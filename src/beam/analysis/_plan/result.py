@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beam._core.errors import find_note
 from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import listed, number, plural
@@ -22,15 +21,6 @@ from beam.stats._sentences import prediction
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# The warnings that weaken a verdict which rests on the model.
-_DOUBTS = {
-    "small_for_posterior": "the table is small for it",
-    "prior_links_groups": "some tools are linked by its prior alone",
-    "informative_gaps_predicted": "the gaps are not random",
-    "partial_cells_kept": "it does not allow for the missing replicates",
-    "chains_disagree": "its chains disagree",
-}
 
 
 @record
@@ -62,7 +52,8 @@ class RunPlan(Workflow):
     certain : bool
         Whether they end there however the gaps are filled. No runs are proposed then.
     settled : bool
-        Whether that is certain, or has a probability of at least `level`.
+        Whether that is certain, or has a probability of at least `level` and is confirmed for each
+        pair on the datasets that the two tools share.
     """
 
     posterior: PosteriorRanks
@@ -112,15 +103,13 @@ class RunPlan(Workflow):
             return f"{question} is settled, whatever the missing scores are: {listed(tools, 5)}."
         if not has_gaps:
             return f"{question} is not settled: the missing replicates could change it."
-        chance = (
-            f"the chance that it ends as predicted ({listed(tools, 5)}) is "
-            f"{self.posterior.chance_text(self.p_order)}"
-        )
-        if not self.settled:
-            return f"{question} is not settled: {chance}."
-        doubts = [text for code, text in _DOUBTS.items() if find_note(self.warnings, code)]
-        caveat = f" The model is in doubt here, because {listed(doubts)}." if doubts else ""
-        return f"{question} is settled if the model holds: {chance}.{caveat}"
+        if self.settled:
+            chance = self.posterior.chance_text(self.p_order)
+            return (
+                f"{question} is settled if the model holds, with a chance of {chance}: "
+                f"{listed(tools, 5)}."
+            )
+        return f"{question} is not settled."
 
     def _advice(self) -> str:
         if self.certain:
@@ -196,7 +185,7 @@ def _selection(result: RunPlan) -> list[str]:
     if result.certain:
         open_runs = has_gaps or result.n_runnable
         return [f"No further run could change {result.question}."] if open_runs else []
-    if has_gaps:
+    if result.settled:
         lines.append(
             f"The probability that {result.question} would end as predicted was "
             f"{result.posterior.chance_text(result.p_order)}."

@@ -44,18 +44,22 @@ on_pareto_front <- function(x) {
 # Returns the functions that give the ranks without one part, and without one dataset.
 check_summarised <- function(data, beam) {
   # A table of ranks that R cannot fit is taken from beam.
-  tables <- Map(function(metric, rule, kept) {
+  tables <- Map(function(metric, rule, kept, ends) {
+    if (!is.null(ends)) return(cell_means(adjusted_runs(metric, rule == "geometric_mean")))
     if (rule != "rank") return(if (is.null(metric$target)) metric$values else -metric$merit(metric$values))
     if (!is.null(kept)) return(kept_table(metric, kept))
     skip("the adjusted ranks of ", metric$id, ", ", ARBITRARY)
     NULL
-  }, data$metrics, beam$rules, beam$kept)
+  }, data$metrics, beam$rules, beam$kept, beam$fitted)
   summarise <- function(datasets) {
     w <- beam$dataset_weights[datasets]
     found <- sapply(seq_along(tables), function(j) {
       if (is.null(tables[[j]])) return(beam$matrix[, j])
       x <- tables[[j]][, datasets, drop = FALSE]
-      if (beam$rules[j] == "rank") weighted_mean_ranks(x, w) else summarise_weighted(x, beam$rules[j], w)
+      if (beam$rules[j] == "rank") return(weighted_mean_ranks(x, w))
+      if (is.null(ends <- beam$fitted[[j]])) return(summarise_weighted(x, beam$rules[j], w))
+      filled <- with_fitted_gaps(x, w, beam$rules[j] == "geometric_mean")
+      pmin(pmax(summarise_weighted(filled, beam$rules[j], w), ends[1]), ends[2])
     })
     matrix(found, nrow(data$values), dimnames = dimnames(data$values)[c(1, 3)])
   }

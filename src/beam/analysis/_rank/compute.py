@@ -1,16 +1,19 @@
 """`rank`: which tool is best over several metrics."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from beam import mcda
 from beam._core import limits
-from beam._core.errors import BeamError, Note, collecting, option, warn
+from beam._core.errors import BeamError, Fact, Note, collecting, option, warn
 from beam._core.text import listed, number, plural
-from beam._core.types import Floats, Labels, Mask, Names, Numbers, PerLabel
-from beam.analysis._cautions import broken_ties, thin_leaders, unit_labels
+from beam._core.types import Floats, Labels, Names, Numbers, PerLabel
+from beam.analysis._cautions import broken_ties, thin_leaders
 from beam.analysis._options import (
     CardsLike,
     DatasetWeights,
@@ -22,6 +25,7 @@ from beam.analysis._options import (
 )
 from beam.analysis._rank.options import (
     Options,
+    adjusted,
     ranking_recipe,
     recorded_options,
     summarising,
@@ -32,17 +36,14 @@ from beam.analysis._rank.sensitivity import analyse as analyse_sensitivity
 from beam.analysis._rank.sensitivity import bootstrap
 from beam.analysis._runner import analyse
 from beam.analysis._survey import Proposal, Survey
+from beam.analysis._verdicts import design_for
 from beam.data._labels import NO_DATASET
-from beam.data._prepare import warn_if_units_decide, warn_of_numbers
+from beam.data._prepare import warn_if_units_decide
 from beam.data._table import Prepared
 from beam.mcda._pipeline import PerDataset, Pipeline, Summarised
 from beam.mcda._recipe import Recipe
-from beam.mcda._reduce import summarise, summarise_weighted
 from beam.mcda._reduction import Reduction
 from beam.mcda._run import pareto_front
-from beam.stats import adjusted_ranks
-from beam.stats._blocks import Blocks, describe_groups
-from beam.stats._bootstrap import Design
 from beam.stats._ties import competition_ranks, fewer_failures_first, merge_noise
 
 if TYPE_CHECKING:
@@ -127,12 +128,12 @@ def _absent_tools(pipeline: PerDataset) -> list[Note]:
         f"In {plural(count, 'case')}, a tool had no score at all on a dataset "
         f"({listed(tools, 5)}). {_ACROSS.get(recipe.missing, around)}"
     )
-    return [Note("dataset_gaps", text, methods=text, tools=tools, n_gaps=count)]
+    return [Fact("dataset_gaps", text, methods=text, tools=tools, n_gaps=count)]
 
 
 def per_dataset_gaps(pipeline: PerDataset) -> list[Note]:
     """Notes on the metrics, the scores and the tools that some datasets lack."""
-    recipe, notes = pipeline.recipe, []
+    recipe, notes = pipeline.recipe, list[Note]()
     unused = np.asarray(np.isnan(pipeline.tensor).all(axis=0))
     if unused.any():
         metrics = [recipe.metrics[j] for j in np.flatnonzero(unused.any(axis=0))]
@@ -141,7 +142,7 @@ def per_dataset_gaps(pipeline: PerDataset) -> list[Note]:
             f"metric ({listed(metrics, 5)}). Such a metric was left out there, and the weights "
             "were rescaled over the others."
         )
-        notes.append(Note("metrics_left_out", text, methods=text, metrics=metrics))
+        notes.append(Fact("metrics_left_out", text, methods=text, metrics=metrics))
     if count := sum(int(np.isnan(ranking.matrix).sum()) for ranking in pipeline.rankings):
         text = (
             f"In {plural(count, 'case')}, a tool lacked a metric that other tools had on the same "
@@ -151,108 +152,59 @@ def per_dataset_gaps(pipeline: PerDataset) -> list[Note]:
     return notes + _absent_tools(pipeline)
 
 
-_MOST_TOOLS = 1000
-_MOST_PAIRS = 2000
-
-
-def _summaries(table: Floats, rule: str, weights: Floats | None, shared: Mask) -> Floats:
-    if weights is None:
-        return summarise(table, rule)
-    return summarise_weighted(table, rule, weights[None, shared])[0]
-
-
-def _reversals(
-    blocks: Blocks, summary: Floats, rule: str, weights: Floats | None
-) -> list[tuple[int, int, int]]:
-    """(i, j, shared datasets) where only the gaps put i ahead of j, the starkest first.
-
-    Adjusted ranks must put j ahead by a margin, and so must the same summary on the datasets that
-    both have. Without that, a difference between means and ranks would be blamed on the gaps.
-    """
-    with collecting():
-        ranks = adjusted_ranks(blocks)
-    sign = 1 if blocks.higher_is_better else -1
-    behind = np.subtract.outer(ranks, ranks)
-    uneven = blocks.shared < np.maximum.outer(blocks.shared.diagonal(), blocks.shared.diagonal())
-    margin = min(0.5, 0.1 * (blocks.k - 1))
-    pairs = np.argwhere(
-        uneven & np.greater.outer(sign * summary, sign * summary) & (behind >= margin)
-    )
-    found = []
-    for i, j in pairs[np.argsort(-behind[tuple(pairs.T)], kind="stable")[:_MOST_PAIRS]].tolist():
-        shared = blocks.present[i] & blocks.present[j]
-        both = blocks.values[[i, j]][:, shared]
-        if not both.size:
-            found.append((i, j, 0))
-        elif sign * np.diff(_summaries(both, rule, weights, shared))[0] > 0:
-            found.append((i, j, both.shape[1]))
-    return found
-
-
-def _distortion(blocks: Blocks, found: list[tuple[int, int, int]], metric: str, rule: str) -> Note:
-    i, j, shared = found[0]
-    a, b = blocks.tools[i], blocks.tools[j]
-    evidence = (
-        f"{b} wins where both ran ({plural(shared, 'dataset')})"
-        if shared
-        else f"{b} does better against the other tools"
-    )
-    others = f" It also reverses {plural(len(found) - 1, 'other pair')}." if found[1:] else ""
-    return Note(
-        "uneven_coverage",
-        f"Uneven coverage distorts {metric}: its {rule.replace('_', ' ')} over the available "
-        f"datasets puts {a} ahead of {b}, but {evidence}.{others} "
-        f"{option('across_datasets', 'rank')} adjusts for this.",
-        methods=f"For {metric}, the order of some tools differed from that on the datasets that "
-        "they shared.",
-        subject=metric,
-        pair=[a, b],
-        pairs=[[blocks.tools[i], blocks.tools[j]] for i, j, _ in found],
-    )
-
-
-def coverage_warnings(reduction: Reduction, matrix: Floats) -> list[Note]:
-    notes = []
-    for m, (metric, rule) in enumerate(zip(reduction.metrics, reduction.rules, strict=True)):
-        blocks, rows = reduction.blocks(m)
-        if rule == "rank" or (blocks.present == blocks.present[:1]).all():
-            continue
-        if blocks.k > _MOST_TOOLS:
-            text = f"There are too many tools to check whether uneven coverage distorts {metric}."
-            notes.append(Note("coverage_unchecked", text, subject=metric))
-        elif len(blocks.components) > 1:
-            text = (
-                f"For {metric}, these groups of tools share no dataset, so their summaries cannot "
-                f"be compared fairly: {describe_groups(blocks.components, blocks.tools)}."
-            )
-            methods = f"For {metric}, some groups of tools had no dataset in common."
-            notes.append(Note("no_shared_datasets", text, methods=methods, subject=metric))
-        elif found := _reversals(blocks, matrix[rows, m], rule, reduction.weights):
-            notes.append(_distortion(blocks, found, metric, rule))
-    return notes
-
-
-def _summarised(data: Prepared, recipe: Recipe, rules: list[str]) -> tuple[Pipeline, Reduction]:
-    reduction, recipe = summarising(data, recipe, rules)
+def _summarised(
+    data: Prepared, recipe: Recipe, rules: list[str], options: Options
+) -> tuple[Pipeline, Reduction]:
+    for metric, rule in zip(data.metrics, rules, strict=True):
+        metric.require_summary(rule, option("across_datasets", "rank"))
+        if rule == "arithmetic_mean" != metric.summary:
+            warn_if_units_decide(metric, "The mean")
+    by_ranks = [
+        x.id
+        for x, rule in zip(data.metrics, rules, strict=True)
+        if rule == "rank" and not x.has_summary(x.summary)
+    ]
+    if by_ranks:
+        text = (
+            f"As the failed runs have no number to average, ranks were used for {listed(by_ranks)}."
+        )
+        warn([Fact("summarised_by_ranks", text, methods=text)])
+    reduction, recipe = summarising(data, recipe, rules, options)
     pipeline = Summarised(recipe, reduction.matrix(), reduction)
-    warn([*pipeline.result.warnings, *coverage_warnings(reduction, pipeline.matrix)])
-    warn(extreme_scores(pipeline.result, reduction))
-    for j, rule in enumerate(rules):
-        if rule != "rank":
-            warn_of_numbers(data, j)
-        if rule == "arithmetic_mean":
-            warn_if_units_decide(data, j, "mean")
+    warn([*pipeline.result.warnings, *extreme_scores(pipeline.result, reduction)])
     return pipeline, reduction
 
 
 def _within_datasets(
-    data: Prepared, recipe: Recipe, rules: list[str]
+    data: Prepared, recipe: Recipe, rules: list[str], options: Options
 ) -> tuple[Pipeline, Reduction]:
     pipeline = within_datasets(data, recipe, rules[0])
     warn([*pipeline.result.warnings, *per_dataset_gaps(pipeline)])
-    for j in range(len(recipe.metrics)):
-        warn_of_numbers(data, j)
     return pipeline, pipeline.reduction(pipeline.composites)
+
+
+def _leaders_if_adjusted(data: Prepared, pipeline: Pipeline, reduction: Reduction) -> Names | None:
+    """Who is first once the gaps are fitted, if that differs. Unlinked tools leave nobody."""
+    gaps = np.isnan(reduction.tensor)
+    uneven = (gaps & ~gaps.all(axis=0) & ~gaps.all(axis=1, keepdims=True)).any(axis=(0, 1))
+    recipe, within = pipeline.recipe, isinstance(pipeline, PerDataset)
+    acts = np.logical_or(
+        uneven, [False] if within else [x.runs.lacking.any() for x in data.metrics]
+    )
+    metrics = {j for j in np.flatnonzero(acts).tolist() if reduction.rules[j] != "rank"}
+    if not metrics - set(reduction.fitted):
+        return None
+    try:
+        with collecting():
+            if within:
+                composite = replace(reduction, fitted={0: (-math.inf, math.inf)}).matrix()[:, 0]
+                ranks = recipe.break_ties(competition_ranks(composite))
+            else:
+                ranks = Summarised(recipe, adjusted(data, reduction, metrics).matrix()).result.ranks
+    except BeamError:
+        return ()
+    same = ((ranks == 1) == (pipeline.result.ranks == 1)).all()
+    return None if same else tuple(sorted(compress(recipe.tools, ranks == 1)))
 
 
 def _pareto(result: mcda.Result) -> Names | None:
@@ -273,7 +225,7 @@ def compute(data: Prepared, options: Options) -> RunResult:
         raise BeamError(f"{option('choice_grid')} is a sensitivity analysis, so leave those on.")
     recipe, rules = ranking_recipe(data, options)
     pipeline, reduction = (_within_datasets if options.per_dataset else _summarised)(
-        data, recipe, rules
+        data, recipe, rules, options
     )
     result, scored = pipeline.result, ~np.isnan(data.values)
     ran = scored.sum(axis=2) > 0
@@ -284,16 +236,17 @@ def compute(data: Prepared, options: Options) -> RunResult:
         settings = options.n_samples, options.seed, options.choice_grid
         sensitivity = analyse_sensitivity(pipeline, reduction, *settings)
     if options.intervals:
-        design = Design.of(unit_labels(data, options.dataset_groups), data.weights)
+        design = design_for(data, data.scores.dataset_names, options.dataset_groups)
         intervals = bootstrap(pipeline, design, ran, options)
     if isinstance(pipeline, PerDataset):
         composites = _frame(pipeline.composites, recipe.tools, pipeline.datasets)
+    rivals = _leaders_if_adjusted(data, pipeline, reduction)
     return RunResult(
         recipe.tools,
         recipe.metrics,
         result.matrix,
         result,
-        result.leaders[0],
+        result.leaders[0] if rivals is None else None,
         scored.sum(axis=1),
         sensitivity,
         group_scores=_frame(result.parts, recipe.tools, recipe.part_names)
@@ -302,9 +255,10 @@ def compute(data: Prepared, options: Options) -> RunResult:
         dataset_composites=composites,
         pareto=_pareto(result),
         intervals=intervals,
+        adjusted_leaders=rivals,
         reduction=reduction,
         prepared=data,
-        options=recorded_options(options, recipe, rules),
+        options=recorded_options(options, recipe, reduction),
         manifest={"weights": dict(zip(recipe.metrics, result.weights.tolist(), strict=True))},
     )
 
@@ -368,7 +322,11 @@ def rank(
     `per_dataset`, these steps are taken within each dataset, and the composite scores are
     summarised last. The two together give the ranking of scIB [1]_.
 
-    The intervals are expanded percentile intervals [2]_ from a bootstrap of the datasets.
+    Each summary rests on the datasets that the tool has. No winner is named if it would be another
+    one under ``across_datasets="adjusted"``, which allows for where each tool ran.
+
+    An interval holds both the expanded percentile interval [2]_ from a bootstrap of the datasets,
+    and the jackknife t interval.
 
     References
     ----------
@@ -405,12 +363,10 @@ def proposals(survey: Survey) -> list[Proposal]:
         return []
     chosen: dict[str, Any] = {"metrics": [data.metric_ids[j] for j in kept], "weights": "equal"}
     reason = "One ranking over all metrics. Equal weights are only a start: give your own."
-    uneven = (scored.any(axis=1) & ~scored.all(axis=1)).any() or data.has_failures
-    if scored.shape[1] > 1 and (
-        uneven or any(data.metrics[j].card.comparable is False for j in kept)
-    ):
+    if (scored.any(axis=1) & ~scored.all(axis=1)).any():
+        chosen["across_datasets"] = "adjusted"
+    if any(data.metrics[j].has_zeros for j in kept):
         chosen["across_datasets"] = "rank"
-        reason += " Ranks keep hard or large datasets from deciding the summaries."
     if not scored[:, :, kept].any(axis=1).all():
         chosen["missing"] = survey.missing
     if survey.missing == "available" and not (has := scored.any(axis=(1, 2))).all():

@@ -1,7 +1,8 @@
 """The options of `rank`, and how they become the steps of a ranking."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, ClassVar
 
 import msgspec
@@ -24,7 +25,7 @@ from beam.analysis._options import (
 )
 from beam.cards import Card, Registry
 from beam.cards._registry import by_metric, find_metric
-from beam.data._table import Prepared
+from beam.data._table import MetricTable, Prepared
 from beam.mcda._normalize import Criterion, spread_bounds
 from beam.mcda._pipeline import PerDataset
 from beam.mcda._recipe import Groups, Recipe, make_recipe
@@ -126,8 +127,9 @@ class Options(ManyMetrics, frozen=True, kw_only=True):
         _Words,
         About(
             "How each metric is summarised over the datasets, for all metrics or for each. "
-            '"card" is the rule of the metric\'s card, and "rank" gives adjusted mean ranks.',
-            words=("card", "rank", *RULES),
+            '"card" is the rule of the metric\'s card, "adjusted" is that rule after the gaps have '
+            'been fitted, and "rank" gives adjusted mean ranks.',
+            words=("card", "adjusted", "rank", *RULES),
             metavar="RULE",
         ),
     ] = "card"
@@ -294,6 +296,22 @@ def _failed_shares(data: Prepared, ranked: list[bool]) -> dict[str, float] | Non
     return dict(zip(data.scores.tool_names, (last / np.maximum(observed, 1)).tolist(), strict=True))
 
 
+def _per_metric(data: Prepared, options: Options, name: str, default: Any = None) -> list[Any]:
+    given = by_metric(getattr(options, name), data.metric_ids, Registry(options.cards))
+    value = spread_bounds(given, len(data.metrics)) if name == "bounds" else given
+    return checks.per_label(value, data.metric_ids, name, default=default)
+
+
+def _rule(metric: MetricTable, asked: str) -> str:
+    """Ranks take the place of a card's summary that the failures leave undefined."""
+    if checks.choice(asked, ("card", "adjusted", "rank", *RULES), "across_datasets") in (
+        *RULES,
+        "rank",
+    ):
+        return asked
+    return metric.summary if metric.has_summary(metric.summary) else "rank"
+
+
 def ranking_recipe(data: Prepared, options: Options) -> tuple[Recipe, list[str]]:
     """The checked choices, and the rule that summarises each metric over the datasets.
 
@@ -302,19 +320,11 @@ def ranking_recipe(data: Prepared, options: Options) -> tuple[Recipe, list[str]]
     ids, registry = data.metric_ids, Registry(options.cards)
     cards = [data.metrics[j].card for j in range(len(ids))]
 
-    def each(name: str, default: Any = None) -> list[Any]:
-        given = by_metric(getattr(options, name), ids, registry)
-        value = spread_bounds(given, len(ids)) if name == "bounds" else given
-        return checks.per_label(value, ids, name, default=default)
-
+    each = partial(_per_metric, data, options)
     if options.per_dataset:
         rules, ranked = [_combining_rule(options.across_datasets)], [False] * len(ids)
     else:
-        known = ("card", "rank", *RULES)
-        rules = [
-            checks.choice(rule, known, "across_datasets").replace("card", card.across_datasets)
-            for card, rule in zip(cards, each("across_datasets", "card"), strict=True)
-        ]
+        rules = list(map(_rule, data.metrics, each("across_datasets", "card")))
         ranked = [rule == "rank" for rule in rules]
     if options.metric_groups:
         groups, weights = group_metrics(options.metric_groups, options.weights, ids, registry)
@@ -345,11 +355,15 @@ def within_datasets(data: Prepared, recipe: Recipe, rule: str) -> PerDataset:
     )
 
 
-def summarising(data: Prepared, recipe: Recipe, rules: list[str]) -> tuple[Reduction, Recipe]:
+def summarising(
+    data: Prepared, recipe: Recipe, rules: list[str], options: Options
+) -> tuple[Reduction, Recipe]:
     """The step from the prepared scores to a matrix, and the recipe restated for that matrix."""
     reduction, recipe = make_reduction(data.values, data.scores.dataset_names, recipe, rules)
     outcomes = None if data.all_finished else tuple(metric.ranked for metric in data.metrics)
-    return replace(reduction, weights=_dataset_weights(data), outcomes=outcomes), recipe
+    reduction = replace(reduction, weights=_dataset_weights(data), outcomes=outcomes)
+    asked = _per_metric(data, options, "across_datasets")
+    return adjusted(data, reduction, (j for j, x in enumerate(asked) if x == "adjusted")), recipe
 
 
 def _given_weights(recipe: Recipe) -> dict[str, float]:
@@ -360,7 +374,7 @@ def _given_weights(recipe: Recipe) -> dict[str, float]:
     return {metric: weight for metric, weight in within if weight != 1} | weights
 
 
-def recorded_options(options: Options, recipe: Recipe, rules: list[str]) -> Options:
+def recorded_options(options: Options, recipe: Recipe, reduction: Reduction) -> Options:
     """The choices in a recipe, as options that would make it again."""
 
     def per_metric(values: Any) -> dict[str, Any]:
@@ -370,6 +384,7 @@ def recorded_options(options: Options, recipe: Recipe, rules: list[str]) -> Opti
             if v not in (None, (None, None))
         }
 
+    rules = ["adjusted" if j in reduction.fitted else x for j, x in enumerate(reduction.rules)]
     given = recipe.given_weights is not None and recipe.comparisons is None
     fields = {
         "weights": _given_weights(recipe) if given else recipe.weighting,
@@ -385,3 +400,14 @@ def recorded_options(options: Options, recipe: Recipe, rules: list[str]) -> Opti
         "targets": per_metric(c.target for c in recipe.criteria),
     }
     return msgspec.structs.replace(options, **fields)
+
+
+def adjusted(data: Prepared, reduction: Reduction, metrics: Iterable[int]) -> Reduction:
+    """The reduction that fits the gaps and the missing replicates of these metrics."""
+    tensor, fitted = reduction.tensor.copy(), {}
+    for j in (j for j in metrics if reduction.rules[j] != "rank"):
+        tensor[:, :, j] = (
+            data.metrics[j].adjusted_runs(reduction.rules[j] == "geometric_mean").means
+        )
+        fitted[j] = data.metrics[j].ends
+    return replace(reduction, tensor=tensor, fitted=fitted)

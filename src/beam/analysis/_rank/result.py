@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -9,13 +10,15 @@ import numpy as np
 from beam import mcda
 from beam._core.codec import decode
 from beam._core.document import WeightedSum
+from beam._core.errors import option
 from beam._core.result import describe, record, source
 from beam._core.table import Table, verbatim
 from beam._core.text import cite, listed, plural
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._cautions import headline_caveats, unit_labels, unit_noun
+from beam.analysis._cautions import headline_caveats, unit_noun
 from beam.analysis._rank.options import ranking_recipe, summarising, within_datasets
-from beam.analysis._rank.sensitivity import Intervals, Sensitivity
+from beam.analysis._rank.sensitivity import FEWEST_UNITS, Intervals, Sensitivity
+from beam.analysis._verdicts import design_for
 from beam.data._options import Preparation
 from beam.data._table import Prepared
 from beam.data._wording import data_facts, data_sentences
@@ -34,7 +37,6 @@ from beam.r._checks import (
 )
 from beam.r._source import Check, Items
 from beam.stats import _sentences as stats_text
-from beam.stats._bootstrap import Design
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,8 +68,9 @@ class RunResult(Workflow):
         `per_dataset`, it holds the means of the normalized scores.
     result : beam.mcda.Result
         The normalized scores, the weights, the composite scores and the ranks.
-    top_tool : str
-        The tool that ranks first. Among tied tools, it is the first in the alphabet.
+    top_tool : str or None
+        The tool that ranks first. Among tied tools, it is the first in the alphabet. It is None if
+        the gaps decide who is first.
     coverage : ndarray of shape (n_tools, n_metrics)
         The number of datasets behind each summary.
     sensitivity : Sensitivity or None
@@ -84,13 +87,15 @@ class RunResult(Workflow):
     intervals : Intervals or None
         If they were asked for: the arrays `lower` and `upper` for the composite scores, `best_rank`
         and `worst_rank` for the ranks, and `share_first`, the share of resamples in first place.
+    adjusted_leaders : tuple of str or None
+        If the gaps decide who is first, the tools that are first once the gaps are fitted.
     """
 
     tool_names: Names
     metric_ids: Names
     matrix: Floats
     result: mcda.Result
-    top_tool: str
+    top_tool: str | None
     coverage: Ints
     sensitivity: Sensitivity | None
     group_scores: "pd.DataFrame | None"
@@ -98,6 +103,7 @@ class RunResult(Workflow):
     pareto: Names | None
     intervals: Intervals | None
     reduction: Reduction = source()  # of the composites, if the ranking is within each dataset
+    adjusted_leaders: Names | None = None
 
     kind = "rank"
 
@@ -142,16 +148,41 @@ class RunResult(Workflow):
             )
         return lines
 
-    def findings(self) -> list[str]:
-        lines = self.result.findings()
-        lines[0] += headline_caveats(self.warnings)
-        if ends := self.intervals:
-            first = [self.tool_names[i] for i in self.result.order if ends.best_rank[i] == 1]
-            lines.append(
-                f"The {100 * ends.level:g}% bootstrap interval of the rank includes first place "
-                f"for {listed(first)}."
+    def no_winner_text(self) -> str:
+        """Why no winner is named, and the choice to make."""
+        if not self.adjusted_leaders:
+            return (
+                "No winner is named, because some tools share no dataset with the others. Rank "
+                f"each group by itself, with {option('drop_tools')}."
             )
-        lines += self.sensitivity.findings() if self.sensitivity else []
+        return (
+            f"No winner is named, because the gaps decide it: {listed(self.result.leaders)} on the "
+            f"datasets that each tool has, but {listed(self.adjusted_leaders)} once the gaps are "
+            "allowed for."
+        )
+
+    def _headline(self) -> list[str]:
+        lines = self.result.findings()
+        if self.top_tool is not None:
+            return [lines[0] + headline_caveats(self), *lines[1:]]
+        way = option("across_datasets", "rank" if self.per_dataset else "adjusted")
+        advice = f" Choose {way}, or complete the table." if self.adjusted_leaders else ""
+        return [self.no_winner_text() + advice, *lines[1:]]
+
+    def findings(self) -> list[str]:
+        lines = self._headline()
+        if (ends := self.intervals) and np.isnan(ends.lower).any():
+            lacking = (
+                "the composites"
+                if np.isnan(ends.lower).all()
+                else listed(compress(self.tool_names, np.isnan(ends.lower)), 5)
+            )
+            lines.append(
+                f"There is no interval for {lacking}: that takes {FEWEST_UNITS} datasets, and a "
+                "score that varies with them."
+            )
+        if self.sensitivity and self.top_tool is not None:
+            lines += self.sensitivity.findings()
         return [*lines, HIDDEN_RESULTS] if self.adjusted else lines
 
     def figures(self) -> list[str]:
@@ -193,7 +224,7 @@ class RunResult(Workflow):
             composites = np.array(list(data["dataset_composites"]["columns"].values()), float).T
             reduction = within_datasets(prepared, recipe, rules[0]).reduction(composites)
         else:
-            reduction, recipe = summarising(prepared, recipe, rules)
+            reduction, recipe = summarising(prepared, recipe, rules, options)
         sources = sources | {Recipe: recipe, Floats: decode(data["matrix"], Floats, {})}
         base = decode(stored, Combined if options.per_dataset else mcda.Result, sources)
         sources |= {mcda.Result: base, Reduction: reduction}
@@ -210,6 +241,7 @@ def _summarised_values(result: RunResult) -> dict[str, Any]:
     return {
         "kept": Items(kept_for_ranks(metric) if fits else None for metric, fits in metrics),
         "matrix": result.matrix,
+        "fitted": Items(reduction.fitted.get(j) for j in range(len(reduction.rules))),
         "signed": bool((reduction.tensor < 0).any()),
         "on_front": None if result.pareto is None else np.isin(result.tool_names, result.pareto),
         "weighted_parts": run.parts[:, run.part_weights > 0],
@@ -309,7 +341,9 @@ def _weights_table(result: "RunResult") -> list[Table]:
         result.prepared.metrics[j].card.polarity for j in range(len(run.metric_ids))
     ]
     if len(result.scores.dataset_names) > 1 and not result.per_dataset:
-        columns = {"metric": run.metric_ids, "across_datasets": result.reduction.rules} | columns
+        fitted, rules = result.reduction.fitted, enumerate(result.reduction.rules)
+        names = [f"adjusted {rule}" if j in fitted else rule for j, rule in rules]
+        columns = {"metric": run.metric_ids, "across_datasets": names} | columns
     influence = result.sensitivity.influence if result.sensitivity else None
     moved = {} if influence is None else {"influence": influence}
     if not run.groups:
@@ -353,11 +387,15 @@ def _summary_sentences(result: RunResult) -> list[str]:
     lines, reduction = [], result.reduction
     if len(reduction.datasets) > 1 or "rank" in reduction.rules:
         rules = mcda_text.per_metric((_RULES[rule] for rule in reduction.rules), result.metric_ids)
-        which = "the datasets on which it had a score" if result.n_partial else "the datasets"
+        own = result.n_partial and not reduction.fitted
+        which = "the datasets on which it had a score" if own else "the datasets"
         lines.append(f"Each tool's scores were summarised over {which} by {rules}.")
     lines += _adjusted(result)
-    if result.n_partial and result.uses_numbers:
-        lines.append("Such summaries favour a tool that lacks the harder datasets.")
+    if reduction.fitted and (result.n_partial or result.prepared.lacking_runs.any()):
+        names = listed(result.metric_ids[j] for j in reduction.fitted)
+        lines.append(
+            f"Missing scores of {names} were first fitted by least squares as tool + dataset."
+        )
     return lines + mcda_text.steps(result.result)
 
 
@@ -388,15 +426,14 @@ def _pareto_sentences(result: RunResult) -> list[str]:
 def _interval_sentences(result: RunResult) -> list[str]:
     if not (ends := result.intervals):
         return []
-    i, data = result.result.order[0], result.prepared
-    units = unit_noun(Design.of(unit_labels(data, result.options.dataset_groups), data.weights))
+    data = result.prepared
+    units = unit_noun(design_for(data, data.scores.dataset_names, result.options.dataset_groups))
+    jackknife = "" if data.failures_first else ", widened to hold the jackknife t intervals,"
     return [
         f"The ranking was repeated on {ends.n_resamples:,} bootstrap resamples of the "
-        f"{ends.n_units:,} {units} (seed {result.options.seed}), which gave expanded percentile "
-        f"intervals{cite('hesterberg2015')} for each tool separately.",
-        f"For {result.top_tool}, the {100 * ends.level:g}% interval was {ends.lower[i]:.3f} to "
-        f"{ends.upper[i]:.3f} for the composite score, and {ends.best_rank[i]} to "
-        f"{ends.worst_rank[i]} for the rank.",
+        f"{ends.n_units:,} {units} (seed {result.options.seed}), which gave {100 * ends.level:g}% "
+        f"expanded percentile intervals{cite('hesterberg2015')}{jackknife} for each tool "
+        "separately."
     ]
 
 
@@ -408,10 +445,18 @@ def _(result: RunResult) -> list[str]:
     return [
         *lines,
         *(_per_dataset_sentences if result.per_dataset else _summary_sentences)(result),
-        *mcda_text.outcome(result.result),
+        *(
+            [result.no_winner_text()]
+            if result.top_tool is None
+            else mcda_text.outcome(result.result)
+        ),
         *_pareto_sentences(result),
         *_interval_sentences(result),
-        *(_sensitivity_sentences(result.sensitivity) if result.sensitivity else []),
+        *(
+            _sensitivity_sentences(result.sensitivity)
+            if result.sensitivity and result.top_tool
+            else []
+        ),
     ]
 
 

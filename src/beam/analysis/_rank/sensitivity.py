@@ -14,15 +14,17 @@ from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed, percent
 from beam._core.types import Floats, Ints, Mask, Names
-from beam.analysis._cautions import absent_tools, few_resamples, few_units
+from beam.analysis._cautions import absent_tools, few_resamples
 from beam.analysis._rank.options import Options
 from beam.mcda._pipeline import PerDataset, Pipeline, cells_per_draw
+from beam.mcda._recipe import AGGREGATIONS
 from beam.mcda._reduction import Reduction
 from beam.mcda._smaa import sample_weights
 from beam.mcda._variations import vary_choices, vary_datasets, vary_metrics
 from beam.stats import spearman
 from beam.stats._bootstrap import Design, expanded_tail, percentiles
-from beam.stats._ties import competition_ranks
+from beam.stats._mean_intervals import student
+from beam.stats._ties import TIE, competition_ranks
 
 _T = TypeVar("_T")
 # The cells that an analysis may work through by default, which takes a few seconds.
@@ -205,8 +207,7 @@ def analyse(
 
 
 # With fewer datasets, a 95% interval covered less than 92% of the time in some simulation.
-FEWEST_UNITS = 100
-FEWEST_UNITS_PER_DATASET = 20
+FEWEST_UNITS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -216,9 +217,9 @@ class Intervals:
     Attributes
     ----------
     lower, upper : ndarray of shape (n_tools,)
-        The ends of the interval for the composite score.
+        The ends of the interval for the composite score, or NaN if none can be given.
     best_rank, worst_rank : ndarray of shape (n_tools,)
-        The ends of the interval for the rank.
+        The range of the rank over the same share of the resamples. It describes stability.
     share_first : ndarray of shape (n_tools,)
         The share of the resamples in which the tool ranks first. It describes stability, and is not
         the probability that the tool is the best.
@@ -261,12 +262,20 @@ def bootstrap(pipeline: Pipeline, design: Design, scored: Mask, options: Options
         # Most of this work holds Python's lock, so threads would only slow it.
         composites = design.bootstrap(pipeline.resampled, draws, options.seed, cells, n_threads=1)
     tail = expanded_tail(level, design.effective_sizes(np.ones_like(scored)))
+    own = design.effective_sizes(scored)
+    with collecting():
+        wide = student(base.composite, *design.jackknife(pipeline.resampled), own, level)
     lower, upper = percentiles(composites, tail)
+    lower, upper = np.minimum(lower, wide.lower), np.maximum(upper, wide.upper)
+    if (
+        np.nanmin(composites) >= (lowest := AGGREGATIONS[base.method].lowest)
+        and np.nanmax(composites) <= 1
+    ):
+        lower, upper = lower.clip(lowest), upper.clip(max=0 if base.method == "vikor" else 1)
+    lower, upper = np.where((own >= FEWEST_UNITS) & (upper - lower > TIE), [lower, upper], np.nan)
     ranks = _to_ranks(composites, base)
     best, worst = percentiles(ranks, tail)
-    own = design.effective_sizes(scored)
-    fewest = FEWEST_UNITS_PER_DATASET if options.per_dataset else FEWEST_UNITS
-    warn(few_units(own[own > 0].min(), fewest, design) + few_resamples(draws, level))
+    warn(few_resamples(draws, level))
     warn(absent_tools(np.isnan(ranks), base.tool_names))
     return Intervals(
         lower,

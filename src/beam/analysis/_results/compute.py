@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import IncompleteMatrixError, Note, collecting, warn
+from beam._core.errors import Fact, IncompleteMatrixError, collecting, warn
 from beam._core.options import About
 from beam._core.table import Table
 from beam._core.types import Labels
@@ -67,7 +67,7 @@ def compute(data: Prepared, options: Options) -> ResultsTable:
     ranks, part = mean_ranks(cells, options.missing)
     if cells.blocks.has_gaps:
         text = "A tool cannot win where it has no score, so wins favour tools with fewer gaps."
-        warn([Note("wins_with_gaps", text, methods=text)])
+        warn([Fact("wins_with_gaps", text, methods=text)])
     return ResultsTable(
         metric=cells.metric,
         tool_names=cells.tools,

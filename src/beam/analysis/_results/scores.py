@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from beam import stats
-from beam._core.errors import IncompleteMatrixError, Note, collecting, warn
+from beam._core.errors import Fact, IncompleteMatrixError, Note, collecting, warn
 from beam._core.table import Score
 from beam._core.text import listed
 from beam._core.types import Floats, Ints, Mask, Names
@@ -110,7 +110,9 @@ class ShownScores:
         """Whether a tool is best on a dataset, alone or tied. That takes a score and a rival."""
         blocks = self.blocks
         ranks = np.where(blocks.present, blocks.doubled, np.inf)
-        return (ranks == ranks.min(axis=0)) & (self.n_scored > 0) & (blocks.sizes > 1)
+        # A running time of 0 is a failure, or a time that was too short to measure.
+        measured = ~(self.means == 0).any(axis=0) if self.table.card.is_time else True
+        return (ranks == ranks.min(axis=0)) & (self.n_scored > 0) & (blocks.sizes > 1) & measured
 
     def direction_text(self) -> str:
         if self.table.has_target:
@@ -157,7 +159,7 @@ def mean_ranks(cells: ShownScores, missing: str) -> tuple[Floats, Blocks | None]
     if unranked := [name for name in cells.tools if name not in part.tools]:
         names = listed(unranked, 4)
         text = f"For lack of scores, there is no mean rank by {cells.metric} for {names}."
-        warn([Note("unranked_tools", text, methods=text, tools=unranked)])
+        warn([Fact("unranked_tools", text, methods=text, tools=unranked)])
     ranks[np.isin(cells.tools, part.tools)] = stats.adjusted_ranks(part)
     return ranks, part
 

@@ -54,4 +54,4 @@
   range: [0, null]
   scale: ratio
   citation: Duò et al. (2018)
-  comparable: false
+  comparable: true

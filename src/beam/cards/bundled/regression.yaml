@@ -55,7 +55,6 @@
   description: Mean signed error; 0 is unbiased.
   scale: interval
   target: 0
-  comparable: false
 
 - id: neg_mean_squared_error
   polarity: higher_is_better

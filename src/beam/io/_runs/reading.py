@@ -72,6 +72,9 @@ def pairing_columns(replicates: Mapping[str, Labels], keys: Sequence[Labels]) ->
 NOT_A_LABEL = re.compile(r"|#.*|```.*|:?-{3,}:?", re.S)
 
 
+_FOLD = re.compile(r"fold|^split\d+_test_|^cv(?![a-z])", re.I)
+
+
 class Reading:
     """The rows and columns that hold scores, with their labels. The others drop out in turn."""
 
@@ -151,6 +154,16 @@ class Reading:
         """Which cells of the block hold a metric that is asked for. It broadcasts to the block."""
         names, codes = self.axes()["metric"]
         return np.array([name not in self.unwanted for name in names], bool)[codes]
+
+    def n_folds(self) -> int | None:
+        """The number of distinct folds, if some replicates are named as folds."""
+        named = [x.names for j, x in self.replicates.items() if _FOLD.search(self.header[j])]
+        if (across := self.across.get("replicate")) and all(
+            _FOLD.search(self.header[j]) for j in across
+        ):
+            named.append(list(set(across.values())))
+        named += [x.names for x in self.replicates.values() if all(map(_FOLD.match, x.names))]
+        return len(named[0]) if named and len(named[0]) > 1 else None
 
     def replicate_labels(self) -> Labels:
         """The labels that pair the runs, with codes that broadcast to the block of scores."""

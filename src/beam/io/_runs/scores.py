@@ -261,6 +261,7 @@ def _origin(reading: Reading, files: list[File], n_tables: int) -> Origin:
         undecided=is_wide and reading.request.wide is None and reading.only_metric == NO_METRIC,
         files=tuple(zip((file.name for file in files), digests, strict=True)),
         assumed_tools=None if reading.options.tool or has_metrics else layout.assumed,
+        n_folds=reading.n_folds(),
         _paths=tuple(file.path for file in files if file.path),
     )
 

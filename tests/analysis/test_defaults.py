@@ -1,0 +1,217 @@
+"""The default summaries and intervals, on tables that would mislead a naive one."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import beam
+from tests.support.runs import loaded, random_runs, remark, typed
+
+pytestmark = pytest.mark.filterwarnings("ignore::beam.BeamWarning")
+
+
+def on_one_dataset(metric, replicate="seed", **tools):
+    rows = [(t, "x", i, x) for t, runs in tools.items() for i, x in enumerate(runs)]
+    return beam.load_scores(pd.DataFrame(rows, columns=["tool", "dataset", replicate, metric]))
+
+
+def test_a_crash_has_the_worst_possible_score():
+    scores = typed("dataset,A,B / x,.92,.9 / y,.92,.9 / z,crash,.9")
+    board = beam.leaderboard(scores, "accuracy")
+    assert (board.leaders, round(board.estimates[0], 3)) == (("B",), 0.613)
+    assert beam.rank(scores, metrics="accuracy").top_tool == "B"
+
+
+def test_one_failed_fold_does_not_put_a_tool_last():
+    scores = on_one_dataset("accuracy", "fold", A=[0.9] * 49 + ["crash"], B=[0.5] * 50)
+    assert beam.results(scores).best[:, 0].tolist() == [True, False]
+
+
+def test_fewer_failures_break_a_tie():
+    scores = on_one_dataset("accuracy", A=[0.8, "crash"], B=[0.4, 0.4])
+    assert (
+        beam.results(scores).mean_ranks.tolist()
+        == beam.leaderboard(scores).ranks.tolist()
+        == [2, 1]
+    )
+
+
+def test_without_a_worst_score_there_is_no_mean():
+    scores = typed("dataset,A,B / x,1,2 / y,crash,3 / z,2,4")
+    with pytest.raises(beam.BeamError, match=r"`limit`.*`on_failure`.*win_rate"):
+        beam.leaderboard(scores, "runtime")
+    ranking = beam.rank(scores, metrics="runtime")
+    assert ranking.matrix[:, 0].tolist() == pytest.approx([4 / 3, 5 / 3])
+    assert "ranks were used for runtime" in remark(ranking, "summarised_by_ranks").text
+
+
+ANALYSES = [
+    partial(beam.rank, sensitivity=False),
+    partial(beam.results),
+    *(
+        partial(beam.leaderboard, summary=x, n_resamples=200)
+        for x in (None, "median", "iqm", "win_rate")
+    ),
+]
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "runtime"])
+@pytest.mark.parametrize("seed", range(12))
+def test_no_failed_or_worsened_run_improves_a_position(metric, seed):
+    frame = random_runs(seed, missing=0, metrics=(metric,)).reset_index(drop=True)
+    row = np.random.default_rng(seed).choice(np.flatnonzero(frame.status == "ok"))
+    tool, crashed, worse = frame.tool[row], frame.copy(), frame.copy()
+    crashed.loc[row, [metric, "status"]] = np.nan, "crash"
+    worse.loc[row, metric] *= 0.5 if metric == "accuracy" else 3
+    before, *after = map(loaded, (frame, worse, crashed))
+    for analysis in ANALYSES:
+        assert (
+            min(analysis(x).standings()[tool] for x in after) >= analysis(before).standings()[tool]
+        )
+
+
+@pytest.mark.parametrize("metric", ["rmse", "runtime", "return", "neg_mean_squared_error"])
+def test_units_never_decide(metric):
+    rng = np.random.default_rng(0)
+    table = rng.lognormal(size=(4, 9)) * (-1 if metric.startswith("neg") else 1)
+    for analysis in (
+        partial(beam.leaderboard, metric=metric),
+        lambda x: beam.rank(x[:, :, None], metrics=metric),
+    ):
+        assert (
+            analysis(table * 10 ** rng.normal(0, 3, 9)).standings() == analysis(table).standings()
+        )
+
+
+def test_a_zero_time_is_refused_and_never_bold():
+    times = np.arange(10.0, 25, 2) * [[1], [1.25]]
+    times[1, -3:] = 0
+    with pytest.raises(beam.BeamError, match=r"record them as failures.*`shift`"):
+        beam.leaderboard(times, "runtime")
+    assert not beam.results(times, "runtime").best[1].any()
+
+
+def test_skipping_does_not_win():
+    scores = typed("dataset,A,B / x,.9,.95 / y,.8,.86 / z,,.3")
+    board = beam.leaderboard(scores, "accuracy", missing="available")
+    assert (board.leaders, board.differences["difference"][0]) == (("B",), pytest.approx(0.055))
+    ranking = beam.rank(scores, metrics="accuracy")
+    assert (ranking.top_tool, ranking.adjusted_leaders) == (None, ("B",))
+    assert ranking.matrix[:, 0] == pytest.approx([0.85, 2.11 / 3])
+    assert "ranked first" not in beam.methods_text(ranking)
+    adjusted = beam.rank(scores, metrics="accuracy", across_datasets="adjusted")
+    assert (adjusted.top_tool, adjusted.matrix[:, 0]) == ("B", pytest.approx(board.estimates))
+
+
+def test_the_adjusted_mean_is_that_of_least_squares():
+    rng = np.random.default_rng(0)
+    table = np.where(rng.random((5, 12)) < 0.25, np.nan, rng.uniform(0.3, 0.7, (5, 12)))
+    tool, dataset = np.nonzero(~np.isnan(table))
+    terms = np.linalg.lstsq(
+        np.hstack([np.eye(5)[tool], np.eye(12)[dataset]]), table[tool, dataset]
+    )[0]
+    board = beam.leaderboard(table, "accuracy", missing="available")
+    assert board.estimates == pytest.approx(terms[:5] + terms[5:].mean())
+
+
+def test_the_runs_of_a_cell_are_averaged_before_the_distance():
+    scores = on_one_dataset("bias", A=[-1, 1, -2, 2], B=[0.4, 0.6, 0.4, 0.6])
+    assert beam.leaderboard(scores).estimates.tolist() == [0, 0.5]
+    assert beam.rank(scores).top_tool == beam.rank(scores, scale="min_max").top_tool == "A"
+
+
+@pytest.mark.parametrize(
+    ("scores", "metric", "most"),
+    [
+        ([1, 2, 3, 2, 500], "runtime", np.inf),
+        ([1, 1, 0.99, 1, 0.6], "accuracy", 1),
+        ([0.5] * 9, "accuracy", 1),
+    ],
+)
+def test_an_interval_is_within_the_range_and_has_a_width(scores, metric, most):
+    board = beam.leaderboard([scores], metric)
+    assert 0 <= board.lower[0] < board.estimates[0] < board.upper[0] <= most
+
+
+@pytest.mark.parametrize(
+    ("scores", "options", "reason"),
+    [
+        ([[1, 2, 3, 2, 500]], {"metric": "runtime", "summary": "mean"}, "needs 20 datasets"),
+        ([10.0 ** np.arange(30)], {"metric": "rmse", "summary": "mean"}, "unlike units"),
+        ([[0.1, 0.2, 0.3]], {"metric": "f1", "summary": "median"}, "too few"),
+        (
+            on_one_dataset("f1", A=[0.5], B=[0.4, 0.6]),
+            {},
+            "for A, because this summary needs 2 runs",
+        ),
+    ],
+)
+def test_an_interval_that_would_not_cover_is_not_given(scores, options, reason):
+    board = beam.leaderboard(scores, **options)
+    assert np.isnan(board.lower[0])
+    assert reason in " ".join(board.summary())
+
+
+def test_the_estimate_keeps_the_ties():
+    gains = np.append(np.zeros(24), np.linspace(0.18, 0.22, 6))
+    assert beam.compare([0.5 + gains, [0.5] * 30], "accuracy").pairwise.estimate[0, 1] == 0
+
+
+def test_no_table_for_people_has_an_infinite_number():
+    rows = " / ".join(f"d{d},{'timeout' if d % 4 else d + 1},{d + 2},{d + 3}" for d in range(12))
+    for limit in (None, 100):
+        pairs = beam.compare(typed(f"dataset,A,B,C / {rows}", limit=limit), "runtime").pairwise
+        assert "Inf" not in str(pairs)
+    assert np.isfinite(pairs.estimate).all()
+
+
+def test_only_folds_are_corrected_as_folds():
+    differences = np.array([0.01, 0.03, 0.005, 0.025, 0.02])
+    row = beam.leaderboard(on_one_dataset("accuracy", A=0.5 + differences, B=[0.5] * 5)).differences
+    assert row[["lower", "upper"]].round(4).to_numpy().tolist() == [[0.0051, 0.0309]]
+    index = pd.MultiIndex.from_product(
+        [["A", "B"], ["x"], range(5), range(10)], names=["tool", "dataset", "repeat", "fold"]
+    )
+    runs = pd.DataFrame({"accuracy": np.random.default_rng(0).random(100)}, index).reset_index()
+    assert beam.leaderboard(runs).options.test_fraction == 0.1
+    assert beam.bayes(runs, test="correlated_t").options.test_fraction == 0.1
+
+
+def test_bayes_decides_only_what_it_may():
+    ties = [[0.501] + [0.5] * 19, [0.5] * 20]
+    assert beam.bayes(ties, "accuracy").to_frame()["decision"].tolist() == ["undecided"]
+    apart = np.linspace(0.1, 0.2, 12) + np.array([[0.6], [0.3], [0]])
+    assert not beam.bayes(apart, "accuracy").better.any()
+    assert beam.bayes(apart, "accuracy", control="tool_3").better.sum() == 2
+
+
+def test_a_column_of_numbers_holds_weights():
+    rows = "dataset,n,A,B / w,1000,.8,.7 / x,100,.5,.6 / y,100,.6,.7 / z,100,.5,.6"
+    board = beam.leaderboard(typed(rows, dataset_info="n"), "accuracy", dataset_weights="n")
+    assert board.estimates.round(4).tolist() == [0.7385, 0.6846]
+
+
+def test_plan_claims_no_order_between_twins_that_met_different_rivals():
+    scores = np.random.default_rng(0).normal(size=(8, 200)) * np.repeat([0.3, 3], [5, 3])[:, None]
+    scores[:2] += 0.6
+    scores[[1, 5, 6, 7], :90] = scores[[0, 2, 3, 4], 90:180] = np.nan
+    claims = beam.plan(scores, higher_is_better=True).posterior.claims
+    assert (claims[0, 1], claims[1, 0], claims[0, 2]) == (False, False, True)
+
+
+def test_no_dataset_is_the_hardest_if_their_metrics_differ():
+    tensor = np.random.default_rng(0).random((4, 5, 2))
+    tensor[:, 0, 1] = np.nan
+    text = str(beam.difficulty(tensor, list("xxyy"), metrics=["ari", "nmi"]))
+    assert "hardest" not in text
+    assert "separates the tools most" not in text
+
+
+@pytest.mark.parametrize(
+    "name", ["leaderboard", "compare", "bayes", "results", "rank", "gaps", "plan", "heterogeneity"]
+)
+def test_a_clean_table_gives_no_warning(name):
+    frame = random_runs(0, n=12, failed=0, missing=0, metrics=("accuracy",)).drop(columns="limit")
+    assert getattr(beam, name)(frame).warnings == ()
