@@ -51,7 +51,7 @@ cdef void draw_stratum(bitgen_t *bits, uint64_t size, uint8_t *counts) noexcept 
     at least SPARE_BITS of it are left, which keeps every probability right to 1 in 2^26.
     """
     cdef int needed = 1, point
-    cdef uint64_t fraction, mask, t = 0, total = max(size - 1, 1) * WIDTH, stop, per_word
+    cdef uint64_t fraction, mask, t = 0, total = (size - (size > 1)) * WIDTH, stop, per_word
     while size >> needed:
         needed += 1
     point = 64 - needed

@@ -137,7 +137,7 @@ def test_the_script_prints_both_values_and_the_names(tmp_path, locale):
 @pytest.mark.parametrize(
     "value",
     [
-        r'(?s)(.*"(?:composite|ranks|spread|best)" = c\(\s*)(\d[\d.]*)',
+        r'(?s)(.*"(?:composite|ranks|spread|best|rank_lower|mean_ranks)" = c\(\s*)(\d[\d.]*)',
         r"(?s)(.*?Data and checks.*? )(0\.\d+)",
     ],
 )

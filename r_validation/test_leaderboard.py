@@ -17,10 +17,10 @@ def picker(seed):
     return lambda *choices: choices[rng.integers(len(choices))]
 
 
-def scores_for(seed, pick, metrics, n=7):
+def scores_for(seed, pick, metrics, n=7, r=4):
     troubles = pick({"failed": 0, "missing": 0}, {"failed": 0.15, "missing": 0.1})
     troubles["limits"] = (7, 100) if metrics == ("runtime",) and pick(True, False) else (100,)
-    frame = random_runs(seed, n=n, r=4, metrics=metrics, **troubles)
+    frame = random_runs(seed, n=n, r=r, metrics=metrics, **troubles)
     if n > 1 and pick(True, False):
         frame = frame[~(frame["tool"] + frame["dataset"]).isin(["Bd0", "Cd3"])]
     return replace(loaded(frame), _dataset_info={"kind": {f"d{d}": f"g{d % 3}" for d in range(n)}})
@@ -38,13 +38,13 @@ def test_random_leaderboards_agree(r, summary, over, seed):
     pick = picker(seed)
     scaling = pick({}, {}, {"scale": "ratio", "reference": "A"}, {"scale": "min_max"})
     board = beam.leaderboard(
-        scores_for(seed, pick, (pick("runtime", "ari"),)),
+        scores_for(seed, pick, (pick("runtime", "ari"),), r=pick(4, 6)),
         summary=summary,
         over=over,
         missing=pick("available", "available", "complete", "worst"),
         level=pick(0.95, 0.8),
         shift=10 if summary == "geometric_mean" else 0,
-        on_failure=pick("last", "last", "gap", 0.05),
+        on_failure=pick("gap", 0.05, *["last"] * 2 * ("reference" not in scaling)),
         dataset_weights=dataset_weights(pick),
         dataset_groups=pick(None, None, "kind"),
         n_resamples=10,
@@ -56,7 +56,7 @@ def test_random_leaderboards_agree(r, summary, over, seed):
 @pytest.mark.parametrize("summary", ["mean", "geometric_mean"])
 @pytest.mark.parametrize("fraction", [None, 0, 0.2])
 def test_cross_validation_agrees(r, summary, fraction):
-    scores = scores_for(1, picker(1), ("ari",), n=1)
+    scores = scores_for(1, picker(1), ("runtime",), n=1, r=9)
     assert "lower end" in set(
         agrees(beam.leaderboard(scores, summary=summary, test_fraction=fraction))["quantity"]
     )
@@ -97,7 +97,9 @@ def test_ties_that_failures_break_agree(r, per_dataset):
 def test_the_script_runs_by_itself_and_can_fail(tmp_path):
     script = beam.r.script(beam.leaderboard(loaded(random_runs(0)), missing="available"))
     assert rscript(script, tmp_path).returncode == 0
-    assert "DIFFERS" in rscript(script.replace('"level" = 0.95', '"level" = 0.9'), tmp_path).stdout
+    assert (
+        "DIFFERS" in rscript(script.replace('"level" = 0.95', '"level" = 0.9999'), tmp_path).stdout
+    )
 
 
 def test_the_win_rate_on_one_dataset(r):

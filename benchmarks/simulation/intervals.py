@@ -51,8 +51,8 @@ at least {LEAST_COVERAGE:.0%}. An undefined interval counts as a miss.
 ### Hodges-Lehmann
 
 The differences have Student's distribution on 3 degrees of freedom, around 0.5. As whole numbers
-they lie around 1, and about a fifth of them are 0. The default leaves these out, as R does, so
-its interval is that of the other differences. `compare` warns when ties are this many.
+they lie around 1, and about a fifth of them are 0. `beam.stats.wilcoxon` leaves these out, so
+its interval is that of the other differences. `compare` keeps them, by Pratt's rule.
 
 {hodges_lehmann_table(runs)}
 

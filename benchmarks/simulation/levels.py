@@ -44,7 +44,7 @@ def omnibus_trials(test: Callable[..., Any], methods: Sequence[str]) -> dict[str
 
 
 def post_hoc(lead: float, scores: Table, run: int) -> tuple[bool, bool]:
-    """The default of beam.compare. If one more tool leads by `lead`, its pairs are no errors."""
+    """If one more tool leads by `lead`, its pairs are no errors."""
     k = len(scores)
     if lead:
         scores = np.vstack([scores, np.random.default_rng(run).permutation(scores[0]) + lead])
@@ -107,7 +107,7 @@ rarely, and beam warns of it.
 
 {rejection_table(skillings_mack, (0, 20, 50), runs)}
 
-### The default post-hoc test
+### Nemenyi's and Wilcoxon's tests
 
 This is Nemenyi's test without gaps, and Wilcoxon-Holm with them. A run counts if any two equal
 tools are found to differ, whatever the omnibus test says.

@@ -119,8 +119,9 @@ check_max_t <- function(x, beam, test) {
   }, numeric(2)) * if (on_scores) k / 2 else 1
   widest <- if (on_scores) k / 2 else k - 1
   found <- (beam$p_value <= beam$alpha) %in% TRUE
-  lower <- pmax(pmin(ends[1, ], printed, found * printed), -widest)
-  upper <- pmin(pmax(ends[2, ], printed, found * printed), widest)
+  either <- rows %in% rows[found]
+  lower <- pmax(pmin(ends[1, ], printed, either * printed), -widest)
+  upper <- pmin(pmax(ends[2, ], printed, either * printed), widest)
   if (!two_sided && nrow(test$pairs) < k * (k - 1)) {
     if (turn > 0) upper <- upper * 0 + widest else lower <- lower * 0 - widest
   }

@@ -236,7 +236,7 @@ class PosteriorRanks(BaseResult):
             "mean_rank": self.mean_ranks,
             "lower": self.lower,
             "upper": self.upper,
-            "p_first": self.p_first,
+            "p_first": self.p_first * (np.nan if self.untrusted else 1),
             "best_case": self.bounds.best,
             "worst_case": self.bounds.worst,
             "n_gaps": (~self.blocks.present).sum(axis=1),
