@@ -8,11 +8,11 @@ Give the probabilities that one tool is better than another, or practically equi
 Give the probabilities that one tool is better than another, or practically equivalent.
 }
 \usage{
-beam_bayes(scores, metric = NULL, rope = 0, test = "signed_rank", higher_is_better = NULL,
+beam_bayes(scores, metric = NULL, rope = 0, test = NULL, higher_is_better = NULL,
     missing = "available", control = NULL, level = 0.95, prior = NULL, test_fraction = NULL,
-    n_samples = 50000, seed = 0, tools_in = "rows", drop_tools = NULL, drop_datasets = NULL,
-    cards = NULL, on_failure = "last", fallback = NULL, scale = NULL, reference = NULL,
-    clip = FALSE, dataset_weights = NULL, by = NULL)
+    n_samples = 50000, seed = 0, over = NULL, tools_in = NULL, drop_tools = NULL,
+    drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
+    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL)
 }
 \arguments{
 \item{scores}{The runs or scores: a data frame, the path of a file, the result of
@@ -24,8 +24,9 @@ has the most scores there. It takes a string or a vector.}
 \item{rope}{The largest difference that does not matter in practice. The region of practical equivalence
 runs from -rope to rope, in the units of the scores after any scaling.}
 \item{test}{The test. \samp{"signed_rank"} and \samp{"sign"} compare tools over datasets, and
-\samp{"correlated_t"} over the cross-validation folds of one dataset. One of
-\samp{"signed_rank"}, \samp{"sign"}, \samp{"correlated_t"}.}
+\samp{"correlated_t"} over the cross-validation folds of one dataset. The default is
+\samp{"shares"} for scores of 0 or 1, and otherwise \samp{"signed_rank"}. One of
+\samp{"signed_rank"}, \samp{"sign"}, \samp{"correlated_t"}, \samp{"shares"}.}
 \item{higher_is_better}{The direction, for a metric without a card or to override it.}
 \item{missing}{How to treat gaps. \samp{"available"} compares each pair on the datasets that both have.
 \samp{"complete"} uses the largest complete block. \samp{"worst"} ties the gaps for last place.
@@ -39,7 +40,10 @@ signed-rank test and 1 for the sign test.}
 number of distinct folds, or 0 if the replicates are not named as folds.}
 \item{n_samples}{The number of posterior draws of the signed-rank test.}
 \item{seed}{The seed of the random draws.}
-\item{tools_in}{Where a wide table or an array has its tools. One of \samp{"rows"}, \samp{"columns"}.}
+\item{over}{For a table with items, whether the sample is the items of these datasets, which is the default,
+or the datasets. One of \samp{"items"}, \samp{"datasets"}.}
+\item{tools_in}{Where a wide table or an array has its tools. Arrays and data frames have them in rows. One of
+\samp{"rows"}, \samp{"columns"}.}
 \item{drop_tools}{Tools to leave out. It takes a string or a vector.}
 \item{drop_datasets}{Datasets to leave out. It takes a string or a vector.}
 \item{cards}{A folder or file of your own metric cards. See Python's \samp{beam.cards.Registry}. It takes a
@@ -54,8 +58,8 @@ metric. It takes a string, a number, or a named vector or list.}
 \samp{"between"}. It takes a string or a vector.}
 \item{clip}{Whether to keep scores scaled \samp{"between"} within 0 and 1.}
 \item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations. A column of numbers holds the
-weights, and the groups of a column of text get equal weight. It takes a string, or a named
-vector or list.}
+weights, and the groups of a column of text get equal weight. Over items, \samp{"size"} weights
+each dataset by its number of items. It takes a string, or a named vector or list.}
 \item{by}{A column of the dataset annotations, within whose groups the analysis is repeated. The result is
 then a \samp{ByGroup}, which maps each group to its result.}
 }

@@ -15,9 +15,9 @@ also gets a Hodges-Lehmann estimate of its difference, which describes its size.
 beam_compare(scores, metric = NULL, higher_is_better = NULL, missing = "error",
     posthoc = "auto", adjust = "holm", alpha = 0.05, control = NULL, alternative = "two.sided",
     zero_method = NULL, dataset_groups = NULL, method = "chi2", tie_correction = NULL,
-    intervals = FALSE, n_resamples = 9999, seed = 0, tools_in = "rows", drop_tools = NULL,
-    drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
-    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL)
+    intervals = FALSE, n_resamples = 9999, seed = 0, over = NULL, tools_in = NULL,
+    drop_tools = NULL, drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL,
+    scale = NULL, reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL)
 }
 \arguments{
 \item{scores}{The runs or scores: a data frame, the path of a file, the result of
@@ -57,7 +57,10 @@ and the Skillings-Mack test is not, as published.}
 \code{\link{beam_rank_intervals}}.}
 \item{n_resamples}{The number of flips, permutations and bootstrap resamples.}
 \item{seed}{The seed of the random draws.}
-\item{tools_in}{Where a wide table or an array has its tools. One of \samp{"rows"}, \samp{"columns"}.}
+\item{over}{For a table with items, whether the sample is the items of these datasets, which is the default,
+or the datasets. One of \samp{"items"}, \samp{"datasets"}.}
+\item{tools_in}{Where a wide table or an array has its tools. Arrays and data frames have them in rows. One of
+\samp{"rows"}, \samp{"columns"}.}
 \item{drop_tools}{Tools to leave out. It takes a string or a vector.}
 \item{drop_datasets}{Datasets to leave out. It takes a string or a vector.}
 \item{cards}{A folder or file of your own metric cards. See Python's \samp{beam.cards.Registry}. It takes a
@@ -72,8 +75,8 @@ metric. It takes a string, a number, or a named vector or list.}
 \samp{"between"}. It takes a string or a vector.}
 \item{clip}{Whether to keep scores scaled \samp{"between"} within 0 and 1.}
 \item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations. A column of numbers holds the
-weights, and the groups of a column of text get equal weight. It takes a string, or a named
-vector or list.}
+weights, and the groups of a column of text get equal weight. Over items, \samp{"size"} weights
+each dataset by its number of items. It takes a string, or a named vector or list.}
 \item{by}{A column of the dataset annotations, within whose groups the analysis is repeated. The result is
 then a \samp{ByGroup}, which maps each group to its result.}
 }
@@ -98,6 +101,7 @@ that is in no larger set is a group alone. Empty with a control or one-sided tes
 \item{left_out_datasets}{The tools and the datasets of the table that were not used.}
 \item{intervals}{The frequencies of the positions under resampling, if they were asked for.}
 \item{on_logs}{Whether two tools were compared on the logarithms of their scores.}
+\item{detectable}{If no pair differs, the mean difference of the two leading tools that could be detected.}
 }
 \examples{
 scores <- read.csv(beam_example())

@@ -42,8 +42,8 @@ metric. It takes a string, a number, or a named vector or list.}
 \samp{"between"}. It takes a string or a vector.}
 \item{clip}{Whether to keep scores scaled \samp{"between"} within 0 and 1.}
 \item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations. A column of numbers holds the
-weights, and the groups of a column of text get equal weight. It takes a string, or a named
-vector or list.}
+weights, and the groups of a column of text get equal weight. Over items, \samp{"size"} weights
+each dataset by its number of items. It takes a string, or a named vector or list.}
 \item{by}{A column of the dataset annotations, within whose groups the analysis is repeated. The result is
 then a \samp{ByGroup}, which maps each group to its result.}
 }

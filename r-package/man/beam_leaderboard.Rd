@@ -8,7 +8,7 @@ Summarise one metric for each tool, with intervals for the tools and their diffe
 Summarise one metric for each tool, with intervals for the tools and their differences.
 }
 \usage{
-beam_leaderboard(scores, metric = NULL, summary = NULL, over = NULL, level = 0.95,
+beam_leaderboard(scores, metric = NULL, summary = NULL, over = NULL, k = NULL, level = 0.95,
     missing = "error", shift = 0, test_fraction = NULL, dataset_groups = NULL,
     n_resamples = 2000, seed = 0, higher_is_better = NULL, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
@@ -26,9 +26,12 @@ by the geometric mean if the datasets have units of their own. \samp{"iqm"} is t
 middle half of its runs, and \samp{"solved"} is the share of its runs that finished. With
 \samp{"elo"}, a \samp{reference} tool is put at 1,000 in place of the mean. One of
 \samp{"mean"}, \samp{"median"}, \samp{"iqm"}, \samp{"geometric_mean"}, \samp{"win_rate"},
-\samp{"elo"}, \samp{"solved"}.}
+\samp{"elo"}, \samp{"solved"}, \samp{"pass_at_k"}, \samp{"pass_all_k"}.}
 \item{over}{Whether the intervals are for new datasets, or for new runs on these datasets. A table with one
-dataset has intervals over its runs. One of \samp{"datasets"}, \samp{"runs"}.}
+dataset has intervals over its runs, and one with items over its items. One of
+\samp{"datasets"}, \samp{"items"}, \samp{"runs"}.}
+\item{k}{The number of tries, of which one is right under \samp{"pass_at_k"} and all are under
+\samp{"pass_all_k"}.}
 \item{level}{The confidence level.}
 \item{missing}{What to do about a tool that has no result on a dataset. \samp{"available"} uses every score,
 and adjusts for the gaps, \samp{"complete"} uses a block without gaps, and \samp{"worst"} counts
@@ -57,8 +60,8 @@ metric. It takes a string, a number, or a named vector or list.}
 \samp{"between"}. It takes a string or a vector.}
 \item{clip}{Whether to keep scores scaled \samp{"between"} within 0 and 1.}
 \item{dataset_weights}{A weight for each dataset, or a column of the dataset annotations. A column of numbers holds the
-weights, and the groups of a column of text get equal weight. It takes a string, or a named
-vector or list.}
+weights, and the groups of a column of text get equal weight. Over items, \samp{"size"} weights
+each dataset by its number of items. It takes a string, or a named vector or list.}
 \item{by}{A column of the dataset annotations, within whose groups the analysis is repeated. The result is
 then a \samp{ByGroup}, which maps each group to its result.}
 }
@@ -104,6 +107,8 @@ probability_of_improvement. The tool that ranks higher is tool_a.}
 \item{positions}{For a win rate or a share, the \samp{lower} and the \samp{upper} end of each tool's possible
 positions.}
 \item{without_intervals}{Which tools have no interval, and why.}
+\item{by_dataset}{Over the items of several datasets: their \samp{dataset_names} and \samp{n_items}, and the
+\samp{estimates}, \samp{lower} and \samp{upper} of each tool on each of them.}
 }
 \references{
 [1] Agarwal, R., Schwarzer, M., Castro, P. S., Courville, A. and Bellemare, M. G. (2021). Deep

@@ -9,10 +9,12 @@ Read the results of a benchmark, keeping every run and how it ended.
 }
 \usage{
 beam_load_scores(source, layout = "auto", tool = NULL, dataset = NULL, metric = NULL,
-    score = NULL, replicate = NULL, metrics = NULL, tools_in = "rows", polarity = NULL,
+    score = NULL, replicate = NULL, metrics = NULL, tools_in = NULL, polarity = NULL,
     na_values = NULL, sep = NULL, decimal = NULL, skiprows = NULL, encoding = NULL,
     sheet = NULL, status = NULL, statuses = NULL, limit = NULL, empty_runs = "gap",
-    label_pattern = NULL, tool_info = NULL, dataset_info = NULL, rename = NULL)
+    label_pattern = NULL, tool_info = NULL, dataset_info = NULL, rename = NULL, item = NULL,
+    cluster = NULL, where = NULL, config = NULL, tune_on = NULL, leave_out = NULL, keep = NULL,
+    cards = NULL)
 }
 \arguments{
 \item{source}{A data frame, a matrix with dimnames, or the path of a CSV, TSV, xlsx or parquet file. It may
@@ -30,7 +32,8 @@ make one label, with slashes between its parts.}
 \item{replicate}{The columns that tell replicates apart, if they have none of the usual names.}
 \item{metrics}{The metrics to keep. The cells of the others are not checked. For a table that does not name its
 metric, this gives the name.}
-\item{tools_in}{Whether a wide table has one row or one column per tool. One of \samp{"rows"}, \samp{"columns"}.}
+\item{tools_in}{Whether a wide table has one row or one column per tool. A file whose header does not say so
+needs it. A data frame has one row per tool. One of \samp{"rows"}, \samp{"columns"}.}
 \item{polarity}{The direction of each metric, such as \samp{"higher_is_better"}. It is needed for metrics
 without a card, and it overrides a card. It takes a string, or a named vector or list.}
 \item{na_values}{Further words or numbers that mean a gap. It takes a string or a number.}
@@ -58,6 +61,19 @@ with one row per label. It takes a string or a path.}
 with one row per label. It takes a string or a path.}
 \item{rename}{New names for columns, tools, datasets and metrics, by their old names. The other arguments use
 the new names.}
+\item{item}{The column of the questions, cases or instances within a dataset, if it has none of the usual
+names. Items are paired between the tools.}
+\item{cluster}{The column, or the wildcard of \samp{label_pattern}, that puts the items into related sets.}
+\item{where}{Keep the rows whose columns have these values, as in \samp{\{"split": "test"\}}. A list gives
+several values of one column.}
+\item{config}{The columns that tell the configurations of a tool apart.}
+\item{tune_on}{The metric that chooses among them, which cannot be reported too. For each tool and dataset, the
+configuration with its best mean is kept, and the first wins a tie.}
+\item{leave_out}{Columns, tools and datasets that are not to be read, such as a row of totals.}
+\item{keep}{Columns, tools and datasets to take as they are, although they look like totals, folds,
+settings, statuses or other spellings of a label.}
+\item{cards}{Your own metric cards, which tell the reader what is a metric and what is a time. It takes a
+path, or a named vector or list.}
 }
 \value{
 The runs, and the mean of the finished runs of each tool, dataset and metric. An absent row is a

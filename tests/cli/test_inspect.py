@@ -38,7 +38,7 @@ def test_the_role_of_each_column(tmp_path):
         (RUNS, ["--limit", "60", "--tool-info", "family", "--statuses", "T/O=memory"]),
         ("dataset\tA\tB\nx\t1\t2\ny\t3\t5", []),
         (",A,B\nx,1,2\ny,3,5", ["--tools-in", "columns"]),
-        ("name,x,y\nA,1,2\nB,3,5", []),
+        ("tool,x,y\nA,1,2\nB,3,5", []),
         ("model,game,iteration,measure,value\nA,x,1,m,1\nA,x,2,m,2\nB,y,1,m,2\nB,x,1,m,3", []),
         (",acc\nx:A,1\ny:A,0\nx:B,1", ["--label-pattern", "{dataset}:{tool}"]),
         ("Method,x,,y,\n,acc,f1,acc,f1\nA,1,0,1,1\nB,0,0,1,1", []),

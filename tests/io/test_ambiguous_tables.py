@@ -30,20 +30,11 @@ def load(text, **options):
             "'mean' and 'std'",
         ),
         ("model,dataset,fold1,fold2/A,x,.8,.9/B,x,.5,.7", [0.85, 0.6], "read as replicates"),
-        (
-            "run_id,model,dataset,split,f1/1,A,x,train,1/2,A,x,test,.5/3,B,x,train,.5/4,B,x,test,.5",
-            [0.75, 0.5],
-            r"column split \(train and test\)",
-        ),
-        ("model,fold1,fold2/A,.8,.9", [0.8, 0.9], "look like replicates"),
-        ("A,12,15/B,1,2", [1, 2], "Row 1, which starts with 'A', was taken as the header"),
-        ("Estimators:,A,B/x,1,2", [1, 2], "tools_in"),
-        ("dataset,A,A_sd/x,1,2", [1, 2], "'A_sd' looks like"),
     ],
 )
 def test_what_is_assumed_is_said(text, values, warning):
-    with pytest.warns(beam.BeamWarning, match=warning):
-        assert load(text, metrics="f1").values.ravel().tolist() == values
+    scores = load(text, metrics="f1")
+    assert (scores.values.ravel().tolist(), warning in str(scores)) == (values, True)
 
 
 @pytest.mark.parametrize(
@@ -52,6 +43,8 @@ def test_what_is_assumed_is_said(text, values, warning):
         ("model,dataset,fold,f1/A,x,1,.9/A,x,2,.8/A,x,,.85", "Row 4 has no replicate label"),
         ("instance,GA,RUN,PSO/f1,120,100,130/f2,220,200,260", "RUN is named like a replicate"),
         ("fold,acc,f1/1,.9,.8/2,.7,.6", "No column is named tool"),
+        ("A,12,15/B,1,2", "Row 1 of the input, which starts with 'A', could be the header"),
+        ("dataset,A,A_sd/x,1,2", "'A_sd' is named like"),
         (
             "tool,dataset,f1,acc,time/A,x,.1,.9,5/tool,dataset,acc,f1,time/A,y,.9,.1,5",
             "Row 3 is a second header",
@@ -66,11 +59,15 @@ def test_what_is_ambiguous_is_refused(text, message):
 @pytest.mark.parametrize(
     ("text", "options", "tools"),
     [
-        ("Approach,x,y/Base,1,2/Model,3,4/Ours,5,6", {}, ("Base", "Model", "Ours")),
-        (",1,2/Base,.1,.2/Solver,.3,.4", {}, ("Base", "Solver")),
+        (
+            "Approach,x,y/Base,1,2/Model,3,4/Ours,5,6",
+            {"tools_in": "rows"},
+            ("Base", "Model", "Ours"),
+        ),
+        (",1,2/Base,.1,.2/Solver,.3,.4", {"tools_in": "rows"}, ("Base", "Solver")),
         ("instance,GA,RUN/f1,120,100/f2,220,200", {"layout": "wide"}, ("GA", "RUN")),
         ("fold,A,B/1,.9,.8/2,.7,.6", {"dataset": "fold"}, ("A", "B")),
-        ("seed,name,x,y/1,A,1,2/2,A,3,4/1,B,1,1/2,B,1,1", {}, ("A", "B")),
+        ("seed,name,x,y/1,A,1,2/2,A,3,4/1,B,1,1/2,B,1,1", {"tools_in": "rows"}, ("A", "B")),
         (",openml_id,svm,rf/0,3,.9,.8/1,6,.7,.6", {"tools_in": "columns"}, ("svm", "rf")),
     ],
 )
@@ -81,10 +78,11 @@ def test_the_tools_are_found(text, options, tools):
 @pytest.mark.parametrize(
     "name", ["All", "avg_rank", "Rank", "Avg. Acc.", "Mean (SD)", "geomean", "Total wins"]
 )
-def test_summaries_warn_until_they_are_dropped(name):
-    scores = load(f"tool,x,y,{name}/mean_shift,1,2,3/B,2,1,3")
-    assert [repr(name) in note for note in scores.warnings] == [True]
-    assert scores.drop(datasets=name).warnings == ()
+def test_summaries_are_refused_until_they_are_left_out(name):
+    text = f"tool,x,y,{name}/mean_shift,1,2,7/B,2,1,9"
+    with pytest.raises(beam.BeamError, match="is named like a total"):
+        load(text)
+    assert load(text, leave_out=name).dataset_names == ("x", "y")
 
 
 def test_pivot_tables_keep_their_orientation():
@@ -156,7 +154,7 @@ def test_json_as_pandas_writes_it():
     long = frame.rename_axis("tool").reset_index().assign(dataset="x")
     again = beam.load_scores(io.StringIO(long.to_json(orient="index")))
     assert (again.tool_names, again.values.tolist()) == (("A", "B"), scores.values.tolist())
-    with pytest.warns(beam.BeamWarning, match="Each tool is a tuple"):
+    with pytest.raises(beam.BeamError, match="Each tool is a tuple"):
         beam.load_scores(io.StringIO(long.set_index(["tool", "dataset"]).to_json()))
 
 

@@ -12,7 +12,6 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import beam
-from beam._core.errors import find_note
 
 NAN = np.nan
 TOOLS = ["SVM (rbf)", "k_NN", "007", "R&D 5%", "Größe", "a'b"]
@@ -183,7 +182,7 @@ def test_header_rows_that_are_no_axis():
     assert load("tool,time,memory\n,(s),(MB)\nA,1,2").metric_ids == ("time", "memory")
     scores = load(",x,,y,\ntool,mean,std,mean,std\nA,5,1,7,2")
     assert (scores.dataset_names, scores.values.ravel().tolist()) == (("x", "y"), [5, 7])
-    assert find_note(scores.warnings, "statistics_left_out")
+    assert "The columns under 'mean' were read" in str(scores)
     with pytest.raises(beam.BeamError, match="lacks a label"):
         load(",,x,,,y,\ntool,acc,f1,auc,acc,f1,auc\nA,1,1,1,0,0,0")
     text = ",x,,y,\ntool,p,q,p,q\nA,1,2,3,4"
@@ -200,7 +199,7 @@ def test_markdown_loses_no_cell_and_no_row():
     with pytest.raises(beam.BeamError, match="Row 5 .* not part of a table"):
         load(head + "\n|B|2|")
     two = head + "\n" + head.replace("|1|", "|2|")
-    assert find_note(load(two).warnings, "sheet_chosen")
+    assert "Choose another with `sheet`" in str(load(two))
     assert load(two, sheet="table 2").values.item() == 2
     assert load(two.replace("|x|", "|y|", 1)).dataset_names == ("y", "x")
 

@@ -55,7 +55,7 @@ def test_no_option_is_offered_where_none_is_safe(text):
         ),
         (
             "tool,task,split,acc|A,x,train,1|A,x,test,.7",  # which are no replicates
-            [(("A/train", "A/test"), ("x",), 2), (("A",), ("x/train", "x/test"), 2)],
+            [(("A",), ("x",), 1)],
         ),
         ("tool;x;y|A;1.234;1|B;950;2", [(("A", "B"), ("x", "y"), 4)] * 2),
         (
@@ -84,8 +84,7 @@ def test_a_column_of_statuses_is_not_offered_as_the_tools():
 )
 def test_statuses_that_are_not_used_are_pointed_out(name, good, bad, statuses):
     text = f"tool,dataset,runtime,{name}|A,x,5,{good}|B,x,0.1,{bad}"
-    (note,) = load(text, metrics="runtime").warnings
-    (options,) = hints(note)
+    options, _ = hints(refusal(text))
     runs = load(text, metrics="runtime", statuses=statuses, **options).runs()
     assert runs["value"].fillna(-1).tolist() == [5, -1]
     assert not load(text.replace(f",{bad}", f",{good}"), metrics="runtime").warnings

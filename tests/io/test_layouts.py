@@ -12,7 +12,6 @@ import pytest
 
 import beam
 from beam._core.errors import find_note
-from beam.data._scores import reading_text
 
 NAN = np.nan
 
@@ -32,7 +31,7 @@ def test_a_metric_beside_columns_of_folds():
     assert both.values.tolist() == [[[0.85, 4]], [[0.65, 300]]]
     folds = load(text)
     assert folds.runs()["replicate"].tolist() == ["fold1", "fold2"] * 2
-    assert find_note(folds.warnings, "numbers_left_out").data["columns"] == ["runtime"]
+    assert "Columns of numbers were left out: " + "runtime" in str(folds)
     named = load("tool,dataset,acc_fold1,acc_fold2,f1_fold1,f1_fold2 / A,x,1,.5,.5,0")
     assert (named.metric_ids, named.values.ravel().tolist()) == (("acc", "f1"), [0.75, 0.25])
 
@@ -54,7 +53,7 @@ def test_a_metric_beside_columns_of_folds():
     ],
 )
 def test_a_first_row_of_decorated_cells(cell, value):
-    scores = load(f",d1,d2 / Ours,{cell},{cell} / B,0.8,0.7")
+    scores = load(f"tool,d1,d2 / Ours,{cell},{cell} / B,0.8,0.7")
     assert scores.tool_names == ("Ours", "B")
     np.testing.assert_array_equal(scores.values[:, :, 0], [[value, value], [0.8, 0.7]])
 
@@ -64,7 +63,7 @@ def test_a_first_row_of_decorated_cells(cell, value):
 )
 def test_a_first_row_that_cannot_be_read_is_refused(cell):
     with pytest.raises(beam.BeamError, match="Row 2, column d1") as caught:
-        load(f",d1,d2 / Ours,{cell},{cell} / B,0.8,0.7 / C,0.7,0.5")
+        load(f"tool,d1,d2 / Ours,{cell},{cell} / B,0.8,0.7 / C,0.7,0.5")
     assert ("statuses" in str(caught.value)) == (cell == "what")
 
 
@@ -83,19 +82,19 @@ def test_numbers_that_describe_a_row_are_no_tool(name, first):
     )
     scores = load(text)
     assert scores.tool_names == ("A", "B")
-    assert find_note(scores.warnings, "numbers_left_out").data["columns"] == [name]
+    assert "Columns of numbers were left out: " + name in str(scores)
 
 
 def test_a_seed_and_a_counter_under_any_name():
     assert load("dataset,random_state,A,B / x,42,.9,.8 / y,42,.7,.6").tool_names == ("A", "B")
-    scores = load("Dataset,Lfd,A,B / x,1,.9,.8 / y,2,.7,.6 / z,3,.5,.6")
-    assert find_note(scores.warnings, "summary_labels").data["labels"] == ["Lfd"]
+    with pytest.raises(beam.BeamError, match="'Lfd' counts the rows"):
+        load("Dataset,Lfd,A,B / x,1,.9,.8 / y,2,.7,.6 / z,3,.5,.6")
 
 
 @pytest.mark.parametrize("name", ["Mean AUC", "AvgRank", "Geo. mean"])
 def test_summaries_by_name(name):
-    scores = load(f"dataset,A,B / x,.9,.8 / y,.7,.6 / {name},.1,.2")
-    assert find_note(scores.warnings, "summary_labels").data["labels"] == [name]
+    with pytest.raises(beam.BeamError, match=f"'{name}' is named like a total"):
+        load(f"dataset,A,B / x,.9,.8 / y,.7,.6 / {name},.11,.23")
 
 
 SUMMARIES = {
@@ -114,11 +113,10 @@ def test_summaries_by_value(name, tools_in):
     frame = pd.DataFrame(np.random.default_rng(1).uniform(0.3, 1, (5, 4)), [*"vwxyz"], [*"ABCD"])
     assert beam.load_scores(frame.round(3), tools_in=tools_in).warnings == ()
     frame.loc["Gesamt"] = np.asarray(SUMMARIES[name](frame.to_numpy(), axis=0))
-    scores = beam.load_scores(frame.round(3), tools_in=tools_in)
-    assert f"'Gesamt' (the {name}" in find_note(scores.warnings, "summary_labels")
-    axis, other = ("tools", "datasets")[:: 1 if tools_in == "rows" else -1]
-    assert scores.drop(**{other: "A"}).warnings == scores.warnings
-    assert scores.drop(**{axis: "Gesamt"}).warnings == ()
+    with pytest.raises(beam.BeamError, match=f"'Gesamt' equals the {name}"):
+        beam.load_scores(frame.round(3), tools_in=tools_in)
+    named = frame.round(3).rename({"Gesamt": "Overall"})
+    assert beam.load_scores(named, tools_in=tools_in).values.size == 20
 
 
 def test_a_heading_among_the_rows():
@@ -134,13 +132,15 @@ def test_numbers_above_the_header():
 def test_a_title_with_commas_above_names_that_look_like_numbers():
     for title in ("Table 1,my,results / ", "# run a, b, c / "):
         assert load(f"{title} / task,1NN,SVM / x,90,80").tool_names == ("1NN", "SVM")
-        scores = load(f"{title} / name,1k,big / A,90,80")
+        scores = load(f"{title} / name,1k,big / A,90,80", tools_in="rows")
         assert (scores.dataset_names, scores.warnings[0].code) == (("1k", "big"), "rows_skipped")
 
 
 def test_columns_aligned_by_spaces():
     frame = pd.DataFrame([[0.9, NAN], [0.7, 0.5]], ["Ours", "B"], ["d1", "d2"])
-    pd.testing.assert_frame_equal(load(frame.to_string()).table(), frame, check_names=False)
+    pd.testing.assert_frame_equal(
+        load(frame.to_string(), tools_in="rows").table(), frame, check_names=False
+    )
     for text in (
         frame.iloc[:, ::-1].to_string(na_rep=""),
         "tool d1  d2 / A        0.8 / B    0.7 0.6",
@@ -154,17 +154,6 @@ def test_a_point_among_semicolons():
         load("tool;x;y / A;1.234;20 / B;950;30")
     assert table(load("tool;x / A;1.234 / B;950", decimal=",")) == [[1234], [950]]
     assert table(load("tool;x / A;1.234 / B;950 / C;0.5")) == [[1.234], [950], [0.5]]
-
-
-@pytest.mark.parametrize("corner", ["", "Benchmark", "Function"])
-def test_an_assumed_orientation_is_said(corner):
-    text = f"{corner},A,B / x,1,2 / y,3,5"
-    assert reading_text(load(text)) == (
-        "Read 2 tools (x and y) and 2 datasets (A and B). The rows were taken as the tools; if the "
-        'columns are, pass tools_in="columns".'
-    )
-    turned = reading_text(load(text, tools_in="columns"))
-    assert turned == "Read 2 tools (A and B) and 2 datasets (x and y)."
 
 
 @pytest.mark.parametrize("name", ["scenario", "Game", "env", "benchmark", "case"])

@@ -47,7 +47,10 @@ def test_an_absent_row_is_a_blank_one():
 
 @given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=20))
 def test_every_float_is_read_exactly(values):
-    scores = load("tool,m\n" + "".join(f"t{i},{x!r}\n" for i, x in enumerate(values)))
+    scores = load(
+        "tool,m\n" + "".join(f"t{i},{x!r}\n" for i, x in enumerate(values)),
+        keep=[f"t{i}" for i in range(len(values))],
+    )
     assert scores.values.ravel().tolist() == values
 
 
@@ -109,18 +112,13 @@ def test_refusals_name_the_cause(text, message):
     ("text", "message"),
     [
         ("tool,x\nSVM,1\nsvm,2\n", "'SVM' and 'svm'"),
-        ("tool,dataset,m\nA,my data,1\nA,mydata,2\n", "datasets differ only in case or spacing"),
-        ("tool,dataset,m\nA,x,1\nA ,y,2\n", "spaces around the tool 'A '"),
-        ("tool,dataset,m\nA,x,1\nTotal,,1\n", "no dataset: row 3, which looks like a total"),
+        ("tool,dataset,m\nA,my data,1\nA,mydata,2\n", "datasets differ only in case"),
         ("tool,x\nA,1\nＡ.,2\n", "'A' and 'Ａ.'"),
-        ("x,y\n0.5,0.25\n0.1,0.2\n", "rows are numbered"),
-        ("tool,x\nA,1\nAverage,1\n", "tool 'Average' looks like a total"),
-        ("tool,x,Mean rank\nA,1,1\n", "'Mean rank' looks like a total"),
-        ("tool,dataset,run,m\nA,x,1,1\nA,x,2,2\nA,y,1,3\n", "fewer than 2 replicates; m of A on y"),
+        ("tool,x\nA,1\nAverage,1\n", "'Average' is named like a total"),
     ],
 )
-def test_suspicious_tables_warn(text, message):
-    with pytest.warns(beam.BeamWarning, match=message):
+def test_suspicious_tables_are_refused(text, message):
+    with pytest.raises(beam.BeamError, match=message):
         load(text)
 
 

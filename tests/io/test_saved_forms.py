@@ -122,9 +122,7 @@ def test_text(layout, form):
     rows, options = LAYOUTS[layout]
     scores = beam.load_scores(io.BytesIO(FORMS[form](rows).encode()), **options)
     check(scores)
-    assert any("the mean" in note for note in scores.warnings) == (
-        form in ("plus-minus", "brackets")
-    )
+    assert ("the mean" in str(scores)) == (form in ("plus-minus", "brackets"))
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

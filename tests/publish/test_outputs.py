@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 import beam
+from beam._core.nouns import rewording
 from beam.cli import main
-from beam.publish._nouns import rewording
 from tests.support.tables import EXAMPLE, one_metric, result
 
 CSV = str(EXAMPLE / "clustering.csv")

@@ -116,6 +116,12 @@ class BeamError(ValueError):
 
     __module__ = "beam"
 
+    def __init__(self, message: str = "") -> None:
+        """A line that repeats a huge cell loses its middle."""
+        lines = str(message).split("\n")
+        cut = (x if len(x) <= 1500 else f"{x[:400]} ... {x[-400:]}" for x in lines)
+        super().__init__("\n".join(cut))
+
 
 class IncompleteMatrixError(BeamError):
     """A gap was refused. The message names the gaps and the ways forward."""

@@ -63,12 +63,12 @@ def check_reticulate_columns(frame: "pd.DataFrame") -> None:
             raise BeamError(f"The column {name} is integer64, which reticulate garbles. {advice}")
 
 
-def note_lost_names(data: object, first_axis: str = "tools") -> None:
+def note_lost_names(data: object) -> None:
     """An array from reticulate has lost its dimnames, which may have said another order."""
     if through_bare_reticulate() and isinstance(data, np.ndarray):
         text = (
             f"reticulate drops the names of a matrix, so its {len(data)} rows were taken as "
-            f"{first_axis}. To keep the names, pass as.data.frame(x), or use the R package."
+            "tools. To keep the names, pass as.data.frame(x), or use the R package."
         )
         warn([Note("names_lost", text, n_rows=len(data))])
 

@@ -19,6 +19,13 @@ from beam._core.version import FORMAT_VERSION
 _S = TypeVar("_S", bound=msgspec.Struct)
 
 
+class _Spelled(float):
+    """A number such as 3.10 or 1e-4, which keeps its spelling in case it is a name."""
+
+    text: str
+    number: float
+
+
 class _Loader(yaml.SafeLoader):
     """Refuses a repeated key, which PyYAML would let overwrite the first."""
 
@@ -29,13 +36,23 @@ class _Loader(yaml.SafeLoader):
                 if key.value.casefold() in seen:
                     raise BeamError(f"line {key.start_mark.line + 1} repeats the key {key.value}")
                 seen.add(key.value.casefold())
+                if key.tag.endswith((":int", ":float", ":null")):
+                    key.tag = "tag:yaml.org,2002:str"
         return super().construct_mapping(node, deep)
 
     def construct_text(self, node: Any) -> Any:
         return node.value
 
-    def construct_integer(self, node: Any) -> Any:
-        return node.value if re.match(r"0\d|.*:", node.value) else self.construct_yaml_int(node)
+    def construct_number(self, node: Any) -> Any:
+        whole = node.tag.endswith(":int")
+        if whole and re.match(r"0\d|.*:", node.value):
+            return node.value
+        number = self.construct_yaml_int(node) if whole else self.construct_yaml_float(node)
+        if str(number) == node.value:
+            return number
+        spelled = _Spelled(number)
+        spelled.text, spelled.number = node.value, number
+        return spelled
 
 
 # YAML 1.1 reads 1e-3 and -.5 as text, 007 as the number 7, and no and 2024-01-01 as other types.
@@ -44,7 +61,8 @@ _Loader.add_implicit_resolver(
     re.compile(r"[-+]?((\d+\.?\d*|\.\d+)[eE][-+]?\d+|\.\d+)$"),
     list("-+.0123456789"),
 )
-_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
+for _tag in ("int", "float"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_number)
 for _tag in ("bool", "timestamp"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_text)
 
@@ -71,8 +89,9 @@ def _check_size(raw: bytes) -> None:
         limits.within(count, limits.YAML_NODES, "values", "Check its aliases")
 
 
-def read_yaml(path: Path) -> Any:
-    raw = read_bytes(path, limits.YAML_BYTES)
+def read_yaml(path: Path, raw: bytes | None = None) -> Any:
+    """`raw` is the content of a file that is not yet written."""
+    raw = raw or read_bytes(path, limits.YAML_BYTES)
     try:
         _check_size(raw)
         return yaml.load(raw, _Loader)
@@ -95,7 +114,8 @@ def check_version(version: object, where: str, newest: int = FORMAT_VERSION) -> 
     if version not in range(1, newest + 1):
         known = listed(range(1, newest + 1))
         raise BeamError(
-            f"{where} has format_version {version!r}, but this beam reads {known}. Upgrade beam."
+            f"{where} has format_version {version!r}, but this beam reads {known}. Correct it, or "
+            "upgrade beam."
         )
 
 
@@ -135,11 +155,14 @@ def _tidy(data: Any, schema: Any, where: str, path: str) -> Any:
     kinds = {type(member) for member in members}
     if isinstance(data, str) and info.BoolType in kinds:
         return _Loader.bool_values.get(data.lower(), data)
-    if type(data) in (int, float) and not kinds & {info.IntType, info.FloatType}:
-        return str(data) if info.StrType in kinds else data
+    if type(data) in (int, float, _Spelled):
+        is_name = info.StrType in kinds and not kinds & {info.IntType, info.FloatType}
+        return getattr(data, "text", str(data)) if is_name else getattr(data, "number", data)
     for member in members:
         if isinstance(member, info.CollectionType) and isinstance(data, list):
             return [_tidy(x, member.item_type, where, f"{path}[{i}]") for i, x in enumerate(data)]
+        if isinstance(member, info.TupleType) and isinstance(data, list):
+            return [getattr(x, "number", x) for x in data]
         if isinstance(member, info.DictType) and isinstance(data, Mapping):
             inner = member.value_type
             return {str(k): _tidy(v, inner, where, f"{path}.{k}") for k, v in data.items()}

@@ -23,6 +23,8 @@ if TYPE_CHECKING:  # Editors and type checkers cannot read the registry.
     from beam.analysis._leaderboard.result import Leaderboard as Leaderboard
     from beam.analysis._plan.compute import plan as plan
     from beam.analysis._plan.result import RunPlan as RunPlan
+    from beam.analysis._power.compute import power as power
+    from beam.analysis._power.result import Power as Power
     from beam.analysis._rank.compute import rank as rank
     from beam.analysis._rank.result import RunResult as RunResult
     from beam.analysis._results.compute import results as results

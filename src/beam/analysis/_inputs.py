@@ -1,8 +1,7 @@
 """Whatever a workflow is given, as Scores with a checked card for each metric."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,12 +10,13 @@ import numpy as np
 
 from beam._core import checks, foreign
 from beam._core.arrays import as_floats, refuse_cells
-from beam._core.errors import BeamError, Note, option, warn
+from beam._core.errors import BeamError, Fact, Note, option, warn
 from beam._core.text import listed
 from beam._core.types import Floats
 from beam.analysis._options import Common
 from beam.cards import Card, Registry
-from beam.cards._registry import by_metric, find_metric, metric_positions
+from beam.cards._card import name_key
+from beam.cards._registry import by_metric, find_metric, metric_positions, refuse_tuned
 from beam.data._labels import NO_DATASET, NO_METRIC
 from beam.data._scores import Scores, resolve_wide_axis, with_polarity
 from beam.io._notation import usual_role
@@ -26,23 +26,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@contextmanager
-def naming_doubtful_labels(scores: Scores) -> Iterator[None]:
-    """An error within names any doubtful labels of these scores, since they may be its cause."""
-    try:
-        yield
-    except BeamError as error:
-        if doubts := [
-            note for note in scores.warnings and scores._doubts if note in scores.warnings
-        ]:
-            raise type(error)("\n".join([str(error), *doubts])) from error
-        raise
-
-
 def _listed(value: Any, name: str) -> list[Any]:
     if value is None or isinstance(value, int | np.integer):
         return [] if value is None else [value]
     return checks.items(value, name)
+
+
+def dropped_labels(options: Common) -> list[str]:
+    """The tools and datasets that are left out, about which the reader need have no doubts."""
+    return [
+        str(x)
+        for name in ("drop_tools", "drop_datasets")
+        for x in _listed(getattr(options, name), name)
+    ]
 
 
 def _is_table(source: Any) -> bool:
@@ -64,7 +60,7 @@ def long_table(
     return pd.DataFrame({NO_METRIC: values.ravel()}, index).reset_index()
 
 
-def _from_array(data: Any, wanted: list[Any], wide: str, tools_in: str) -> Scores:
+def _from_array(data: Any, wanted: list[Any], wide: str, tools_in: str | None) -> Scores:
     """Only an array from R has labels. Otherwise the metrics that are asked for name its own."""
     values = as_floats(data, "scores", None)
     if values.ndim not in (2, 3):
@@ -89,9 +85,9 @@ def _from_array(data: Any, wanted: list[Any], wide: str, tools_in: str) -> Score
 
 
 def _as_scores(source: Any, options: Common, wanted: list[Any], registry: Registry) -> Scores:
-    tools_in = getattr(options, "tools_in", "rows")
+    tools_in = getattr(options, "tools_in", None)
     if isinstance(source, Scores):
-        if tools_in not in ("rows", source._origin.options.get("tools_in")):
+        if tools_in not in (None, "rows", source._origin.options.get("tools_in")):
             raise BeamError(
                 f"These scores are read already, so {option('tools_in', tools_in)} comes too late. "
                 "Give it where the table is read."
@@ -108,13 +104,26 @@ def _as_scores(source: Any, options: Common, wanted: list[Any], registry: Regist
     from beam.io._runs.scores import read_table
 
     named = wanted if all(isinstance(name, str) for name in wanted) else None
-    reading = ReadOptions() if tools_in == "rows" else ReadOptions(tools_in=tools_in)
-    return read_table(source, reading, named, options.wide, None, registry)
+    reading = ReadOptions(tools_in=tools_in)
+    return read_table(source, reading, named, options.wide, None, registry, dropped_labels(options))
 
 
-def card_for(scores: Scores, metric: str, registry: Registry, target: Any = None) -> Card | None:
+_RAW_TOO = ("kbet", "pcr")  # scIB gives these names to scores that it has turned round
+
+
+def card_for(
+    scores: Scores, metric: str, registry: Registry, target: Any = None, spelled: str = "direction"
+) -> Card | None:
     """The metric's card under the table's name for it, with the user's direction and target."""
     card, direction = registry.find(metric), scores.polarity.get(metric)
+    if direction is None and name_key(metric) in _RAW_TOO and card not in registry._own:
+        names = (*scores.metric_ids, *scores._origin.left_out.get("metric", ()))
+        others = {x.id: x.citation for x in map(registry.find, names) if x and x.id not in _RAW_TOO}
+        if not ({"ari", "nmi"} <= others.keys() or (card and card.citation in others.values())):
+            raise BeamError(
+                f"Lower is better for the raw {metric}, and higher for that of scIB, of whose "
+                f"other metrics the table has none. Say which with {option(spelled, metric)}."
+            )
     if card is None and direction is None:
         return None
     fields: dict[str, Any] = {} if card is None else msgspec.structs.asdict(card)
@@ -131,24 +140,14 @@ def _check_datasets(scores: Scores, registry: Registry) -> None:
             f"The table has one value of {scores.metric_ids[0]} per tool, and no datasets to "
             "compare them on."
         )
-    if len(known := list(filter(registry.find, scores.dataset_names))) > 1:
-        text = (
-            f"{listed(known)} are taken as datasets, but look like metrics. To combine several "
-            "metrics, use rank."
+    if (
+        len(known := list(filter(registry.find, scores.dataset_names))) > 1
+        and scores._origin.undecided
+    ):
+        raise BeamError(
+            f"{listed(known)} are metrics, and the table has no datasets to compare the tools on. "
+            "To combine several metrics, use rank."
         )
-        warn([Note("metrics_as_datasets", text, names=known)])
-
-
-def _without_dropped(scores: Scores, options: Common) -> Scores:
-    gone = {
-        f"{noun}s": [
-            name
-            for name in _listed(getattr(options, f"drop_{noun}s"), f"drop_{noun}s")
-            if str(name) not in scores._origin.left_out.get(noun, ())
-        ]
-        for noun in ("tool", "dataset")
-    }
-    return scores.drop(**gone) if any(gone.values()) else scores
 
 
 def _with_directions(scores: Scores, options: Common, registry: Registry) -> Scores:
@@ -171,37 +170,66 @@ def gather(source: Any, options: Common, registry: Registry) -> Scores:
     scores = resolve_wide_axis(_as_scores(source, options, wanted, registry), wide, only, registry)
     if len(scores.metric_ids) == 1 and wide == "dataset":
         _check_datasets(scores, registry)
+    if (tuned := scores._origin.options.get("tune_on")) and name_key(tuned) in map(
+        name_key, map(str, wanted)
+    ):
+        raise refuse_tuned(tuned)
     if metrics is not None:
         scores = scores.select(metrics=metric_positions(wanted, scores.metric_ids, registry))
-    scores = _with_directions(_without_dropped(scores, options), options, registry)
+    if dropped_labels(options):
+        scores = scores.drop(tools=options.drop_tools, datasets=options.drop_datasets)  # type: ignore[arg-type]
+    scores = _with_directions(scores, options, registry)
     warn(scores.warnings)
     return scores
 
 
-def _check_range(scores: Scores, j: int, card: Card, spelled: str) -> None:
-    """Refuse scores outside the card's range, or only warn if the user gave the direction."""
-    table, (low, high) = scores.values[:, :, j], card.ends
-    outside = np.isfinite(table) & ((table < low - 1e-9) | (table > high + 1e-9))
+def _in_percent(table: Floats, card: Card, cell: Callable[[int, int], str]) -> bool:
+    """Whether a share is in percent throughout. Fractions among percentages are refused."""
+    top, small = np.fmax.reduce(table, axis=None), (table > 0) & (table <= 1)
+    cardless = card.range == (None, None) and card.polarity == "higher_is_better"
+    if not (10 < top <= 100 and (card.ends[1] == 1 or cardless)):
+        return False
+    lowest, highest = np.fmin.reduce(table, axis=1), np.fmax.reduce(table, axis=1)
+    doubtful = small & (highest <= 1)[:, None]
+    if not cardless:  # A score of 0.8 is a percentage only beside others that are low too.
+        doubtful |= small & ~((table > 1) & (table <= 10)).any(axis=0)
+    elif ((highest > 1) & (lowest <= 10)).any() or not (table[doubtful] < 1).any():
+        return False
+    advice = (
+        f"Others reach {top:g}, like percentages. Write them all on one scale. If they are on one "
+        f"already, give the metric a card with its range, with {option('cards')}."
+    )
+    refuse_cells(doubtful, table, cell, f"Some scores of {card.id} look like fractions", advice)
+    return not cardless
+
+
+def _fitted(scores: Scores, j: int, card: Card, spelled: str) -> Card:
+    """The card on the scale of the scores. Scores outside its range need the user's direction."""
+    table = scores.values[:, :, j]
 
     def cell(i: int, b: int) -> str:
         on = "" if scores.dataset_names == (NO_DATASET,) else f" on {scores.dataset_names[b]}"
         return scores.tool_names[i] + on
 
-    stated = card.id in scores.polarity
-    advice = (
-        "They are used as they are."
-        if stated
-        else f"So they are on another scale than the card's, such as percentages, or they are not "
-        f"{card.id} at all and may run the other way. Check what they are, and then state their "
-        f"direction with {option(spelled, card.id)}."
-    )
+    # Raw LISI has a range of its own, and not that of a percentage.
+    if "lisi" not in name_key(card.id) and _in_percent(table, card, cell):
+        low, baseline = (None if x is None else 100 * x for x in (card.range[0], card.baseline))
+        card = msgspec.structs.replace(card, range=(low, 100.0), baseline=baseline)
+        warn([Fact("percent", f"The scores of {card.id} are in percent.", subject=card.id)])
+    low, high = card.ends
+    outside = np.isfinite(table) & ((table < low - 1e-9) | (table > high + 1e-9))
     problem = f"Scores of {card.id} are outside its card's range, {low:g} to {high:g}"
-    try:
+    if card.id not in scores.polarity:
+        advice = (
+            f"So they are on another scale than the card's, or they are not {card.id} at all and "
+            "may run the other way. Check what they are, and then state their direction with "
+            f"{option(spelled, card.id)}."
+        )
         refuse_cells(outside, table, cell, problem, advice)
-    except BeamError as error:
-        if not stated:
-            raise
-        warn([Note("outside_range", str(error), subject=card.id, n_cells=int(outside.sum()))])
+    elif outside.any():
+        text = f"{problem}, and are used as they are."
+        warn([Fact("outside_range", text, subject=card.id, n_cells=int(outside.sum()))])
+    return card
 
 
 def cards_for(
@@ -218,7 +246,9 @@ def cards_for(
     """
     ids = scores.metric_ids
     given = checks.per_label(by_metric(targets, ids, registry), ids, "targets")
-    cards = tuple(card_for(scores, m, registry, t) for m, t in zip(ids, given, strict=True))
+    cards = tuple(
+        card_for(scores, m, registry, t, spelled) for m, t in zip(ids, given, strict=True)
+    )
     unknown = [m for m, card in zip(ids, cards, strict=True) if card is None]
     if unknown and required:
         advice = f" To leave metrics out, name the others with {option('metrics')}."
@@ -231,7 +261,4 @@ def cards_for(
     if unknown:
         text = f"{registry._unknown(unknown)} Until then only the coverage is reported."
         warn([Note("no_direction", text, metrics=unknown)])
-    for j, card in enumerate(cards):
-        if card is not None:
-            _check_range(scores, j, card, spelled)
-    return cards
+    return tuple(card and _fitted(scores, j, card, spelled) for j, card in enumerate(cards))

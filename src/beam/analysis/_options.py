@@ -55,6 +55,15 @@ DatasetGroupsOption = Annotated[
 ]
 
 
+OverOption = Annotated[
+    str | None,
+    About(
+        "For a table with items, whether the sample is the items of these datasets, which is the "
+        "default, or the datasets.",
+        among=("items", "datasets"),
+    ),
+]
+
 _SCORES = (
     "The runs or scores: a `Scores`, a path, a data frame, or an array that is tool by {wide} or "
     "tool by dataset by metric. See `load_scores` for the layouts of a table."
@@ -66,6 +75,8 @@ class Common(Preparation, frozen=True, kw_only=True):
 
     wide: ClassVar[str] = "dataset"  # what the columns of a wide table are taken to be
     needs_directions: ClassVar[bool] = True  # whether a metric without a direction is refused
+    # Whether items take the place of the datasets: "always", "if_one" dataset, or "never".
+    over_items: ClassVar[str] = "if_one"
     views: ClassVar[Mapping[str, str]] = {}  # parts of the result that a flag prints, with its help
 
     by: Annotated[

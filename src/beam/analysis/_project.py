@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from beam._core import checks
+from beam._core import checks, limits
 from beam._core.errors import BeamError
 from beam._core.files import as_path, read_bytes
 from beam._core.options import declared
 from beam._core.registry import ANALYSES
 from beam._core.text import listed
 from beam._core.yaml_files import check_version, convert, read_yaml, tidy_mapping
+from beam.analysis._inputs import dropped_labels
 from beam.analysis._options import Common, ManyMetrics, OneMetric
 from beam.analysis._rank.options import MethodOptions, Options
 from beam.cards import Card, Registry
@@ -115,6 +116,7 @@ class Project:
     steps: dict[str, Step]
     outputs: Any
     single: bool  # whether the file describes one ranking, without `analyses`
+    sha256: str
 
 
 def beside(project: Path, value: Any) -> Any:
@@ -202,8 +204,10 @@ def _steps(data: dict[str, Any], metrics: list[str] | None, path: Path) -> dict[
     }
 
 
-def read_project(path: Path) -> Project:
-    raw, where = read_yaml(path), str(path)
+def read_project(path: Path, content: bytes | None = None) -> Project:
+    """`content` is that of a file that is not yet written."""
+    content = content or read_bytes(path, limits.YAML_BYTES)
+    raw, where = read_yaml(path, content), str(path)
     if isinstance(raw, dict):  # This comes before the keys, which a later format may add to.
         check_version(raw.get("format_version", 1), where)
     data = tidy_mapping(raw, dict.fromkeys([*_OWN_KEYS, *_SHORT_KEYS]), where)
@@ -222,6 +226,7 @@ def read_project(path: Path) -> Project:
         _steps(data, metrics, path),
         data.get("outputs"),
         single="analyses" not in data,
+        sha256=hashlib.sha256(content).hexdigest(),
     )
 
 
@@ -236,7 +241,9 @@ def _read_once(project: Project) -> Scores:
         wanted = list(dict.fromkeys(x for names in asked for x in checks.items(names, "metrics")))
     wides = {each.wide for each in options}
     wide = wides.pop() if len(wides) == 1 else None
-    return read_table(project.source, project.reading, wanted, wide, None, Registry(project.cards))
+    dropped = set.intersection(*(set(dropped_labels(each)) for each in options))
+    cards = Registry(project.cards)
+    return read_table(project.source, project.reading, wanted, wide, None, cards, [*dropped])
 
 
 def _run_step(step: Step, scores: Scores, project: Project) -> Workflow:
@@ -245,11 +252,12 @@ def _run_step(step: Step, scores: Scores, project: Project) -> Workflow:
     taken = {name_key(card.id) for card in own._own}
     arguments["cards"] = [*own._own, *(c for c in project.cards if name_key(c.id) not in taken)]
     result = ANALYSES[step.kind].function(scores, **arguments)
-    digest = hashlib.sha256(read_bytes(project.path)).hexdigest()
+
     files = (file.absolute() for file in (project.path, *project.card_files, *own._files))
     return replace(
         result,
-        manifest=result.manifest | {"config": {"name": project.path.name, "sha256": digest}},
+        manifest=result.manifest
+        | {"config": {"name": project.path.name, "sha256": project.sha256}},
         input_files=(*result.input_files, *files),
     )
 
@@ -263,4 +271,6 @@ def run_project(project: Project) -> dict[str, Workflow]:
             if project.single:
                 raise
             raise type(error)(f"In the analysis {name}: {error}") from error
-    return results
+    # No output may replace the input of any analysis.
+    files = tuple({file: None for result in results.values() for file in result.input_files})
+    return {name: replace(result, input_files=files) for name, result in results.items()}

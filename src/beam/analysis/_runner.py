@@ -24,6 +24,7 @@ from beam.analysis import _inputs
 from beam.analysis._by_group.compute import repeat_by_group
 from beam.analysis._options import Common, ManyMetrics, OneMetric
 from beam.cards import Card, Registry
+from beam.data._items import across_items, as_items
 from beam.data._prepare import prepare
 from beam.data._scores import Scores
 from beam.data._table import Prepared
@@ -118,16 +119,27 @@ def _input_files(table: Scores, options: Common, registry: Registry) -> tuple[Pa
     return tuple(Path(path).expanduser().absolute() for path in (*paths, *registry._files))
 
 
+def _sample(table: Scores, options: Common) -> Scores:
+    """The scores with the units that are taken as the sample on their second axis."""
+    over, has_one = getattr(options, "over", None), len(table.dataset_names) == 1
+    if table._origin.items != "within":
+        return as_items(table) if over == "items" and not table._origin.items else table
+    always = options.over_items == "always" and over != "datasets"
+    return across_items(table) if always or (has_one and options.over_items != "never") else table
+
+
 def _compute(
     analysis: Analysis, cards: tuple[Card | None, ...], table: Scores, options: Common
 ) -> Workflow:
     """Prepare the scores and compute. The warnings go into the result, and are not issued."""
-    inputs = table, cards, options, isinstance(options, OneMetric)
+    inputs = cards, options, isinstance(options, OneMetric)
     with collecting() as notes:
         if options.by is None:
-            result = analysis.compute(prepare(*inputs), options)
+            result = analysis.compute(prepare(_sample(table, options), *inputs), options)
         else:  # Each group is prepared by itself, so one that is refused spares the others.
-            result = repeat_by_group(Prepared(*inputs), options, partial(_compute, analysis, cards))
+            result = repeat_by_group(
+                Prepared(table, *inputs), options, partial(_compute, analysis, cards)
+            )
     manifest = make_manifest(analysis.name, result.prepared, result.options) | result.manifest
     warnings, remarks = sorted_notes(notes)
     return replace(result, manifest=manifest, warnings=warnings, remarks=remarks)
@@ -140,7 +152,7 @@ def analyse(name: str, scores: object, **arguments: Any) -> Any:
     registry = Registry(options.cards)
     with collecting() as notes:
         table = _inputs.gather(scores, options, registry)
-    with collecting(notes), _inputs.naming_doubtful_labels(table):
+    with collecting(notes):
         cards = _cards(analysis, table, options, registry)
         result = _compute(analysis, cards, table, _resolved(options, table))
         warn(result.warnings)

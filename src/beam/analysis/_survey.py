@@ -93,10 +93,9 @@ def survey(scores: Scores, options: PaperOptions) -> Survey:
     """Select and prepare the scores, refusing gaps unless there is a policy for them."""
     options, registry = checked(options), Registry(options.cards)
     table = _inputs.gather(scores, options, registry)
-    with _inputs.naming_doubtful_labels(table):
-        data = prepare(table, _inputs.cards_for(table, registry), options)
-        if options.missing == "error" and data.gaps.any():
-            _refuse_gaps(data)
+    data = prepare(table, _inputs.cards_for(table, registry), options)
+    if options.missing == "error" and data.gaps.any():
+        _refuse_gaps(data)
     ids = table.metric_ids
     if options.primary:
         primary = metric_positions(options.primary, ids, registry)

@@ -35,6 +35,21 @@ def bare_name(heading: str) -> str:
     return name_key(_ORNAMENTS.sub("", heading[:200]) or heading)
 
 
+_PREFIX = re.compile(r"^((eval_)?metrics?|user_attrs|values|summary)[._/]")
+_SPLIT = re.compile(r"^(mean_)?(val(id|idation)?|dev|test|eval)[._/]")
+_SUFFIX = re.compile(r"(_at_|@)\d+$|,[^,]+$")
+
+
+def family_key(name: str) -> str:
+    """The key without a prefix, a cut-off or a filter: 'ndcg' for 'test/nDCG@10'."""
+    return _SUFFIX.sub("", _SPLIT.sub("", own_key(name)))
+
+
+def own_key(name: str) -> str:
+    """The key without the prefix that an experiment tracker adds, as in 'metrics.accuracy'."""
+    return _PREFIX.sub("", name_key(name))
+
+
 class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What beam knows about a metric. Only `id` and `polarity` are required.
 

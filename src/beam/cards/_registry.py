@@ -12,7 +12,7 @@ from beam._core.files import as_path
 from beam._core.text import listed, suggestion
 from beam._core.types import Names
 from beam._core.yaml_files import convert, read_bundled, read_yaml
-from beam.cards._card import Card, bare_name, name_key
+from beam.cards._card import Card, bare_name, family_key, name_key, own_key
 
 _Source: TypeAlias = str | os.PathLike[str] | Card | Mapping[str, object]
 
@@ -99,7 +99,8 @@ class Registry:
         Parameters
         ----------
         name : str
-            An id or an alias. Case and spacing are ignored.
+            An id or an alias. Case and spacing are ignored, and so are a prefix such as
+            ``metrics.`` or ``test_`` and a cut-off such as ``@10``.
 
         Returns
         -------
@@ -111,7 +112,7 @@ class Registry:
         >>> Registry().find("DSC").id, Registry().find("gap")
         ('dice', None)
         """
-        return self._cards.get(name_key(str(name)))
+        return self._cards.get(name_key(str(name))) or self._cards.get(family_key(str(name)))
 
     def get(self, name: str) -> Card:
         """Return a card. An unknown name is an error that suggests similar ones.
@@ -166,10 +167,13 @@ def get(name: str) -> Card:
 
 def find_metric(name: object, names: Sequence[str], registry: Registry) -> int | None:
     """Where a metric is: by name, ignoring case and spacing, by an alias, or without its unit."""
-    card, key, keys = registry.find(str(name)), name_key(str(name)), list(map(name_key, names))
+    key, keys = name_key(str(name)), list(map(name_key, names))
+    card = registry._cards.get(key)  # val_acc and test_acc share a card, but are two metrics.
     for found in (
         [j for j, other in enumerate(names) if other == name],
         [j for j, other in enumerate(keys) if other == key],
+        [j for j, other in enumerate(names) if own_key(other) == key],
+        [j for j, other in enumerate(keys) if card and registry._cards.get(other) is card],
         [j for j, other in enumerate(names) if card and registry.find(other) is card],
         [j for j, other in enumerate(keys) if other.startswith(key) and bare_name(names[j]) == key],
     ):
@@ -185,6 +189,13 @@ def metric_positions(
     labels = [name if j is None else names[j] for name, j in zip(wanted, found, strict=True)]
     positions = checks.positions(labels, names, "metric")
     return list(dict.fromkeys(map(checks.Position, positions)))
+
+
+def refuse_tuned(name: str) -> BeamError:
+    return BeamError(
+        f"{name} chose the configurations, so its best values are too good to be reported. Tune on "
+        "a validation metric, and report another that was measured on test data."
+    )
 
 
 def by_metric(value: Any, names: Names, registry: Registry) -> Any:

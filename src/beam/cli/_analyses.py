@@ -11,15 +11,18 @@ import click
 import msgspec
 
 from beam._core.errors import BeamError, collecting
-from beam._core.files import Content
+from beam._core.files import Content, write_files
 from beam._core.parallel import working
 from beam._core.registry import Analysis
 from beam._core.text import wrap
+from beam.analysis._inputs import dropped_labels
+from beam.analysis._options import Common
 from beam.cards import Registry
 from beam.cli import _flags
 from beam.cli._flags import flags_of, values_of
-from beam.data._scores import Scores, with_polarity
-from beam.publish._outputs import FORMATS, Job, Outputs, all_warnings, check_jobs, render, save
+from beam.data._scores import Scores
+from beam.publish._folder import write_project
+from beam.publish._outputs import FORMATS, Job, Outputs, all_warnings, check_jobs, render, rendered
 from beam.publish._project import read_result, run_file
 
 
@@ -70,8 +73,9 @@ def deliver(
     also: Sequence[Job] = (),
     view: str | None = None,
     inputs: Sequence[Path] = (),
+    folder: Path | None = None,
 ) -> None:
-    """`also` holds the outputs of a beam.yaml, and `view` names a part to print in place of all."""
+    """`also` holds the outputs of the beam.yaml in `folder`. `view` names a part to print."""
     jobs, outputs = _jobs(result, flags, view), Outputs(**values_of(Outputs, flags))
     replaced, style = {job.kind for job in jobs}, outputs.chosen()
     jobs[:0] = [
@@ -85,7 +89,8 @@ def deliver(
             text = render(result, flags["format"] or "text", outputs, view, warnings=False)
             if flags["format"] == "xlsx":
                 raise BeamError(f"The {flags['format']} format needs a file. Name one with --out.")
-        save(jobs, inputs)
+        contents = rendered(jobs, inputs)
+        write_project(folder, contents) if folder else write_files(contents)
     click.echo(text, nl=False)
     for line in all_warnings(result):
         click.echo(wrap(f"Warning: {line}"), err=True)
@@ -99,14 +104,15 @@ _FILE = (
 )
 
 
-def read_input(flags: dict[str, Any], wanted: Any, wide: str | None, cards: Any) -> Scores:
+def read_input(flags: dict[str, Any], wanted: Any, analysis: Common) -> Scores:
     """The scores that the file and the reader's flags give."""
     from beam.io._runs.scores import read_table
 
-    registry, options = Registry(cards), _flags.read_options(flags)
+    registry, options = Registry(analysis.cards), _flags.read_options(flags)
     names = [wanted] if isinstance(wanted, str) else wanted or []
-    scores = read_table(_flags.source_of(flags), options, names, wide, None, registry)
-    return with_polarity(scores, _flags.directions(flags), registry)
+    source, directions = _flags.source_of(flags), _flags.directions(flags)
+    dropped = dropped_labels(analysis)
+    return read_table(source, options, names, analysis.wide, directions, registry, dropped)
 
 
 def command_of(analysis: Analysis) -> click.Command:
@@ -117,7 +123,7 @@ def command_of(analysis: Analysis) -> click.Command:
         arguments = struct.from_flags(_flags.values_of(struct, flags))
         options = struct(**arguments)
         with collecting(), working("Analysing"):
-            scores = read_input(flags, options.wanted_metrics(), struct.wide, options.cards)
+            scores = read_input(flags, options.wanted_metrics(), options)
             result = analysis.function(scores, **arguments)
         deliver(result, flags, view=next((name for name in struct.views if flags[name]), None))
 
@@ -140,7 +146,7 @@ def run(config: Path, **flags: Any) -> None:
     """Run the analyses that a beam.yaml describes."""
     with working("Analysing"):
         result, jobs = run_file(config)
-    deliver(result, flags, jobs)
+    deliver(result, flags, jobs, folder=config.parent)
 
 
 @click.command(params=output_flags())

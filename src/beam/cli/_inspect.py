@@ -33,12 +33,13 @@ def _facts(account: "Account", source: str | list[str]) -> dict[str, Any]:
         "skipped": list(reading.sheet.skipped),
         "tools": scores.tool_names,
         "datasets": scores.dataset_names,
-        "replicates": scores._runs.replicate_names,
+        **{f"{noun}s": names for noun, names in scores._run_axes.items()},
         "metrics": [
             {"id": x, "polarity": scores.polarity.get(x) or (card and card.polarity), "n_gaps": n}
             for x, card, n in zip(scores.metric_ids, cards, empty, strict=True)
         ],
         "statuses": {name: n for name, n in zip(STATUSES, counts, strict=True) if n},
+        "remarks": [remark.text for remark in scores._origin.remarks],
         "warnings": scores.warnings,
         "inputs": {"scores": source, **pinned_options(account)},
     }
@@ -55,6 +56,7 @@ def _text(account: "Account", facts: dict[str, Any]) -> str:
     if scores._runs.is_detailed:
         shown = listed(f"{count:,} {name}" for name, count in facts["statuses"].items())
         lines.append(f"Statuses, counted once for each metric: {shown}")
+    lines += [remark.text for remark in scores._origin.remarks]
     by_role: dict[str, list[str]] = {}
     for column in facts["columns"]:
         by_role.setdefault(column["role"], []).append(column["name"])

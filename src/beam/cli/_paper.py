@@ -62,9 +62,7 @@ def _project(folder: Path, flags: Mapping[str, Any]) -> tuple[str, list[str]]:
     style = checked(Style(**_flags.values_of(Style, flags))).chosen()
     options = PaperOptions(**_flags.values_of(PaperOptions, flags))
     with collecting():
-        found = survey(
-            read_input(dict(flags), options.metrics, options.wide, options.cards), options
-        )
+        found = survey(read_input(dict(flags), options.metrics, options), options)
     shared = _flags.values_of(Common, flags)
     entries, remarks = _paper.choose(found, shared)
     scores = found.data.scores

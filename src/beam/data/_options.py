@@ -12,6 +12,7 @@ from beam._core.errors import BeamError, option
 from beam._core.options import About
 from beam._core.text import listed, suggestion
 from beam._core.types import Floats, Ints, Names
+from beam.data._items import CLUSTER, datasets_of
 from beam.data._scores import Scores, entry_text
 
 FAILURE_RULES = ("last", "gap", "fallback", "par2", "par10")
@@ -96,7 +97,8 @@ class Preparation(msgspec.Struct, frozen=True, kw_only=True):
         str | dict[str, float] | None,
         About(
             "A weight for each dataset, or a column of the dataset annotations. A column of "
-            "numbers holds the weights, and the groups of a column of text get equal weight.",
+            "numbers holds the weights, and the groups of a column of text get equal weight. Over "
+            'items, "size" weights each dataset by its number of items.',
             check=_dataset_weights,
             metavar="HOW",
         ),
@@ -156,8 +158,29 @@ def _holds_numbers(scores: Scores, name: str) -> bool:
     return not any(isinstance(entry, str) for entry in entries.values())
 
 
+def _item_weighting(scores: Scores, given: str | Mapping[str, float] | None) -> Weighting:
+    """The items share the weight of their dataset, and their groups are their clusters."""
+    datasets, home = datasets_of(scores)
+    sizes, shares = np.bincount(home), None
+    if given == "size" and given not in datasets._dataset_info:
+        shares = sizes * 1.0
+    elif given is not None:
+        shares = weighting(datasets, given).weights
+    weights = ((1.0 if shares is None else shares) / sizes)[home]
+    equal = np.allclose(weights, weights[0], 1e-12, 0)
+    groups, names = None, []
+    if CLUSTER in scores._dataset_info:
+        distinct, groups = np.unique(
+            annotation(scores, "dataset", CLUSTER, "cluster"), return_inverse=True
+        )
+        names = distinct.tolist()
+    return Weighting(None if equal else weights / weights.sum(), groups, tuple(names))
+
+
 def weighting(scores: Scores, given: str | Mapping[str, float] | None) -> Weighting:
     """The weights that `dataset_weights` asks for."""
+    if scores._origin.items == "across":
+        return _item_weighting(scores, given)
     if given is None:
         return Weighting()
     groups, names = None, []

@@ -10,13 +10,13 @@ import numpy as np
 
 from beam._core import checks, foreign, limits
 from beam._core.arrays import as_floats
-from beam._core.errors import BeamError, Note, Remark, as_note, option
+from beam._core.errors import BeamError, Remark, option
 from beam._core.result import BaseResult, record
 from beam._core.table import Table
 from beam._core.text import listed, percent, plural
 from beam._core.types import POLARITIES, Floats, Labels, Names
 from beam.cards._registry import Registry, by_metric, find_metric, metric_positions
-from beam.data._labels import DOUBTS, NO_DATASET, NO_METRIC, doubts
+from beam.data._labels import NO_DATASET, NO_METRIC, run_keys
 from beam.stats._runs import OK, STATUSES, UNKNOWN, Runs
 
 if TYPE_CHECKING:
@@ -50,10 +50,10 @@ class Origin:
 
     files: tuple[tuple[str, str], ...] = ()  # the name and the SHA-256 of every file that was read
     assumed_tools: str | None = None  # what was taken as the tools, if the table did not say
-    # By axis, the labels whose numbers look like a summary or a heading, with what they equal.
-    suspects: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     remarks: tuple[Remark, ...] = ()  # how the table was read, where its reader should know
     n_folds: int | None = None  # of the cross-validation, if replicates are named as folds
+    # "within" if the datasets have items, and "across" once these take the place of the datasets.
+    items: str | None = None
     _paths: tuple[Path, ...] = ()  # where the files are, which is never stored
 
     @property
@@ -128,7 +128,8 @@ class Scores(BaseResult):
             if runs is None or not np.array_equal(values, runs.table, equal_nan=True):
                 runs = Runs.of_table(values)
         limits.within(len(values), limits.TOOLS, "tools")
-        if not runs.is_detailed and (runs.status.any() or runs.replicate_names != ("1",)):
+        plain = not runs.is_detailed and self._origin.items != "within"
+        if plain and (runs.status.any() or runs.replicate_names != ("1",)):
             runs = Runs.of_table(values)  # Whether a table lists its gaps then makes no difference.
         object.__setattr__(self, "_runs", runs)
         object.__setattr__(self, "values", runs.table)
@@ -156,25 +157,16 @@ class Scores(BaseResult):
         return _info_frame(self._dataset_info, self.dataset_names, "dataset")
 
     @property
+    def _run_axes(self) -> dict[str, Names]:
+        """The labels that tell the runs of a cell apart."""
+        if self._origin.items != "within":
+            return {"replicate": self._runs.replicate_names}
+        _, (items, _), (replicates, _) = run_keys(self._runs.replicate_names)
+        return {"item": items, "replicate": replicates}
+
+    @property
     def _axes(self) -> dict[str, Names]:
         return {"tool": self.tool_names, "dataset": self.dataset_names, "metric": self.metric_ids}
-
-    @property
-    def _doubts(self) -> list[str]:
-        axes, suspects = self._axes.items(), self._origin.suspects
-        return [note for x, names in axes for note in doubts(names, x, suspects.get(x, {}))]
-
-    @property
-    def _remarks(self) -> list[str]:
-        """The warnings that depend on which tools, datasets and metrics are kept."""
-        return self._doubts + uneven_replicates(self)
-
-    def _with_fresh_remarks(self) -> "Scores":
-        """What the reader said of labels that are gone no longer holds."""
-        others = [x for x in self.warnings if as_note(x).code not in (*DOUBTS, "uneven_replicates")]
-        if len(others) == len(self.warnings):
-            return self
-        return replace(self, warnings=(*others, *self._remarks))
 
     def _positions(self, noun: str, labels: Any) -> list[int]:
         single = isinstance(labels, int | float | np.integer)
@@ -195,7 +187,7 @@ class Scores(BaseResult):
         runs = self._runs
         if labels != list(self._axes.values()):
             runs = runs.take(index[2], index[0], index[1])
-        part = replace(
+        return replace(
             self,
             values=runs.table,
             tool_names=labels[0],
@@ -207,7 +199,6 @@ class Scores(BaseResult):
             _tool_info=_info_of(self._tool_info, labels[0]),
             _dataset_info=_info_of(self._dataset_info, labels[1]),
         )
-        return part._with_fresh_remarks() if part.values.size < self.values.size else part
 
     def select(
         self,
@@ -263,7 +254,13 @@ class Scores(BaseResult):
         """
         index = []
         for (noun, names), gone in zip(self._axes.items(), (tools, datasets, metrics), strict=True):
-            dropped = set(self._positions(noun, () if gone is None else gone))
+            entries = (
+                [gone]
+                if isinstance(gone, int | float | np.integer)
+                else checks.items(() if gone is None else gone, f"{noun}s")
+            )
+            before = set(self._origin.left_out.get(noun, ())) - set(names)
+            dropped = set(self._positions(noun, [x for x in entries if str(x) not in before]))
             index.append([i for i in range(len(names)) if i not in dropped])
         return self._take(index)
 
@@ -300,9 +297,10 @@ class Scores(BaseResult):
         -------
         pandas.DataFrame
             One row per run and metric, with the columns ``tool``, ``dataset``, ``replicate``,
-            ``metric``, ``value`` and ``status``, and ``limit`` if a time limit is known. The value
-            is NaN unless the status is ``"ok"``. If the scores have neither replicates nor
-            statuses, each cell is one run, and a gap has the status ``"unknown"``.
+            ``metric``, ``value`` and ``status``, and ``limit`` if a time limit is known. A table
+            with items also has ``item``, and ``cluster`` if there are clusters. The value is NaN
+            unless the status is ``"ok"``. If the scores have neither replicates nor statuses, each
+            cell is one run, and a gap has the status ``"unknown"``.
 
         Examples
         --------
@@ -316,7 +314,7 @@ class Scores(BaseResult):
         import pandas as pd
 
         runs = self._runs
-        if not runs.is_detailed:
+        if not runs.is_detailed and self._origin.items != "within":
             flat = np.moveaxis(self.values, 2, 0).ravel()
             runs = Runs.of(runs.shape, np.arange(len(flat)), flat, np.isnan(flat) * UNKNOWN)
         metric, cell = np.divmod(runs.cell, math.prod(runs.shape[1:]))
@@ -328,6 +326,18 @@ class Scores(BaseResult):
             "value": runs.value,
             "status": pd.Index(STATUSES).take(runs.status),
         }
+        if self._origin.items == "within":
+            keys = zip(
+                ("cluster", "item", "replicate"), run_keys(runs.replicate_names), strict=True
+            )
+            found = {
+                x: pd.Index(names).take(at[runs.replicate]) for x, (names, at) in keys if any(names)
+            }
+            columns = (
+                dict(list(columns.items())[:2])
+                | found
+                | {k: v for k, v in columns.items() if k not in found}
+            )
         frame = pd.DataFrame(columns | {"limit": runs.limit} if runs.has_limits else columns)
         return frame.take(np.lexsort([runs.replicate, cell])).reset_index(drop=True)
 
@@ -336,6 +346,9 @@ class Scores(BaseResult):
 
     def facts(self) -> list[str]:
         return summary_lines(self)
+
+    def remarked(self) -> Sequence[Remark]:
+        return self._origin.remarks
 
     def main_table(self) -> Table:
         index = np.indices(self.values.shape).reshape(3, -1)
@@ -351,7 +364,7 @@ class Scores(BaseResult):
 
 def reading_text(scores: Scores) -> str:
     """One line on what was taken as tools, datasets, metrics and replicates."""
-    axes = scores._axes | {"replicate": scores._runs.replicate_names}
+    axes = scores._axes | scores._run_axes
     parts = [
         f"{plural(len(names), noun)} ({listed(names, 3)})"
         for noun, names in axes.items()
@@ -381,29 +394,11 @@ def _size_text(scores: Scores) -> str:
 
 def summary_lines(scores: Scores) -> list[str]:
     lines = [_size_text(scores), *(f"{noun}s: {listed(x)}" for noun, x in scores._axes.items())]
-    if len(scores._runs.replicate_names) > 1:
-        lines.append(f"replicates: {listed(scores._runs.replicate_names)}")
+    lines += [f"{noun}s: {listed(x)}" for noun, x in scores._run_axes.items() if x[1:]]
     if scores._runs.status.any():
         counts = enumerate(np.bincount(scores._runs.status).tolist())
         lines.append(f"statuses: {listed(f'{n:,} {STATUSES[i]}' for i, n in counts if n)}")
     return [*lines, _orientation_text(scores)] if scores._origin.assumed_tools else lines
-
-
-def uneven_replicates(scores: Scores) -> list[str]:
-    """A note if the table lists fewer runs for some cells than for others."""
-    if not scores._runs.has_replicates:
-        return []
-    counts = np.moveaxis(scores._runs.counts, 0, 2)
-    fewest, most = int(counts[counts > 0].min()), int(counts.max())
-    if not (short := int(((counts > 0) & (counts < most)).sum())):
-        return []
-    i, b, j = np.unravel_index((counts == fewest).argmax(), scores.values.shape)
-    cell = f"{scores.metric_ids[j]} of {scores.tool_names[i]} on {scores.dataset_names[b]}"
-    text = (
-        f"{plural(short, 'cell has', 'cells have')} fewer than {most} replicates; "
-        f"{cell} has {fewest}."
-    )
-    return [Note("uneven_replicates", text, n_cells=short, fewest=fewest, most=most)]
 
 
 def _named(scores: Scores, metric: str) -> Scores:
@@ -419,7 +414,8 @@ def with_polarity(scores: Scores, polarity: Any, registry: Registry) -> Scores:
     if isinstance(polarity := foreign.as_argument(polarity), Mapping):
         if scores.metric_ids == (NO_METRIC,) and len(polarity) == 1:
             scores = _named(scores, str(next(iter(polarity))))
-        others = scores._origin.left_out.get("metric", ())
+        tuned = scores._origin.options.get("tune_on")
+        others = (*scores._origin.left_out.get("metric", ()), *filter(None, [tuned]))
         polarity = {
             name: way
             for name, way in polarity.items()
@@ -439,8 +435,7 @@ def resolve_wide_axis(scores: Scores, wide: str, metric: str | None, registry: R
     if by_dataset and metric and registry.find(metric):
         wide = "dataset"
     if scores._origin.undecided and by_dataset != (wide == "dataset"):
-        ways, turned = set(scores.polarity.values()), {"dataset": "metric", "metric": "dataset"}
-        suspects = {turned.get(x, x): found for x, found in scores._origin.suspects.items()}
+        ways = set(scores.polarity.values())
         runs = scores._runs  # One of the two axes has a single label.
         across = runs.cell // runs.shape[1] if runs.shape[2] == 1 else runs.dataset
         shape = runs.shape[::-1]
@@ -454,6 +449,5 @@ def resolve_wide_axis(scores: Scores, wide: str, metric: str | None, registry: R
             dataset_names=(NO_DATASET,) if by_dataset else scores.metric_ids,
             metric_ids=scores.dataset_names if by_dataset else (NO_METRIC,),
             polarity=ways.pop() if len(ways) == 1 else {},  # type: ignore[arg-type]
-            _origin=replace(scores._origin, suspects=suspects),
-        )._with_fresh_remarks()
+        )
     return _named(scores, metric) if metric and scores.metric_ids == (NO_METRIC,) else scores

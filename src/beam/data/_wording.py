@@ -107,6 +107,10 @@ def lacks_runs(part: Treatment) -> bool:
 def shared_replicates(data: Prepared) -> list[str]:
     if not any(map(lacks_runs, data.parts)):
         return []
+    if not any(np.bincount(part.prepared.slots()[0]).max() > 1 for part in data.parts):
+        return [
+            "no replicates were paired, so each score is the mean of the runs that the tool had"
+        ]
     return ["for ranks and tests, each pair was compared on the replicates that both had"]
 
 
@@ -173,6 +177,13 @@ def scaling_text(data: Prepared) -> str:
 def weighting_text(data: Prepared) -> str:
     """How the datasets were weighted, if weights were given."""
     column = data.options.dataset_weights
+    if data.scores._origin.items == "across":
+        if len(set(data.scores._dataset_info["dataset"].values())) == 1:
+            return ""
+        if column == "size":
+            return "every item had the same weight, whatever its task"
+        weight = f"a weight by {column}" if isinstance(column, str) else "the given weight"
+        return f"each task had {weight if column else 'the same weight'}, which its items shared"
     if data.groups is not None:
         return (
             f"each group of datasets by {column} ({listed(data.group_names, 8)}) had the same "
@@ -182,6 +193,10 @@ def weighting_text(data: Prepared) -> str:
         return ""
     low, high = (f"{number(100 * x, 3)}%" for x in (data.weights.min(), data.weights.max()))
     return f"the datasets had the given weights, from {low} to {high} of the total"
+
+
+def _runs_noun(data: Prepared) -> str:
+    return "runs on items" if data.scores._origin.items == "within" else "replicates"
 
 
 def _size_fact(data: Prepared) -> str:
@@ -213,7 +228,7 @@ def data_facts(
     size = size or _size_fact(data)
     if (replicates := data.replicates) and data.all_finished and averaged:
         counts = listed(dict.fromkeys(replicates), word="to")
-        size += f"; each score is the mean of {counts} replicates"
+        size += f"; each score is the mean of {counts} {_runs_noun(data)}"
     facts = {
         "data": size,
         "runs": _runs_fact(data, numbers),
@@ -256,14 +271,15 @@ def _replicate_sentences(data: Prepared) -> list[str]:
     if not (replicates := data.replicates):
         return []
     counts = listed(dict.fromkeys(replicates), word="to")
-    mean, joint = f"Each score was the mean of {counts} replicates", ","
+    mean, joint = f"Each score was the mean of {counts} {_runs_noun(data)}", ","
     if data.has_failures or has_last_runs(data):
         mean = (
             f"The runs of a tool on a dataset, up to {data.run_counts.total.max():,}, were averaged"
         )
         joint = " and"
     return [
-        f"{mean}{joint} rounded to 12 significant digits; replicates were not counted as datasets."
+        f"{mean}{joint} rounded to 12 significant digits; {_runs_noun(data)} were not counted as "
+        "datasets."
     ]
 
 

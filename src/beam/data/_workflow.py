@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 from beam._core import checks
 from beam._core.codec import decode_record, jsonable
-from beam._core.document import store_document
+from beam._core.document import Document, store_document
 from beam._core.errors import Remark, as_note
+from beam._core.nouns import reworded_document, rewording
 from beam._core.result import BaseResult, Results, named, record, source
 from beam._core.version import RESULT_VERSION
+from beam.data._items import CLUSTER, DATASET
 from beam.data._options import Preparation
 from beam.data._scores import Scores
 from beam.data._stored import RunStore
@@ -53,6 +55,12 @@ class Workflow(BaseResult):
     def remarked(self) -> Sequence[Remark]:
         return self.remarks
 
+    def document(self) -> Document:
+        document = super().document()
+        if self.scores._origin.items != "across":
+            return document
+        return reworded_document(document, rewording(self))
+
     def standings(self) -> Mapping[str, float]:
         """Each tool's position, 1 being first, if the analysis puts the tools in an order."""
         return {}
@@ -81,7 +89,8 @@ class Workflow(BaseResult):
             [*self.scores._dataset_info],
         )
         found = (checks.find(name, columns) for name in given if isinstance(name, str))
-        return (), [columns[j] for j in found if j is not None]
+        of_items = (DATASET, CLUSTER) if self.scores._origin.items else ()
+        return (), [*of_items, *(columns[j] for j in found if j is not None)]
 
     def _all_scores(self) -> list[Scores]:
         """The scores of the result, and of any results within it."""

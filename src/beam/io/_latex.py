@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from beam._core import limits
@@ -47,7 +47,14 @@ def spread_out(rows: Sequence[SpannedRow], placeholders: bool) -> dict[int, list
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+\*?|\\.|[^\\{}&$~]+|.", re.S)
 _COMMENT = re.compile(r"(\\.)|%[^\n]*")
-_OPTIONS = re.compile(r"\s*(?:\[[^][]{0,80}\]|\([lr]{1,2}\))")
+_OPTIONS = re.compile(r"\s*(?:\[[^][]{0,80}\]|\((?:[lr](?:\{[^}]{0,20}\})?){1,2}\))")
+_HIDDEN = re.compile(
+    r"\\iffalse\b.*?(?:\\else\b(.*?))?(?:\\fi\b|\Z)|\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)",
+    re.S,
+)
+# In siunitx, an exponent after the uncertainty holds for the number too.
+_SHARED_EXPONENT = re.compile(r"(\\num\{ *[-+\d.,]+) *((?:\\pm|\+-) *[\d.,]+ *)([eE][-+]?\d+)")
+BREAK = "\n"  # a piece of text that stands for the end of a line within a cell
 _BRACE = re.compile(r"\\.|[{}]", re.S)
 _SPACE = re.compile(r"\s*")
 _TABLE = re.compile(r"\\begin\s*\{((?:long)?tblr|longtable|(?:Nice)?[tT]abular)([*xy]?)\}")
@@ -62,11 +69,11 @@ _SETTINGS = {
             "hline toprule midrule bottomrule addlinespace hdashline bf it em rm sf tt sc bfseries "
             "itshape boldmath tiny scriptsize footnotesize small normalsize large centering "
             "scriptstyle displaystyle left right endhead endfirsthead endfoot endlastfoot relax "
-            "raggedright raggedleft makecell shortstack thead xspace",
+            "raggedright raggedleft makecell shortstack thead xspace arraybackslash",
             "cline cmidrule cdashline hhline Xhline noalign color cellcolor rowcolor textcolor "
             "colorbox phantom hphantom vphantom hspace vspace cite citep citet label caption ref "
-            "footnote tnote rotatebox scalebox raisebox parbox href end",
-            "multicolumn multirow begin rule fontsize",
+            "footnote tnote rotatebox scalebox raisebox parbox href end arrayrulecolor rowfont",
+            "multicolumn multirow begin rule fontsize setlength renewcommand",
             "specialrule",
         ]
     )
@@ -83,7 +90,8 @@ _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu 
 _GREEK += " varsigma sigma tau upsilon phi chi psi omega"
 for _code, _name in enumerate(_GREEK.split(), ord("α")):
     _SYMBOLS |= {_name: chr(_code), _name.title(): chr(_code).upper()}
-_SYMBOLS |= dict.fromkeys([*",;: \n\\", "quad", "qquad", "newline"], " ")
+_SYMBOLS |= dict.fromkeys(",;: \n", " ") | dict.fromkeys(["\\", "quad", "qquad", "newline"], BREAK)
+_SYMBOLS |= {name: name for name in ("sqrt", "log", "ln", "exp", "neg")}
 _ACCENTS = {'"': "\u0308", "'": "\u0301", "`": "\u0300", "^": "\u0302", "~": "\u0303"}
 
 
@@ -123,12 +131,21 @@ def _pieces(text: str) -> Iterator[str]:
             yield name  # a macro such as \ours is a name, and one such as \best{0.9} a style
 
 
+def joined(pieces: Iterable[str]) -> str:
+    """The text of a cell from the pieces between its markup, which never fuses two numbers."""
+    parts = [""]
+    for piece in filter(None, pieces):
+        fuses = parts[-1].rstrip()[-1:].isdigit() and re.match(r"\s*[.,]?\d", piece)
+        parts += [" | ", piece] if fuses else [piece]
+        if piece == BREAK:
+            parts[-2:] = [parts[-2] + " "]
+    return " ".join("".join(parts).split())
+
+
 def latex_text(text: str) -> str:
-    """What LaTeX would print. Digits that markup keeps apart get a space between them."""
-    pieces = [""]
-    for piece in filter(None, _pieces(text.replace(r"\hspace{0pt}", ""))):
-        pieces += [" ", piece] if piece[0].isdigit() and pieces[-1][-1:].isdigit() else [piece]
-    return " ".join("".join(pieces).split())
+    """What LaTeX would print."""
+    text = _SHARED_EXPONENT.sub(r"\1\3\2\3", text.replace(r"\hspace{0pt}", ""))
+    return joined(_pieces(text))
 
 
 def _cell(source: str) -> Span:
@@ -151,7 +168,7 @@ def _rows(text: str, at: int, line: int) -> tuple[list[SpannedRow], int]:
                 line, counted = line + text.count("\n", counted, at), at
                 rows.append(SpannedRow(line, cells))
                 cells = []
-                if spacing := re.match(r"\*?\[[-\d.]+ ?[a-z]{2}\]", text[at : at + 20]):
+                if spacing := re.match(r"\*?\[[-\d.]+ ?[a-z]{2}\]|\*", text[at : at + 20]):
                     at += spacing.end()
             start = at
         if last:
@@ -161,6 +178,12 @@ def _rows(text: str, at: int, line: int) -> tuple[list[SpannedRow], int]:
 def latex_tables(source: str) -> list[list[SpannedRow]]:
     """Each table of a document or, if it has none, the rows that were copied out of one."""
     text, tables, at, line = _COMMENT.sub(r"\1", source), [], 0, 1
+    text = _HIDDEN.sub(
+        lambda x: (shown := x[1] or "").rjust(
+            x[0].count("\n") - shown.count("\n") + len(shown), "\n"
+        ),
+        text,
+    )
     while found := _TABLE.search(text, at):
         start = _after_arguments(text, found.end(), 2 if found[2] else 1)
         rows, end = _rows(text, start, line + text.count("\n", at, start))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
 
-from beam._core.errors import BeamError, Note, option, warn
+from beam._core.errors import BeamError, Fact, option, warn
 from beam._core.text import listed
 from beam.data._labels import NO_METRIC, REPLICATE, is_replicate
 from beam.io._formats.sheet import Sheet
@@ -98,10 +98,16 @@ class Layout:
     status: int | None = None
     limit: int | None = None
     info: dict[str, list[int]] = field(default_factory=dict)  # annotations, by axis
+    config: tuple[int, ...] = ()
+    items: tuple[int, ...] = ()  # the column of the items, and that of their clusters
 
     @property
     def labels(self) -> list[int]:
-        return [j for columns in self.keys.values() for j in columns] + self.replicates
+        return [j for columns in self.keys.values() for j in columns] + [
+            *self.replicates,
+            *self.config,
+            *self.items,
+        ]
 
 
 def spelled(role: str) -> str:
@@ -214,14 +220,19 @@ def _check_wide_replicates(sheet: Sheet, labels: list[int], replicates: list[int
         )
 
 
-def _find_replicates(sheet: Sheet, options: ReadOptions, free: list[int], keys: Keys) -> list[int]:
+def _find_replicates(sheet: Sheet, request: Request, free: list[int], keys: Keys) -> list[int]:
+    options = request.options
     taken = [j for columns in keys.values() for j in columns]
     found = [sheet.named(name, option("replicate")) for name in options.columns("replicate")]
     if not found and options.layout != "wide":
         found = [j for j in _named_for(sheet, free, "replicate") if j not in taken]
-        unsure = [j for j in found if sheet.header[j] not in sheet.added and not sheet.typed]
+        plain = not sheet.typed or not any(map(request.is_metric, sheet.header[:1000]))
+        unsure = [j for j in found if sheet.header[j] not in sheet.added and plain]
         if unsure and not {"tool", "dataset"} <= set(keys) and "score" not in keys:
-            _check_wide_replicates(sheet, taken or free[:1], unsure)
+            if sheet.assumed and _distinct(sheet, taken) == len(sheet.sample):
+                return []  # These are the inner keys of a mapping by tool, such as run and walk.
+            if not sheet.producer:
+                _check_wide_replicates(sheet, taken or free[:1], unsure)
     if len({*taken, *found}) < len(taken) + len(found):
         raise BeamError("One column is named for two roles. Give each role its own column.")
     return found
@@ -236,6 +247,7 @@ class _Clues:
     free: list[int]  # the columns that no option has set aside
     keys: Keys
     replicates: list[int]
+    items: tuple[int, ...]
 
     @cached_property
     def others(self) -> list[int]:
@@ -248,7 +260,8 @@ class _Clues:
         """Those that may hold scores, unlike wildcards and a first column without a header."""
         header, first = self.sheet.header, self.free[0]
         added = self.sheet.added
-        return [j for j in self.others if (header[j] if j == first else header[j] not in added)]
+        found = (j for j in self.others if (header[j] if j == first else header[j] not in added))
+        return [j for j in found if header[j] not in self.sheet.settings]
 
     @property
     def lead(self) -> int:
@@ -281,7 +294,11 @@ class _Clues:
         texts = [j for j in others[:1000] if sheet.header[j] and is_text(sheet, j)]
         words = [sheet.header[j] for j in texts if not any(map(resembles_score, sheet.column(j)))]
         metrics = [j for j in others[:1000] if self.request.is_metric(sheet.header[j])]
-        labels = [*self.replicates, *(j for columns in self.keys.values() for j in columns)]
+        labels = [
+            *self.items,
+            *self.replicates,
+            *(j for columns in self.keys.values() for j in columns),
+        ]
         repeats = 2 * _distinct(sheet, labels) <= len(sheet.sample)
         if (
             "score" in self.keys
@@ -304,13 +321,28 @@ class _Clues:
 _Rows: TypeAlias = tuple[Keys, str | None]
 
 
+def _known_producer(clues: _Clues) -> _Rows | None:
+    """Each row is a run of one tool, and nothing else is guessed."""
+    if clues.sheet.producer and "tool" not in clues.keys:
+        raise _lacking("tool", clues.sheet)
+    return (clues.keys, None) if clues.sheet.producer else None
+
+
+def _items_before_tools(clues: _Clues) -> _Rows | None:
+    """A header such as item, A, B."""
+    if not clues.items or "tool" in clues.keys or clues.sheet.levels:
+        return None
+    clues.refuse_lacking_tool()
+    return clues.keys, None
+
+
 def _replicates_of_one_dataset(clues: _Clues) -> _Rows | None:
     """A header such as fold, A, B."""
     if not clues.only_replicates_and_numbers or clues.label or clues.sheet.levels:
         return None
     clues.refuse_lacking_tool()
     text = "The rows were taken as replicates on one dataset, and the columns as the tools."
-    warn([Note("one_dataset", text)])
+    warn([Fact("one_dataset", text)])
     return {}, None
 
 
@@ -352,9 +384,6 @@ def _corner_may_name_columns(clues: _Clues) -> _Rows | None:
         or clues.request.options.tool
     ):
         return None
-    turn = option("tools_in", "columns")
-    text = f"The rows are taken as the tools. If {corner!r} names the columns, pass {turn}."
-    warn([Note("corner_names_columns", text)])
     return clues.keys, "rows"
 
 
@@ -389,7 +418,7 @@ def _long(clues: _Clues) -> _Columns | None:
 def _replicates_in_columns(clues: _Clues) -> _Columns | None:
     """A header such as tool, dataset, fold1, fold2."""
     header, keys = clues.sheet.header, clues.keys
-    may_have_folds = "tool" in keys and ("dataset" in keys or is_search(header))
+    may_have_folds = "tool" in keys and ("dataset" in keys or clues.items or is_search(header))
     if not (folds := may_have_folds and fold_axes(clues.sheet, clues.values)):
         return None
     if "metric" in keys:
@@ -409,12 +438,16 @@ def _long_with_another_name(clues: _Clues) -> _Columns | None:
 
 def _one_axis_across(clues: _Clues) -> _Columns:
     """Each column is a label of the first axis that the rows lack."""
-    axis = "wide" if clues.lacking == ["dataset", "metric"] else clues.lacking[0]
+    axis = clues.lacking[0]
+    if clues.lacking == ["dataset", "metric"]:
+        axis = "metric" if clues.sheet.producer or clues.items else "wide"
     return clues.values, {axis: {j: clues.sheet.header[j] for j in clues.values}}
 
 
 # In each list, the first layout that fits is taken.
 ROW_LAYOUTS = (
+    _known_producer,
+    _items_before_tools,
     _replicates_of_one_dataset,
     _wide_without_keys,
     _one_file_per_key,
@@ -431,7 +464,7 @@ COLUMN_LAYOUTS = (
 )
 
 
-def _clues(sheet: Sheet, request: Request, free: list[int]) -> _Clues:
+def _clues(sheet: Sheet, request: Request, free: list[int], items: tuple[int, ...]) -> _Clues:
     header, options = sheet.header, request.options
     if len(free) < 2 and not (sheet.typed and free):
         raise BeamError(
@@ -441,7 +474,9 @@ def _clues(sheet: Sheet, request: Request, free: list[int]) -> _Clues:
         )
     added = [j for j in free[1:] if header[j] in sheet.added]
     keys = _find_keys(sheet, options, free[:1] + added if options.layout == "wide" else free)
-    replicates = _find_replicates(sheet, options, free, keys)
+    replicates = _find_replicates(
+        sheet, request, free, keys | {"dataset": items} if items else keys
+    )
     needed = {"long": ("tool", "dataset", "score"), "metrics_in_columns": AXES[:2]}
     for role in needed.get(options.layout, ()):
         if role not in keys:
@@ -457,7 +492,41 @@ def _clues(sheet: Sheet, request: Request, free: list[int]) -> _Clues:
                 f"{header[keys['tool'][0]]} holds the tools."
             )
         del keys["tool"]
-    return _Clues(sheet, request, free, keys, replicates)
+    return _Clues(sheet, request, free, keys, replicates, items)
+
+
+_CASES = ("case", "instance", "problem")
+
+
+def _find_items(sheet: Sheet, options: ReadOptions, free: list[int]) -> tuple[int, ...]:
+    """A column of cases holds items only beside another column of datasets."""
+    named = {sheet.find(x) for role in (*AXES, "score", "replicate") for x in options.columns(role)}
+    free = [j for j in free[:1000] if j not in named]
+    found = [sheet.named(options.item, option("item"))] if options.item else []
+    if not found and options.layout != "wide":
+        found = _named_for(sheet, free, "item")
+        found = [j for j in found if sheet.header[j].casefold().endswith("id")] or found
+        cases = [
+            j for j in free if re.sub("_?(name|id)$", "", header_key(sheet.header[j])) in _CASES
+        ]
+        datasets = {*_named_for(sheet, free, "dataset")} - {*cases}
+        datasets |= {j for j in map(sheet.find, options.columns("dataset")) if j is not None}
+        # They must split a dataset, as opposed to being another name for it.
+        if not found and datasets:
+            found = [
+                j for j in cases if _distinct(sheet, {*datasets, j}) > _distinct(sheet, datasets)
+            ]
+    if len(found) > 1:
+        names = listed(sheet.header[j] for j in found)
+        raise BeamError(
+            f"The columns {names} could each hold the items. Say which with {option('item')}."
+        )
+    if options.cluster and not found and len(found := _named_for(sheet, free, "dataset")) != 1:
+        raise BeamError(
+            f"{option('cluster')} groups items, so name their column with {option('item')}. For "
+            f"groups of datasets, use {option('dataset_groups')} in the analysis."
+        )
+    return (*found, *(sheet.named(x, option("cluster")) for x in options.columns("cluster")))
 
 
 def find_layout(sheet: Sheet, request: Request, info: dict[str, list[int]]) -> Layout:
@@ -470,13 +539,25 @@ def find_layout(sheet: Sheet, request: Request, info: dict[str, list[int]]) -> L
         status = sheet.named(options.status, option("status"))
     if isinstance(options.limit, str) and options.fixed_limit is None:
         limit = sheet.named(options.limit, option("limit"))
-    aside = {status, limit, *(j for columns in info.values() for j in columns)}
+    config = tuple(sheet.named(name, option("config")) for name in options.columns("config"))
+    aside = {status, limit, *config, *(j for columns in info.values() for j in columns)}
     free = [j for j, name in enumerate(sheet.header) if j not in aside and name not in sheet.unused]
-    clues = _clues(sheet, request, _without_row_numbers(sheet, free))
+    items = _find_items(sheet, options, free)
+    free = _without_row_numbers(sheet, [j for j in free if j not in items])
+    clues = _clues(sheet, request, free, items)
     keys, assumed = next(filter(None, (layout(clues) for layout in ROW_LAYOUTS)))
     clues = replace(clues, keys=keys)
     values, across = next(filter(None, (layout(clues) for layout in COLUMN_LAYOUTS)))
     axes = {axis: columns for axis, columns in keys.items() if axis != "score"}
     return Layout(
-        axes, clues.replicates, values, across, sheet.assumed or assumed, status, limit, info
+        axes,
+        clues.replicates,
+        values,
+        across,
+        sheet.assumed or assumed,
+        status,
+        limit,
+        info,
+        config,
+        items,
     )

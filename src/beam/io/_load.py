@@ -9,6 +9,7 @@ import numpy as np
 from beam._core import checks, foreign
 from beam._core.errors import announce
 from beam._core.types import Labels, PerLabel, TableSource
+from beam.cards import Registry
 from beam.data._scores import Scores
 
 
@@ -33,7 +34,7 @@ def load_scores(
     score: str | None = None,
     replicate: str | Sequence[str] | None = None,
     metrics: Labels | None = None,
-    tools_in: str = "rows",
+    tools_in: str | None = None,
     polarity: PerLabel[str] | None = None,
     na_values: str | float | Sequence[str | float] | None = None,
     sep: str | None = None,
@@ -49,6 +50,14 @@ def load_scores(
     tool_info: TableSource | Sequence[str] | None = None,
     dataset_info: TableSource | Sequence[str] | None = None,
     rename: Mapping[str, str] | None = None,
+    item: str | None = None,
+    cluster: str | None = None,
+    where: Mapping[str, object] | None = None,
+    config: str | Sequence[str] | None = None,
+    tune_on: str | None = None,
+    leave_out: Labels | None = None,
+    keep: Labels | None = None,
+    cards: Any = None,
 ) -> Scores:
     """Read the results of a benchmark, keeping every run and how it ended.
 
@@ -59,7 +68,7 @@ def load_scores(
         be gzipped, or ``"-"`` for standard input. A path may be a glob, and may have wildcards
         that name keys, as in ``"results/{tool}/scores.csv"``. A data frame may come from pandas,
         polars, Arrow or R. A mapping is read as JSON is, and may be the ``cv_results_`` of
-        scikit-learn.
+        scikit-learn. A folder holds the files of a program that beam knows, such as MTEB.
     layout : {"auto", "long", "metrics_in_columns", "wide"}
         A long table has the columns tool, dataset, metric and score. With metrics in columns it
         has tool, dataset and one column per metric. A wide table has a column of labels and then
@@ -74,8 +83,9 @@ def load_scores(
     metrics : str or list of str, optional
         The metrics to keep. The cells of the others are not checked. For a table that does not
         name its metric, this gives the name.
-    tools_in : {"rows", "columns"}
-        Whether a wide table has one row or one column per tool.
+    tools_in : {"rows", "columns"}, optional
+        Whether a wide table has one row or one column per tool. A file whose header does not say
+        so needs it. A data frame has one row per tool.
     polarity : str, list or mapping, optional
         The direction of each metric, such as ``"higher_is_better"``. It is needed for metrics
         without a card, and it overrides a card.
@@ -111,6 +121,26 @@ def load_scores(
     rename : mapping, optional
         New names for columns, tools, datasets and metrics, by their old names. The other
         arguments use the new names.
+    item : str, optional
+        The column of the questions, cases or instances within a dataset, if it has none of the
+        usual names. Items are paired between the tools.
+    cluster : str, optional
+        The column, or the wildcard of `label_pattern`, that puts the items into related sets.
+    where : mapping, optional
+        Keep the rows whose columns have these values, as in ``{"split": "test"}``. A list gives
+        several values of one column.
+    config : str or list of str, optional
+        The columns that tell the configurations of a tool apart.
+    tune_on : str, optional
+        The metric that chooses among them, which cannot be reported too. For each tool and dataset,
+        the configuration with its best mean is kept, and the first wins a tie.
+    leave_out : str or list of str, optional
+        Columns, tools and datasets that are not to be read, such as a row of totals.
+    keep : str or list of str, optional
+        Columns, tools and datasets to take as they are, although they look like totals, folds,
+        settings, statuses or other spellings of a label.
+    cards : path, Card, mapping or list of these, optional
+        Your own metric cards, which tell the reader what is a metric and what is a time.
 
     Returns
     -------
@@ -133,7 +163,12 @@ def load_scores(
 
     tables = {name: given[name] for name in ("tool_info", "dataset_info")}
     plain = {x: _plain(given[x]) for x in ReadOptions.__struct_fields__ if x not in tables}
+    if isinstance(plain["where"], dict):
+        plain["where"] = {
+            name: list(map(str, x if isinstance(x, list) else [x]))
+            for name, x in plain["where"].items()
+        }
     options = msgspec.structs.replace(convert(plain, ReadOptions, "load_scores"), **tables)
     wanted = None if metrics is None else [str(name) for name in checks.items(metrics, "metrics")]
     polarity = foreign.as_argument(polarity)
-    return announce(read_table(source, options, wanted, polarity=polarity))
+    return announce(read_table(source, options, wanted, polarity=polarity, cards=Registry(cards)))

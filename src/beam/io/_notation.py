@@ -6,9 +6,10 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from beam._core.errors import Note, option, warn
+from beam._core.errors import Fact, option, warn
 from beam._core.text import listed
-from beam.io._latex import latex_text
+from beam.cards import Registry
+from beam.io._latex import joined, latex_text
 from beam.stats._runs import CRASH, MEMORY, NOT_APPLICABLE, NOT_RUN, OK, STATUSES, TIMEOUT, UNKNOWN
 
 # Where several of a role's names are present, the role's own name wins.
@@ -20,6 +21,7 @@ _ROLE_NAMES = {
     "status": "status runstatus run_status state outcome succeeded",
     "replicate": "replicate seed fold run rep repeat repetition resample trial random_seed "
     "random_state",
+    "item": "item question doc example sample",
 }
 # These names have other meanings too, so they count only where no other column has the role.
 _WEAK_NAMES = {"dataset": "scenario game env environment benchmark case", "replicate": "iteration"}
@@ -34,6 +36,21 @@ IDENTIFIER = re.compile(r"(.*_)?(.?id|no|nr|idx)|#|nº|number|index|level_0|unna
 SIZE = re.compile(r"(n|num)_.+|#.+|n|size|samples|features|classes|instances|attributes")
 
 
+# Under these names a table holds how a run was set up, or when it was made.
+_SETTINGS = (
+    r"lr|learning_rate|batch_size|weight_decay|n(um)?_(few)?shots?|config(uration)?s?|hparams"
+    r"|hyperparameters?|settings"
+)
+BOOKKEEPING = re.compile(rf"{_SETTINGS}|timestamp|date|(start|end)_time|version|(.+_)?stderr")
+SETTING = re.compile(
+    rf"{_SETTINGS}|(params?|config)_.+|dropout|momentum|optimi[sz]er|max_depth|n_estimators"
+    r"|hidden_(size|dim)|alpha|gamma|lambda|c|temperature|epoch|step|checkpoint"
+)
+SPLITS = re.compile(r"train(ing)?|test(ing)?|val(id|idation)?|dev|eval|holdout", re.I)
+# Experiment trackers put this before the names that their users chose.
+_TRACKED = re.compile(r"^(params?|tags|config|user_attrs)_")
+
+
 def header_key(name: str) -> str:
     return re.sub(r"[\s_.:-]+", "_", name.casefold()).strip("_")
 
@@ -41,12 +58,14 @@ def header_key(name: str) -> str:
 @functools.lru_cache(4096)
 def usual_role(name: str, weak: bool = False) -> str | None:
     """What a column of this name usually holds: 'Method', 'tool_id' and 'models' hold tools."""
-    key, roles = re.sub(r"_?(name|id)$", "", header_key(name)), _ROLES
+    key, roles = re.sub(r"_?(name|id)$", "", _TRACKED.sub("", header_key(name))), _ROLES
     if weak and key.removesuffix("s") in _WEAK_ROLES:
         roles = _WEAK_ROLES
+    if key in ("doc", "example", "sample") and not header_key(name).endswith("id"):
+        return None
     plural = roles.get(key.removesuffix("s"))
     # "seeds", "runs" and "folds" are counts, or the names of datasets.
-    return roles.get(key) or (None if plural in ("replicate", "status") else plural)
+    return roles.get(key) or (None if plural in ("replicate", "status", "item") else plural)
 
 
 _SEARCH_FOLD = re.compile(r"split\d+_test_.+")
@@ -59,17 +78,28 @@ def is_search(header: Sequence[str]) -> bool:
 
 # Spelled without case, spaces and punctuation, so that "to" stands for T/O as well.
 _USUAL = {
-    OK: "ok success successful succeeded finished complete completed done solved sat unsat",
+    OK: "ok success successful succeeded finished complete completed done solved sat unsat "
+    "converged",
     TIMEOUT: "timeout timedout to tle oot outoftime timelimit timelimitexceeded timeouterror",
-    MEMORY: "memory memout oom mo mle outofmemory memorylimit memorylimitexceeded memoryerror",
-    CRASH: "crash crashed error exception fail failed failure dnf didnotfinish",
-    NOT_RUN: "notrun skip skipped",
+    MEMORY: "memory memout oom mo mle outofmemory outofme memorylimit memorylimitexceeded "
+    "memoryerror",
+    CRASH: "crash crashed error exception fail failed failure dnf didnotfinish unsolved "
+    "notconverged didnotconverge diverged",
+    NOT_RUN: "notrun skip skipped running pending waiting scheduled queued",
     NOT_APPLICABLE: "notapplicable",
     UNKNOWN: "unknown",
 }
 _WORDS = {word: status for status, words in _USUAL.items() for word in words.split()}
+# States of SLURM, Optuna, MLflow and Weights & Biases, and verdicts of BenchExec. Only the user
+# knows whether the tool was at fault.
+UNSETTLED = re.compile(
+    r"cancell?ed(\+| by .+)?|killed|pruned|preempt(ed|ing)|(node|boot)_fail|deadline|suspended"
+    r"|stopped|revoked|requeued|correct-unconfirmed",
+    re.I,
+)
 # In a column with one of these names, yes means that the run finished.
-_AFFIRMATIVE = ("succeeded", "success", "solved", "finished", "completed", "ok")
+_AFFIRMATIVE = ("succeeded", "success", "solved", "converged", "finished", "completed", "ok")
+_VERDICTS = {"correct": OK, "wrong": CRASH, "unknown": CRASH}  # in BenchExec's `category`
 _ANSWERS = {"true": OK, "yes": OK, "1": OK, "1.0": OK} | dict.fromkeys(
     ("false", "no", "0", "0.0"), CRASH
 )
@@ -77,7 +107,7 @@ _MEANINGS = (
     "a finished run",
     "a time-out",
     "a lack of memory",
-    "a crash",
+    "a failure",
     "a run that was not made",
     "a run that does not apply",
     "a gap",
@@ -109,6 +139,8 @@ class StatusWords:
             return self.declared[word]
         if column in _AFFIRMATIVE and word in _ANSWERS:
             return _ANSWERS[word]
+        if column == "category" and word in _VERDICTS:
+            return _VERDICTS[word]
         if (column, word) == ("runstatus", "other"):  # ASlib's word for any other aborted run
             return CRASH
         return usual_status(word)
@@ -129,7 +161,7 @@ class StatusWords:
         if numbers_unused:
             text += " The numbers recorded for runs that did not finish are not used as scores."
         words = {word: STATUSES[status] for word, status in self.seen.items()}
-        warn([Note("statuses_read", text, column=column, words=words)])
+        warn([Fact("statuses_read", text, column=column, words=words)])
 
 
 def how_to_declare(word: str) -> str:
@@ -139,7 +171,10 @@ def how_to_declare(word: str) -> str:
 
 
 GAPS = ("", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "null", "NULL", "None", "<NA>", "-", "--")
-_GAP = re.compile(r"(?:|n/?a|n\.a\.|#n/a|-?nan|null|none|<na>|:?[-—]+:?)(?: ?(?:±|\+/?-?) ?nan?)?")
+_GAP = re.compile(
+    r"(?:|n/?a|n\.a\.|-?nan|null|none|<na>|:?[-—]+:?|#(?:n/a|div/0!|value!|num!|ref!|null!|name\?))"
+    r"(?: ?(?:±|\+/?-?) ?nan?)?"
+)
 _NUMBER_WORDS = {"true": 1.0, "false": 0.0} | {
     sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")
 }
@@ -149,7 +184,7 @@ _SPELLING = str.maketrans("−–\xa0\u202f\u2009＞", "--   >")
 _TAG = re.compile(r"</?(?:b|i|u|em|strong|sup|sub|ins|mark)>")
 # Emphasis and the marks of footnotes. Between two digits they are left, and so refused.
 _MARK = r"(?:\^ ?)?[*`†‡§¶↑↓]"
-_MARKS = re.compile(rf"(?<!\d)(?:{_MARK})+|(?:{_MARK})++(?!\d)|^_+|_+$|\^[a-z]$")
+_MARKS = re.compile(rf"(?<!\d)(?:{_MARK})+|(?:{_MARK})++(?!\d)|^_+|_+$|\^(?:[a-z]|\[\w+\])$")
 # `beam.results` counts the runs of a cell that have no score: 0.91 (2T,1C).
 _COUNTS = re.compile(r"(?<=.)[ ^]*\((?:\d+[tmcn],?)+\)$")
 _DIGITS = r"[\d.,][\d.,'’ ]*"
@@ -187,6 +222,7 @@ class _Parsed(NamedTuple):
     readings: dict[str, float]  # the value under each decimal mark that it can be read with
     spread: bool = False
     counts: bool = False
+    percent: bool = False
 
 
 @functools.lru_cache(2**14)
@@ -194,19 +230,21 @@ def _parse(typed: str) -> _Parsed:
     if len(text := typed.strip()) > _LONGEST:
         return _Parsed(text, {})
     if "<" in text:
-        text = _TAG.sub(lambda tag: "^" if tag[0] == "<sup>" else " ", text)
+        text = joined(_TAG.split(text.replace("<sup>", "^").replace("<sub>", "_")))
     if re.search(r"[\\${]", text):
         text = latex_text(text)
     text, counts = _COUNTS.subn("", text.translate(_SPELLING).casefold().strip())
     text = _MARKS.sub("", text).strip() or text
     match, readings = _SCORE.fullmatch(text), {}
+    # In 120 (95%), the sign belongs to the number in brackets.
+    percent = "%" in re.sub(r"\(.*\)", "", text)
     for mark, form in _FORMS.items():
         if match and (parts := form.fullmatch(match["digits"].strip())) and any(parts.groups()):
             # Shifting the exponent makes 83.1% the very same number as 0.831.
-            exponent = int(match["exponent"] or 0) - (2 if "%" in text else 0)
+            exponent = int(match["exponent"] or 0) - (2 if percent else 0)
             whole = re.sub(r"\D", "", parts[1])
             readings[mark] = float(f"{match['sign']}0{whole}.{parts[2] or 0}e{exponent}")
-    return _Parsed(text, readings, bool(match and match["spread"]), bool(counts))
+    return _Parsed(text, readings, bool(match and match["spread"]), bool(counts), percent)
 
 
 def is_gap(text: str) -> bool:
@@ -261,7 +299,7 @@ def _advice(text: str) -> str:
 
 def read_cell(typed: str, words: StatusWords, decimal: str | None, likely: str | None) -> Entry:
     """Read one cell. `likely` is the decimal mark for a cell such as 1.234, if one is known."""
-    text, readings, spread, counts = _parse(typed)
+    text, readings, spread, counts, percent = _parse(typed)
     status = words.find(typed)
     if (status := words.find(text) if status is None else status) not in (None, OK):
         return Entry(status=status)  # type: ignore[arg-type]
@@ -284,4 +322,29 @@ def read_cell(typed: str, words: StatusWords, decimal: str | None, likely: str |
     if decimal is not None and decimal not in readings:
         return Entry(problem=f"is not a number with {option('decimal', decimal)}.")
     value = readings[decimal or next(iter(readings))]
-    return Entry(value, percent="%" in text, spread=spread, counts=counts)
+    return Entry(value, percent=percent, spread=spread, counts=counts)
+
+
+_SPREADS = "sd|std|stdev|stddev|se|sem|var"
+
+
+_SUMMARIES = f"totals?|sum|mean|average|avg|ave|median|geomean|overall|all|ranks?|wins|{_SPREADS}"
+
+
+_QUALIFIERS = "grand|geometric|geo|geom|adjusted|of|number|scores?|error|dev|deviation|standard"
+
+
+_ANY_SUMMARY = re.compile(f"{_SUMMARIES}|min|max|best")
+
+
+def is_summary(name: str, noun: str) -> bool:
+    """'Total', 'AvgRank' and 'Mean AUC' are; 'mean_shift' is not, nor is a metric 'mean_auc'."""
+    if not _ANY_SUMMARY.search(name.casefold()):
+        return False
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    summaries = _ANY_SUMMARY.pattern if noun == "replicate" else _SUMMARIES
+    others = [word for word in words if not re.fullmatch(summaries, word)]
+    if len(others) == len(words) or noun == "metric":
+        return bool(words) and not others
+    rest = [word for word in others if not re.fullmatch(_QUALIFIERS, word)]
+    return not rest or Registry().find("_".join(rest)) is not None

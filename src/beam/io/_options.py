@@ -14,7 +14,7 @@ from beam._core import checks, limits
 from beam._core.errors import BeamError, option
 from beam._core.options import About, split_items
 from beam.cards import Registry
-from beam.cards._card import bare_name, name_key
+from beam.cards._card import Card, bare_name, name_key, own_key
 from beam.stats._runs import STATUSES
 
 LAYOUTS = ("auto", "long", "metrics_in_columns", "wide")
@@ -39,6 +39,18 @@ def _info(what: str) -> About:
     return About(text, metavar="COLUMNS|FILE", parse=_columns_or_files, path=True)
 
 
+def _conditions(typed: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """In 'split=test,task=a,b', each COLUMN= starts a list of values."""
+    found: dict[str, tuple[str, ...]] = {}
+    column = None
+    for item in split_items(typed):
+        column, value = map(str.strip, item.split("=", 1)) if "=" in item else (column, item)
+        if column is None:
+            raise checks.refuse("--where", "COLUMN=VALUE, such as split=test", item)
+        found[column] = (*found.get(column, ()), value)
+    return found
+
+
 class ReadOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """See `load_scores`."""
 
@@ -50,9 +62,34 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     replicate: Annotated[
         str | tuple[str, ...], About("The columns that tell replicates apart.", metavar="COLUMNS")
     ] = ()
+    item: Annotated[str | None, _column("items, such as questions or cases")] = None
+    cluster: Annotated[
+        str | None, About("The column that puts the items into related sets.", metavar="COLUMN")
+    ] = None
     tools_in: Annotated[
-        str, About("Where a wide table has its tools.", among=("rows", "columns"))
-    ] = "rows"
+        str | None, About("Where a wide table has its tools.", among=("rows", "columns"))
+    ] = None
+    where: Annotated[
+        dict[str, str | tuple[str, ...]] | None,
+        About(
+            "Keep the rows whose columns have these values, such as split=test.",
+            metavar="COLUMN=VALUE",
+            parse=_conditions,
+        ),
+    ] = None
+    config: Annotated[
+        str | tuple[str, ...],
+        About("The columns that tell a tool's configurations apart.", metavar="COLUMNS"),
+    ] = ()
+    tune_on: Annotated[
+        str | None, About("The metric that chooses among the configurations.", metavar="ID")
+    ] = None
+    leave_out: Annotated[
+        str | tuple[str, ...], About("Columns and labels to leave out, such as a total.")
+    ] = ()
+    keep: Annotated[
+        str | tuple[str, ...], About("Columns and labels to take as they are, where beam doubts.")
+    ] = ()
     na_values: Annotated[
         str | float | tuple[str | float, ...], About("Further words that mean a gap.")
     ] = ()
@@ -92,7 +129,12 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
 
     def __post_init__(self) -> None:
         checks.choice(self.layout, LAYOUTS, "layout")
-        checks.choice(self.tools_in, ("rows", "columns"), "tools_in")
+        checks.choice(self.tools_in or "rows", ("rows", "columns"), "tools_in")
+        if bool(self.config) != bool(self.tune_on):
+            raise BeamError(
+                f"{option('config')} names the columns of the configurations, and "
+                f"{option('tune_on')} the metric that chooses among them. Give both."
+            )
         checks.choice(self.empty_runs, ("gap", "failed"), "empty_runs")
         for name in ("statuses", "rename"):
             if not isinstance(value := getattr(self, name), dict | None):
@@ -149,18 +191,26 @@ class Request:
     wanted: Sequence[str] = ()  # the metrics to keep, if not all
     wide: str | None = None  # whether the analysis expects a wide table of "metric" or "dataset"
     polarity: Any = None
+    dropped: Sequence[str] = ()  # the tools and datasets that the analysis will leave out
 
     @cached_property
     def _claimed(self) -> set[str]:
         directed = self.polarity if isinstance(self.polarity, Mapping) else ()
-        return {name_key(str(name)) for name in (*self.wanted, *directed)}
+        tuned = self.options.columns("tune_on")
+        return {name_key(str(name)) for name in (*self.wanted, *directed, *tuned)}
 
     def claims(self, name: str) -> bool:
         """Whether the user speaks of a metric of this name."""
-        return bool(self._claimed) and bool({name_key(name), bare_name(name)} & self._claimed)
+        return bool(self._claimed) and bool(
+            {name_key(name), own_key(name), bare_name(name)} & self._claimed
+        )
+
+    def card(self, name: str) -> Card | None:
+        """The card that says what kind of metric a column holds, whatever its unit."""
+        return self.registry.find(name) or self.registry.find(bare_name(name))
 
     def is_metric(self, name: str) -> bool:
-        return self.claims(name) or any(map(self.registry.find, (name, bare_name(name))))
+        return self.claims(name) or self.card(name) is not None
 
     def wide_axis(self, names: Sequence[str]) -> str:
         """Whether the labels of a wide table that are not its tools are metrics or datasets."""

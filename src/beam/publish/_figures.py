@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from beam import plot
 from beam._core import checks
 from beam._core.errors import BeamError
+from beam._core.nouns import Reword
 from beam._core.result import BaseResult, Results, named
 from beam._core.text import listed
 from beam.analysis._stored import StoredResult
 from beam.plot._page import rewording, to_bytes
-from beam.publish._nouns import Reword
 
 __all__ = ["to_bytes"]
 

@@ -8,11 +8,11 @@ from typing import Literal
 
 from beam._core.document import Document
 from beam._core.errors import BeamError
+from beam._core.nouns import Reword, reworded
 from beam._core.table import Cell, Table
 from beam._core.text import listed, written
 from beam.publish import _latex
 from beam.publish._escape import latex
-from beam.publish._nouns import Reword, reworded
 
 _LONGEST_FLOAT = 40  # rows
 # Widths are counted in digits of \footnotesize, which are half an em or 4.25 points wide.

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from beam._core import checks
+from beam._core.nouns import rewording
 from beam._core.references import SOFTWARE, short, works
 from beam._core.result import BaseResult, Results, named
 from beam._core.text import cite, cited, written
 from beam.analysis._runner import versions
 from beam.data._options import Preparation
 from beam.publish import _escape
-from beam.publish._nouns import rewording
 
 
 def entry(key: str) -> str:

@@ -11,6 +11,7 @@ import msgspec
 
 from beam._core.errors import BeamError
 from beam._core.files import Content, PathLike, as_path, check_outputs, write_files
+from beam._core.nouns import Reword, checked_noun, rewording
 from beam._core.options import About, checked, split_items
 from beam._core.result import BaseResult, Results, named
 from beam._core.text import listed
@@ -18,7 +19,6 @@ from beam.data._workflow import store_results
 from beam.publish import _tables
 from beam.publish._latex import section
 from beam.publish._methods import bibtex, methods_text
-from beam.publish._nouns import Reword, checked_noun, rewording
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -319,7 +319,7 @@ def _check_suffix(job: Job) -> None:
         )
 
 
-def check_jobs(jobs: Sequence[Job], inputs: Iterable[Path]) -> None:
+def check_jobs(jobs: Sequence[Job], inputs: Iterable[Path], folders: bool = False) -> None:
     """Refuse a file whose suffix promises another format, or that would replace an input."""
     for job in jobs:
         _check_suffix(job)
@@ -327,15 +327,31 @@ def check_jobs(jobs: Sequence[Job], inputs: Iterable[Path]) -> None:
             from beam.publish._figures import find_figure
 
             find_figure(job.settings["name"], job.settings["options"])
-    check_outputs([job.path for job in jobs], inputs)
+    check_outputs([job.path for job in jobs], inputs, folders)
+
+
+def _inputs_of(jobs: Sequence[Job]) -> set[Path]:
+    """The files that the results came from. A stored result knows them only by their names."""
+    found = set()
+    for result in (each for job in jobs for each in named(job.result).values()):
+        found.update(files := getattr(result, "input_files", ()))
+        if not files and (manifest := getattr(result, "manifest", None)):
+            given = [x["name"] for x in manifest["input"].get("files", ())]
+            given += [manifest["input"]["name"], manifest["options"].get("families")]
+            names = {Path(name).name for name in given if isinstance(name, str)}
+            found.update(job.path for job in jobs if job.path.name in names and job.path.exists())
+    return found
+
+
+def rendered(jobs: Sequence[Job], inputs: Iterable[Path] = ()) -> dict[Path, Content]:
+    """The content of each file, once it is clear that none would replace an input."""
+    check_jobs(jobs, {*inputs, *_inputs_of(jobs)}, folders=True)
+    return {job.path: _RENDERERS[job.kind](job, jobs) for job in jobs}
 
 
 def save(jobs: Sequence[Job], inputs: Iterable[Path] = ()) -> None:
     """Write all of the files, or none of them."""
-    results = [each for job in jobs for each in named(job.result).values()]
-    inputs = {*inputs, *(path for each in results for path in getattr(each, "input_files", ()))}
-    check_jobs(jobs, inputs)
-    write_files({job.path: _RENDERERS[job.kind](job, jobs) for job in jobs}, inputs)
+    write_files(rendered(jobs, inputs))
 
 
 def report(result: Results, path: PathLike) -> Path:

@@ -4,21 +4,21 @@ import hashlib
 import os
 import re
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from beam._core.errors import BeamError, collecting, spelling
-from beam._core.files import write_files
+from beam._core.files import Content, with_folders
 from beam._core.registry import ANALYSES, Analysis
 from beam._core.table import printable
 from beam.analysis._options import OneMetric
 from beam.analysis._survey import Proposal, Survey
 from beam.data._workflow import Workflow
-from beam.publish._outputs import Job, save
+from beam.publish._folder import LEDGER, write_project
+from beam.publish._outputs import Job, rendered
 from beam.publish._project import run_file
 
 _HEAD = """\
@@ -151,50 +151,26 @@ def check_folder(folder: Path) -> None:
             )
 
 
-def _refuse_foreign_files(folder: Path, text: str) -> None:
-    """The first run in a folder must not replace files that are there already."""
-    entries = [each["outputs"] for each in yaml.safe_load(text)["analyses"].values()]
+def _unlisted_outputs(folder: Path) -> set[Path]:
+    """In a folder without a list of beam's files, those that its unchanged beam.yaml names."""
+    if (folder / LEDGER).exists() or not (path := folder / "beam.yaml").exists():
+        return set()
+    project = yaml.safe_load(path.read_bytes())
+    entries = [each["outputs"] for each in project["analyses"].values()]
     plots = [plot for each in entries for plot in each.get("plots", {}).values()]
-    names = [*_OUTPUTS.values(), *(name for each in entries for name in each["table"])]
-    for name in [*names, *(x if isinstance(x, str) else x["file"] for x in plots)]:
-        if os.path.lexists(folder / name):
-            raise BeamError(
-                f"{folder / name} exists, and beam paper did not write it. Move it, or name "
-                "another folder with --out."
-            )
-
-
-@contextmanager
-def _undone_on_error(folder: Path, files: Mapping[Path, str]) -> Iterator[None]:
-    """Make the folders and write the files. If the rest fails, put everything back."""
-    wanted = [*reversed(folder.absolute().parents), folder, folder / "tables", folder / "figures"]
-    made = [path for path in wanted if not path.exists()]
-    before = {path: path.read_bytes() for path in files if path.exists()}
-    try:
-        for path in made:
-            path.mkdir(exist_ok=True)
-        write_files(files)
-        yield
-    except BaseException:
-        with suppress(OSError, BeamError):
-            for path in files.keys() - before.keys():
-                path.unlink(missing_ok=True)
-            write_files(before)
-            for path in reversed(made):
-                path.rmdir()
-        raise
+    names = [*project["outputs"].values(), *(name for each in entries for name in each["table"])]
+    names += [x if isinstance(x, str) else x["file"] for x in plots]
+    return {path, *(folder / name for name in names if isinstance(name, str))}
 
 
 def write_paper(folder: Path, text: str) -> tuple[dict[str, Workflow], list[Job]]:
-    """Write the beam.yaml and run it. An existing main.tex belongs to the author, and is kept."""
+    """Run the beam.yaml, and write it with its outputs. A main.tex that exists is the author's."""
     path = folder / "beam.yaml"
-    if not path.exists():
-        _refuse_foreign_files(folder, text)
-    files = {path: text}
-    if not os.path.lexists(main := folder / "main.tex"):
-        files[main] = Path(__file__).with_name("main.tex").read_text(encoding="utf-8")
-    with _undone_on_error(folder, files):
-        results, jobs = run_file(path)
-        save(jobs)
+    with with_folders([folder]):
+        results, jobs = run_file(path, text.encode())
+        files: dict[Path, Content] = {path: text, **rendered(jobs)}
+        if not os.path.lexists(main := folder / "main.tex"):
+            files[main] = Path(__file__).with_name("main.tex").read_bytes()
+        write_project(folder, files, _unlisted_outputs(folder))
     assert isinstance(results, dict)
     return results, jobs

@@ -17,19 +17,22 @@ from beam._core.version import RESULT_VERSION
 from beam._core.yaml_files import check_version, convert
 from beam.analysis._stored import restore
 from beam.data._workflow import Workflow
-from beam.publish._outputs import Job, Outputs, all_warnings, check_jobs, save
+from beam.publish._folder import write_project
+from beam.publish._outputs import Job, Outputs, all_warnings, check_jobs, rendered
 
 
 def _inheriting(own: Outputs, shared: Outputs) -> Outputs:
     return msgspec.structs.replace(own, **shared.chosen() | own.chosen())
 
 
-def run_file(path: Path) -> tuple[Workflow | dict[str, Workflow], list[Job]]:
+def run_file(
+    path: Path, content: bytes | None = None
+) -> tuple[Workflow | dict[str, Workflow], list[Job]]:
     """The results that a beam.yaml describes, and the files that it asks for."""
     from beam.analysis._project import read_project, run_project
 
     with spelling("yaml"), collecting():
-        project = read_project(path)
+        project = read_project(path, content)
         shared = convert(project.outputs or {}, Outputs, f"{path}, outputs")
         own = {
             name: _inheriting(
@@ -43,7 +46,7 @@ def run_file(path: Path) -> tuple[Workflow | dict[str, Workflow], list[Job]]:
             return [*shared.jobs(whole, path.parent), *parts]
 
         sources = project.source if isinstance(project.source, list) else [project.source]
-        check_jobs(jobs(None, defaultdict(lambda: None)), [path, *sources])
+        check_jobs(jobs(None, defaultdict(lambda: None)), [path, *sources], folders=True)
         results = run_project(project)
     whole = results["rank"] if project.single else results
     return whole, jobs(whole, results)
@@ -75,8 +78,8 @@ def run(path: PathLike = "beam.yaml") -> Workflow | dict[str, Workflow]:
     ...     beam.run(path)["best"].top_tool
     'A'
     """
-    result, jobs = run_file(as_path(path, "path"))
-    save(jobs)
+    result, jobs = run_file(file := as_path(path, "path"))
+    write_project(file.parent, rendered(jobs))
     warn(all_warnings(result))
     return result
 

@@ -11,11 +11,11 @@ import numpy as np
 from beam._core import checks, limits
 from beam._core.document import Document
 from beam._core.errors import BeamError
+from beam._core.nouns import Reword, reworded
 from beam._core.result import BaseResult
 from beam._core.table import Cell, Table, printable
 from beam._core.text import number
 from beam.publish import _escape, _latex
-from beam.publish._nouns import Reword, reworded
 
 _MOST_ROWS, _MOST_COLUMNS = 1_048_000, 16_384
 

@@ -100,6 +100,26 @@ def sign_probabilities(differences: Floats, rope: float, prior: float) -> Floats
     return np.column_stack([first, np.maximum(1 - (first + last), 0), last])[where.ravel()]
 
 
+def share_draws(
+    differences: Floats, weights: Floats, units: Ints, prior: float, draws: int, seed: int
+) -> Floats:
+    """Posterior draws of a difference of shares, from a Dirichlet law on the units. NaN is a gap.
+
+    The prior is a win, a tie and a loss, each with the weight of `prior` average units.
+    """
+    has = ~np.isnan(differences) & (weights > 0)
+    totals = (np.bincount(units[has], x[has]) for x in (weights * differences, weights))
+    table = np.column_stack(list(totals)).round(12)
+    table = table[table[:, 1] > 0]
+    kinds, counts = np.unique(table, axis=0, return_counts=True)  # Their gamma variables add up.
+    kinds = np.vstack([kinds, table[:, 1].mean() * np.array([[1, 1], [0, 1], [-1, 1]])])
+    shapes, generator = np.append(counts, [prior] * 3), np.random.default_rng(seed)
+    step = max(2**22 // len(shapes), 1)
+    sizes = (min(step, draws - done) for done in range(0, draws, step))
+    sums = np.vstack([generator.standard_gamma(shapes, (n, len(shapes))) @ kinds for n in sizes])
+    return sums[:, 0] / sums[:, 1]
+
+
 def student_posterior(differences: Floats, test_fraction: float) -> tuple[Floats, Floats, Floats]:
     """The location, the scale and the degrees of freedom for each row."""
     n, mean = (~np.isnan(differences)).sum(axis=1), mean_present(differences, 1)

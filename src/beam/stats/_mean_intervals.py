@@ -153,6 +153,34 @@ def clustered_wilson(
     return wilson(shares, trials, special.stdtrit(_degrees(sizes), (1 + level) / 2))
 
 
+def paired_errors(differences: Floats, design: Design) -> Floats:
+    """The standard error of each row's weighted mean, over its units. NaN is a gap.
+
+    A unit's squared residual is divided by 1 less its weight, which for equal weights gives the
+    usual standard error.
+    """
+    weights = ~np.isnan(differences) * design.weights
+    place = (np.arange(len(weights))[:, None] * design.n_units + design.units).ravel()
+
+    def by_unit(values: Floats) -> Floats:
+        size = len(weights) * design.n_units
+        return np.bincount(place, values.ravel(), size).reshape(len(weights), -1)
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        weights /= weights.sum(axis=1, keepdims=True)
+        values = np.nan_to_num(differences)
+        residuals = weights * (values - (weights * values).sum(axis=1, keepdims=True))
+        shares = by_unit(weights)
+        errors = np.sqrt((by_unit(residuals) ** 2 / (1 - shares)).sum(axis=1))
+    varies = errors > 1e-12 * abs(values).max(axis=1)
+    return np.where(varies & (np.count_nonzero(shares, axis=1) > 1), errors, np.nan)
+
+
+def detectable(errors: Floats, alpha: float, power: float) -> Floats:
+    """The smallest difference that a two-sided test finds with this power, by the normal law."""
+    return (special.ndtri(1 - alpha / 2) + special.ndtri(power)) * errors
+
+
 def agresti_min(differences: Floats, discordant: Floats, sizes: Floats, level: float) -> Interval:
     """The Wald interval after adding half a case to each kind of pair (Agresti and Min 2005)."""
     centre = differences * sizes / (sizes + 2)

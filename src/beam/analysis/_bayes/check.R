@@ -24,6 +24,18 @@ bayes_sign <- function(d, rope, prior) {
   c(largest(1), 1 - largest(1) - largest(3), largest(3))
 }
 
+# Units with the same total and weight share one gamma variable.
+bayes_shares <- function(d, w, unit, rope, prior, draws) {
+  has <- !is.na(d) & w > 0
+  units <- round(rowsum(cbind(w * pmin(pmax(d, -1), 1), w)[has, , drop = FALSE], unit[has]), 12)
+  key <- paste(units[, 1], units[, 2])
+  kinds <- rbind(units[!duplicated(key), , drop = FALSE], mean(units[, 2]) * cbind(c(1, 0, -1), 1))
+  shape <- c(table(factor(key, unique(key))), rep(prior, 3))
+  sums <- crossprod(matrix(rgamma(draws * length(shape), shape), length(shape)), kinds)
+  lead <- sums[, 1] / sums[, 2]
+  c(mean(lead > rope), mean(abs(lead) <= rope), mean(lead < -rope))
+}
+
 bayes_correlated_t <- function(d, rope, fraction) {
   if (!isTRUE(sd(d) > 1e-10 * abs(mean(d)))) return(rep(NA_real_, 3))
   scale <- sd(d) * sqrt(1 / length(d) + fraction / (1 - fraction))
@@ -51,11 +63,12 @@ check_bayes <- function(data, beam) {
     c(length(d), switch(beam$test,
       correlated_t = bayes_correlated_t(d, beam$rope, beam$test_fraction),
       sign = bayes_sign(d, beam$rope, beam$prior),
+      shares = bayes_shares(d, beam$weights, beam$units, beam$rope, beam$prior, beam$r_draws),
       signed_rank = bayes_signed_rank(d, beam$rope, beam$prior, beam$r_draws)))
   })
   # For draws, this is five standard errors of the difference between two independent estimates.
   error <- switch(beam$test, correlated_t = 1e-9, sign = 1e-7,
-                  signed_rank = round(2.5 * sqrt(1 / beam$r_draws + 1 / beam$n_samples), 3))
+                  shares = , signed_rank = round(2.5 * sqrt(1 / beam$r_draws + 1 / beam$n_samples), 3))
   labels <- pair_names(x, pairs)
   check("n", beam$n, found[1, ], 0, labels = labels)
   check("P(A is better)", beam$p_a_better, found[2, ], 0, error, labels)

@@ -6,11 +6,18 @@ import msgspec
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import Fact, Note, option, warn
+from beam._core.errors import BeamError, Fact, Note, option, warn
 from beam._core.parallel import batches
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Label, Labels
-from beam.analysis._bayes.options import TEST_NAMES, Options, leads, observations, on_logs
+from beam.analysis._bayes.options import (
+    TEST_NAMES,
+    Options,
+    lead_draws,
+    leads,
+    observations,
+    on_logs,
+)
 from beam.analysis._bayes.result import BayesComparison
 from beam.analysis._options import (
     CardsLike,
@@ -31,7 +38,7 @@ from beam.stats._bayesian import (
 from beam.stats._blocks import Blocks
 from beam.stats._pairs import pairs_of
 
-_PRIORS = {"signed_rank": 0.5, "sign": 1.0}
+_PRIORS = {"signed_rank": 0.5, "sign": 1.0, "shares": 0.5}
 
 
 def _resolved(options: Options, blocks: Blocks, data: Prepared) -> Options:
@@ -39,10 +46,10 @@ def _resolved(options: Options, blocks: Blocks, data: Prepared) -> Options:
     by_fold = options.test == "correlated_t"
     unused = "prior" if by_fold else "test_fraction"
     if getattr(options, unused) is not None:
-        text = f"The {TEST_NAMES[options.test]} does not use {option(unused)}."
+        text = f"The {TEST_NAMES[str(options.test)]} does not use {option(unused)}."
         warn([Note("option_not_used", text, options=[unused])])
     if not by_fold:
-        prior = options.prior or _PRIORS[options.test]
+        prior = options.prior or _PRIORS[str(options.test)]
         return msgspec.structs.replace(options, prior=prior, test_fraction=None)
     fraction, n_folds = options.test_fraction, data.scores._origin.n_folds
     if fraction is None:  # The columns of a wide table are folds, and other replicates are not.
@@ -62,8 +69,17 @@ def _probabilities(differences: Floats, options: Options) -> Floats:
     )
 
 
+def _of_shares(data: Prepared, blocks: Blocks, options: Options, lead: Floats) -> Floats:
+    if np.isnan(lead).all():
+        return np.full(3, np.nan)
+    draws = lead_draws(data, blocks, options, lead, options.n_samples)
+    return np.bincount(1 + (draws > options.rope) - (draws < -options.rope), minlength=3) / len(
+        draws
+    )
+
+
 def _matrices(
-    blocks: Blocks, options: Options, control: int | None
+    data: Prepared, blocks: Blocks, options: Options, control: int | None
 ) -> tuple[Ints, Ints, Floats, Floats]:
     """The pairs' sizes, with and without ties, and the probabilities of better and of equal."""
     first, second = pairs_of(blocks.k, control, False)
@@ -78,7 +94,10 @@ def _matrices(
         differences = leads(blocks, i, j)
         n[i, j] = n[j, i] = sizes = (~np.isnan(differences)).sum(axis=1)
         untied[i, j] = untied[j, i] = (abs(differences) > 0).sum(axis=1)
-        found = np.where(sizes[:, None] > 0, _probabilities(differences, options), np.nan)
+        if options.test == "shares":
+            found = np.array([_of_shares(data, blocks, options, lead) for lead in differences])
+        else:
+            found = np.where(sizes[:, None] > 0, _probabilities(differences, options), np.nan)
         better[j, i], equivalent[i, j], better[i, j] = found.T
         equivalent[j, i] = equivalent[i, j]
     return n, n if options.rope else untied, better, equivalent
@@ -105,16 +124,25 @@ def _cautions(result: BayesComparison) -> list[Note]:
 
 
 def compute(data: Prepared, options: Options) -> BayesComparison:
-    data.refuse_weights("bayes")
+    binary = data.metric.is_binary and not data.metric.unbounded.any()
+    options = msgspec.structs.replace(
+        options, test=options.test or ("shares" if binary else "signed_rank")
+    )
+    if options.test == "shares" and not binary:
+        raise BeamError(f"{option('test', 'shares')} needs a score of 0 or 1 for every run.")
+    if options.test != "shares":
+        data.refuse_weights("bayes")
+        if data.weights is not None or data.groups is not None:
+            raise BeamError(
+                f"The {TEST_NAMES[str(options.test)]} takes every item as independent and of equal "
+                f"weight, which these are not. Use compare, or {option('over', 'datasets')}."
+            )
     if options.control is not None:
         tools = data.scores.tool_names
         name = tools[checks.position(options.control, tools, "tool")]
         options = msgspec.structs.replace(options, control=name)
     if on_logs(data, options) and not data.metric.is_positive:
-        text = (
-            "The sign test is used, since the scores have unlike units and no logarithms."
-            "are not positive."
-        )
+        text = "The sign test is used, since the scores have unlike units and no logarithms."
         warn([Fact("sign_test_used", text)])
         options = msgspec.structs.replace(options, test="sign")
     blocks = observations(data, options)
@@ -124,7 +152,7 @@ def compute(data: Prepared, options: Options) -> BayesComparison:
         warn_if_units_decide(data.metric, "A region of equivalence in the units")
     options = _resolved(options, blocks, data)
     control = None if options.control is None else blocks.tools.index(options.control)
-    n, informative, better, equivalent = _matrices(blocks, options, control)
+    n, informative, better, equivalent = _matrices(data, blocks, options, control)
     result = BayesComparison(
         tool_names=blocks.tools,
         n=n,
@@ -132,7 +160,7 @@ def compute(data: Prepared, options: Options) -> BayesComparison:
         p_equivalent=equivalent,
         metric=data.metric.id,
         higher_is_better=blocks.higher_is_better,
-        test=options.test,
+        test=str(options.test),
         rope=options.rope,
         level=options.level,
         control=options.control,
@@ -150,7 +178,7 @@ def bayes(
     metric: str | Sequence[str] | None = None,
     *,
     rope: float = 0.0,
-    test: str = "signed_rank",
+    test: str | None = None,
     higher_is_better: bool | None = None,
     missing: str = "available",
     control: Label | None = None,
@@ -159,7 +187,8 @@ def bayes(
     test_fraction: float | None = None,
     n_samples: int = 50_000,
     seed: Seed = 0,
-    tools_in: str = "rows",
+    over: str | None = None,
+    tools_in: str | None = None,
     drop_tools: Labels | None = None,
     drop_datasets: Labels | None = None,
     cards: CardsLike | None = None,

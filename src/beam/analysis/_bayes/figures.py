@@ -103,7 +103,7 @@ def simplex(result: BayesComparison, page: Page, *, pair: Labels | None = None) 
         f"{b}\nis better: {result.p_better[j, i]:.3f}",
     ]
     caption = "The numbers are posterior probabilities."
-    if result.test == "correlated_t":
+    if result.test in ("correlated_t", "shares"):
         axis = f"mean lead of {a} in {result.metric}"
         canvas = _histogram(page, draws, (-result.rope, result.rope), labels, axis)
     elif result.test == "signed_rank" and not result.rope:

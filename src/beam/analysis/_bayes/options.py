@@ -1,6 +1,6 @@
 """The options of `bayes`, and the observations that they choose."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -9,15 +9,18 @@ from beam._core.errors import BeamError, Note, option, warn
 from beam._core.options import About
 from beam._core.text import plural
 from beam._core.types import Floats, Ints
-from beam.analysis._options import OneMetric, SeedOption
+from beam.analysis._options import OneMetric, OverOption, SeedOption
+from beam.analysis._verdicts import design_for
 from beam.data._gaps import treat_gaps, without_empty_datasets
 from beam.data._table import Prepared
+from beam.stats._bayesian import share_draws
 from beam.stats._blocks import Blocks, read_blocks
 
 TEST_NAMES = {
     "signed_rank": "Bayesian signed-rank test",
     "sign": "Bayesian sign test",
     "correlated_t": "Bayesian correlated t test",
+    "shares": "Bayesian test of shares",
 }
 
 
@@ -40,6 +43,7 @@ def _level(value: object, name: str) -> float:
 
 
 class Options(OneMetric, frozen=True, kw_only=True):
+    over_items: ClassVar[str] = "always"
     rope: Annotated[
         float,
         About(
@@ -49,13 +53,14 @@ class Options(OneMetric, frozen=True, kw_only=True):
         ),
     ] = 0.0
     test: Annotated[
-        str,
+        str | None,
         About(
             'The test. "signed_rank" and "sign" compare tools over datasets, and "correlated_t" '
-            "over the cross-validation folds of one dataset.",
+            'over the cross-validation folds of one dataset. The default is "shares" for scores '
+            'of 0 or 1, and otherwise "signed_rank".',
             among=tuple(TEST_NAMES),
         ),
-    ] = "signed_rank"
+    ] = None
     missing: Annotated[
         str,
         About(
@@ -92,10 +97,16 @@ class Options(OneMetric, frozen=True, kw_only=True):
         About("The number of posterior draws of the signed-rank test.", check=checks.resamples),
     ] = 50_000
     seed: SeedOption = 0
+    over: OverOption = None
     tools_in: Annotated[
-        str,
-        About("Where a wide table or an array has its tools.", among=("rows", "columns"), flags=()),
-    ] = "rows"
+        str | None,
+        About(
+            "Where a wide table or an array has its tools. Arrays and data frames have them in "
+            "rows.",
+            among=("rows", "columns"),
+            flags=(),
+        ),
+    ] = None
 
 
 def _folds(data: Prepared) -> Blocks:
@@ -160,3 +171,12 @@ def leads(blocks: Blocks, first: Ints, second: Ints) -> Floats:
     a, b = table[rows], table[other_rows]
     with np.errstate(invalid="ignore", over="ignore"):
         return np.where(a == b, 0.0, a - b if blocks.higher_is_better else b - a)
+
+
+def lead_draws(
+    data: Prepared, blocks: Blocks, options: Options, lead: Floats, draws: int
+) -> Floats:
+    """Posterior draws of the difference of two tools' shares, given their `leads`."""
+    design, prior = design_for(data, blocks.datasets, None), options.prior or 0.0
+    # Where a gap is last, it loses the whole item.
+    return share_draws(lead.clip(-1, 1), design.weights, design.units, prior, draws, options.seed)

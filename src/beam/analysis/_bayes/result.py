@@ -12,7 +12,15 @@ from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import cite, listed, number, plural
 from beam._core.types import Floats, Ints, Label, Mask, Names
-from beam.analysis._bayes.options import TEST_NAMES, leads, observations, on_logs, whole_table
+from beam.analysis._bayes.options import (
+    TEST_NAMES,
+    lead_draws,
+    leads,
+    observations,
+    on_logs,
+    whole_table,
+)
+from beam.analysis._verdicts import design_for
 from beam.data._wording import data_facts, data_sentences, metric_heading
 from beam.data._workflow import Workflow
 from beam.r._checks import kept, r_check, taken
@@ -151,6 +159,10 @@ class BayesComparison(Workflow):
         if self.test == "correlated_t":
             mean, scale, df = student_posterior(lead, options.test_fraction)
             return (mean + scale * generator.standard_t(df, draws)) * (-1 if swap else 1)
+        if self.test == "shares":
+            return lead_draws(self.prepared, self.blocks, options, lead[0], draws) * (
+                -1 if swap else 1
+            )
         if self.test == "sign":
             shapes = sign_parameters(lead[0], self.rope, options.prior)
             masses = generator.standard_gamma(shapes, (draws, 3))
@@ -216,9 +228,11 @@ class BayesComparison(Workflow):
                 )
         else:
             what, how = "which outcome is the most likely one", f"prior weight {options.prior:g}"
+        if self.test == "shares":
+            what = "where the difference of the shares lies"
         if on_logs(self.prepared, options):
             how += "; on the logarithms, as the datasets have units of their own"
-        if self.test == "signed_rank":
+        if self.test in ("signed_rank", "shares"):
             how += f"; {plural(options.n_samples, 'draw')}, seed {options.seed}"
         rope = self.rope_text() if self.rope else f"no region was given; set {option('rope')}"
         return [(f"equivalence: {rope}"), (f"probabilities: of {what}; {how}")]
@@ -284,11 +298,19 @@ def _(result: BayesComparison) -> Check:
     most = _MOST_CHECKED_PAIRS
     if result.test == "signed_rank":
         most = min(_MOST_SAMPLING // (_R_DRAWS * result.blocks.n**2), 100)
+    design = design_for(result.prepared, result.blocks.datasets, None)
+    if result.test == "shares":
+        most = min(most, 100)
     met = np.flatnonzero(result.n[result.pairs] > 0)
     i, j = (side[met[:most]] for side in result.pairs)
     values = {
         **taken(result.options, "test rope prior test_fraction n_samples"),
         "r_draws": _R_DRAWS,
+        **(
+            {"weights": design.weights, "units": design.units + 1}
+            if result.test == "shares"
+            else {}
+        ),
         "kept": kept(whole_table(result.prepared, result.options), result.blocks)
         | {"logs": on_logs(result.prepared, result.options)},
         "n_left_out": len(met) - len(i),
@@ -309,6 +331,14 @@ def _model(result: BayesComparison) -> list[str]:
             "The correlation between folds was taken as the share of the data in a test set, "
             f"{number(options.test_fraction, 3)}, and the prior was non-informative.",
             "The probabilities are those of the mean difference lying in each region.",
+        ]
+    if result.test == "shares":
+        return [
+            "The posterior was a Dirichlet distribution, whose prior was a win, a tie and a loss "
+            f"with the weight of {options.prior:g} each.",
+            "The probabilities are those of the difference of the shares lying in each region, "
+            f"and were estimated from {plural(options.n_samples, 'posterior draw')} (seed "
+            f"{options.seed}).",
         ]
     how = "computed by numerical integration"
     if result.test == "signed_rank":
@@ -357,7 +387,7 @@ def _(result: BayesComparison) -> list[str]:
     if result.control is not None and blocks.k > 2:
         who = f"Each tool was compared with {result.control}"
     sources = ("corani2015", "benavoli2017") if by_fold else ("benavoli2017",)
-    n = result.n[result.pairs]
+    cited, n = "" if result.test == "shares" else cite(*sources), result.n[result.pairs]
     counts = listed(dict.fromkeys([n.min(), n.max()]), word="to")
     shared = " that they shared" if blocks.has_gaps else ""
     rope = f"We took {result.rope_text()} as practically equivalent."
@@ -366,8 +396,7 @@ def _(result: BayesComparison) -> list[str]:
     return [
         *data_sentences(result, by_fold, averaged=not by_fold),
         *gap_policy(result.options.missing, whole, blocks, result.unit),
-        f"{who} by the {TEST_NAMES[result.test]}{cite(*sources)} on the {counts} "
-        f"{result.unit}s{shared}.",
+        f"{who} by the {TEST_NAMES[result.test]}{cited} on the {counts} {result.unit}s{shared}.",
         *(
             ["The logarithms of the scores were compared."]
             * on_logs(result.prepared, result.options)

@@ -29,6 +29,7 @@ from beam.analysis._options import (
     DatasetWeights,
     OneMetric,
     OnFailure,
+    OverOption,
     ScoresLike,
     Seed,
     SeedOption,
@@ -47,10 +48,12 @@ from beam.stats._family import Family
 from beam.stats._htest import ALTERNATIVES, advising_options
 from beam.stats._intervals import check_interval_size, intervals_of
 from beam.stats._max_t import max_t_test
+from beam.stats._mean_intervals import detectable, paired_errors
 from beam.stats._wilcoxon import ZERO_METHODS
 
 
 class Options(OneMetric, frozen=True, kw_only=True):
+    over_items: ClassVar[str] = "always"
     views: ClassVar[Mapping[str, str]] = {
         "pairwise": "Print the table of pairs in place of the ranks."
     }
@@ -142,10 +145,16 @@ class Options(OneMetric, frozen=True, kw_only=True):
         About("The number of flips, permutations and bootstrap resamples.", check=checks.resamples),
     ] = N_FLIPS
     seed: SeedOption = 0
+    over: OverOption = None
     tools_in: Annotated[
-        str,
-        About("Where a wide table or an array has its tools.", among=("rows", "columns"), flags=()),
-    ] = "rows"
+        str | None,
+        About(
+            "Where a wide table or an array has its tools. Arrays and data frames have them in "
+            "rows.",
+            among=("rows", "columns"),
+            flags=(),
+        ),
+    ] = None
 
 
 POSTHOCS: dict[str, Callable[..., stats.PairwiseResult]] = {
@@ -255,6 +264,28 @@ def _test_of_two(pairwise: stats.PairwiseResult, options: Options) -> Omnibus:
     )
 
 
+def _detectable(
+    data: Prepared, test: stats.PairwiseResult, blocks: Blocks, design: Design
+) -> float | None:
+    """What a comparison that finds nothing could have found, if the normal law is a guide."""
+    metric, sized = (
+        data.metric,
+        data.options.scale is None and design.effective_sizes(blocks.present).min() >= 10,
+    )
+    if (
+        not sized
+        or metric.units_decide
+        or metric.unbounded.any()
+        or (test.p_value <= test.alpha).any()
+    ):
+        return None
+    a, b = blocks.values[np.argsort(stats.adjusted_ranks(blocks), kind="stable")[:2]]
+    if np.isinf([a, b]).any():
+        return None
+    (found,) = detectable(paired_errors((a - b)[None], design), test.alpha, 0.8)
+    return None if np.isnan(found) else float(found)
+
+
 def compute(data: Prepared, options: Options) -> Comparison:
     whole, given, blocks, control = _tables(data, options)
     options = msgspec.structs.replace(options, control=control)
@@ -292,6 +323,7 @@ def compute(data: Prepared, options: Options) -> Comparison:
         metric=data.metric.id,
         higher_is_better=blocks.higher_is_better,
         missing=options.missing,
+        detectable=_detectable(data, pairwise, blocks, design),
         alpha=options.alpha,
         left_out_tools=tuple(whole.tools[i] for i in np.flatnonzero(~tools)),
         left_out_datasets=tuple(whole.datasets[b] for b in np.flatnonzero(~datasets)),
@@ -321,7 +353,8 @@ def compare(
     intervals: bool = False,
     n_resamples: int = 9999,
     seed: Seed = 0,
-    tools_in: str = "rows",
+    over: str | None = None,
+    tools_in: str | None = None,
     drop_tools: Labels | None = None,
     drop_datasets: Labels | None = None,
     cards: CardsLike | None = None,

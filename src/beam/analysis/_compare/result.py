@@ -173,6 +173,8 @@ class Comparison(Workflow):
         The frequencies of the positions under resampling, if they were asked for.
     on_logs : bool
         Whether two tools were compared on the logarithms of their scores.
+    detectable : float or None
+        If no pair differs, the mean difference of the two leading tools that could be detected.
     """
 
     tool_names: Names
@@ -190,6 +192,7 @@ class Comparison(Workflow):
     left_out_datasets: Names
     intervals: stats.RankIntervals | None
     on_logs: bool = False
+    detectable: float | None = None
 
     kind = "compare"
 
@@ -297,6 +300,11 @@ class Comparison(Workflow):
 
     def findings(self) -> list[str]:
         lines = [self._leader_line(), *self._control_lines(), *self._test_lines()]
+        if self.detectable is not None:
+            lines.append(
+                f"A test of the two leading tools alone would detect a mean difference of about "
+                f"{number(self.detectable, 2)} with 80% power."
+            )
         return [*lines, GAP_ASSUMPTION] if self.blocks.has_gaps else lines
 
     def figures(self) -> list[str]:

@@ -70,6 +70,13 @@ leaderboard_sample <- function(data, beam) {
     runs <- runs[runs$status == "ok" | unsolved, ]
     runs <- transform(runs, value = as.numeric(status == "ok"), last = FALSE)
     means <- by_cell(runs, runs$value)
+  } else if (beam$summary %in% c("pass_at_k", "pass_all_k")) {
+    runs <- runs[!is.na(runs$value), ]
+    chance <- function(x, kind) choose(sum(x == kind), beam[["k"]]) / choose(length(x), beam[["k"]])
+    of_item <- function(x) if (beam$summary == "pass_all_k") chance(x, 1) else 1 - chance(x, 0)
+    runs$value <- ave(runs$value, runs$tool, runs$dataset, FUN = of_item)
+    runs <- runs[!duplicated(runs[c("tool", "dataset")]), ]
+    means <- by_cell(runs, runs$value)
   } else {
     if (beam$adjusted && !beam$by_ranks) {
       runs <- adjusted_runs(metric, beam$on_logs)
@@ -108,7 +115,7 @@ estimator <- function(metric, sample, beam) {
       d <- which(w > 0 & !is.na(means[i, ]))
       if (!length(d)) return(NA_real_)
       cells <- Map(function(runs, mean) if (length(runs)) runs else mean, sample$cells[i, d], means[i, d])
-      switch(beam$summary, mean = , solved = weighted.mean(means[i, d], w[d]),
+      switch(beam$summary, mean = , pass_at_k = , pass_all_k = , solved = weighted.mean(means[i, d], w[d]),
              median = weighted_median(means[i, d], w[d]), iqm = interquartile_mean(cells, w[d]),
              geometric_mean = exp(weighted.mean(log(means[i, d]), w[d])) - beam$shift)
     })
@@ -201,6 +208,7 @@ check_ends <- function(what, beam, estimates, f, range, widened, error, labels) 
 }
 
 check_leaderboard <- function(data, beam) {
+  if (beam$has_parts) skip("the table of tasks. A leaderboard by dataset has the same numbers, and checks them.")
   metric <- data$metrics[[1]]
   sample <- leaderboard_sample(data, beam)
   tools <- rownames(sample$means)

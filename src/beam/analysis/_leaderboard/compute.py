@@ -13,9 +13,10 @@ from beam._core.text import listed
 from beam._core.types import Floats, Ints, Labels, Mask, Names
 from beam.analysis._cautions import broken_ties, few_resamples, thin_leaders
 from beam.analysis._leaderboard.intervals import Intervals, differences
-from beam.analysis._leaderboard.result import Leaderboard, Positions
+from beam.analysis._leaderboard.result import ByDataset, Leaderboard, Positions
 from beam.analysis._leaderboard.summaries import (
     BY_RANKS,
+    OF_K,
     SUMMARIES,
     Elo,
     Options,
@@ -35,6 +36,7 @@ from beam.analysis._options import (
 from beam.analysis._runner import analyse
 from beam.analysis._survey import Proposal, Survey
 from beam.data._failures import PENALTIES
+from beam.data._items import datasets_of
 from beam.data._labels import indices_of
 from beam.data._prepare import warn_if_units_decide
 from beam.data._table import Prepared
@@ -46,6 +48,15 @@ def _check_options(options: Options, n_tools: int) -> None:
     if options.shift and options.summary != "geometric_mean":
         raise BeamError(
             f"{option('shift')} is only used with {option('summary', 'geometric_mean')}."
+        )
+    if (options.k is not None) != (options.summary in OF_K):
+        raise BeamError(
+            f"{option('k')} and {option('summary', 'pass_at_k')}, or pass_all_k, need each other."
+        )
+    if options.summary in OF_K and options.over == "runs":
+        raise BeamError(
+            f"{option('summary', options.summary)} has no interval over runs. It needs several "
+            "items."
         )
     if options.summary in BY_RANKS:
         if n_tools < 2:
@@ -76,7 +87,8 @@ def _resolved(options: Options, data: Prepared) -> Options:
         int((~metric.gaps).any(axis=0).sum()),
         int(metric.runs.count(metric.runs.observed).max()),
     )
-    over = "runs" if n == 1 < n_runs else options.over or "datasets"
+    units = "items" if data.scores._origin.items == "across" else "datasets"
+    over = "runs" if n == 1 < n_runs or options.over == "runs" else units
     if over == "runs" and n_runs <= 1:
         raise BeamError(
             f"{option('over', 'runs')} needs several runs of a tool on a dataset, but the table "
@@ -134,6 +146,24 @@ def _without_intervals(intervals: Intervals, tools: Names) -> tuple[str, ...]:
     )
 
 
+def _by_dataset(data: Prepared, sample: Sample, options: Options, back: Ints) -> ByDataset | None:
+    """The same summary and interval on the items of each dataset, if there are several."""
+    if data.scores._origin.items != "across" or options.summary in BY_RANKS:
+        return None
+    datasets, home = datasets_of(data.scores)
+    home = home[indices_of(sample.blocks.datasets, data.scores.dataset_names)]
+    if len(used := np.unique(home)) < 2:
+        return None
+    found = np.full((3, sample.blocks.k, len(used)), np.nan)
+    for column, d in enumerate(used):
+        tools, part = sample.part(np.flatnonzero(home == d))
+        found[:, tools, column] = Intervals(
+            SUMMARIES[options.summary](part, options), data.metric
+        ).tools
+    names = tuple(datasets.dataset_names[d] for d in used)
+    return ByDataset(names, np.bincount(home)[used], *found[:, back])
+
+
 def compute(data: Prepared, options: Options) -> Leaderboard:
     options = _resolved(options, data)
     _check_options(options, len(data.scores.tool_names))
@@ -175,6 +205,7 @@ def compute(data: Prepared, options: Options) -> Leaderboard:
         pairs=differences(intervals, np.argsort(ranks, kind="stable"), np.argsort(back), names),
         positions=_positions(data, sample, options),
         without_intervals=_without_intervals(intervals, blocks.tools),
+        by_dataset=_by_dataset(data, sample, options, back),
         prepared=data,
         options=options,
     )
@@ -187,6 +218,7 @@ def leaderboard(
     *,
     summary: str | None = None,
     over: str | None = None,
+    k: int | None = None,
     level: float = 0.95,
     missing: str = "error",
     shift: float = 0.0,

@@ -5,10 +5,14 @@ from typing import Any
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
+from beam._core.errors import BeamError
 from beam._core.types import Floats
 from beam.analysis._leaderboard.result import NOUNS, Leaderboard
+from beam.data._labels import indices_of
+from beam.data._wording import capitalised
 from beam.plot._canvas import BLUE, GREY, PALE, rows_canvas
 from beam.plot._page import Page, figure, part_of
 
@@ -88,3 +92,78 @@ def leaderboard(result: Leaderboard, page: Page) -> Figure:
         else ["The estimates rest on different datasets, so they are not comparable."]
     )
     return canvas.finish(board.title(), *caveats, caption=_caption(board, logarithmic))
+
+
+@figure
+def by_dataset(result: Leaderboard, page: Page) -> Figure:
+    """Draw the estimate and the interval of each tool on the items of each dataset.
+
+    Parameters
+    ----------
+    result : Leaderboard
+        The result of `beam.leaderboard` over the items of several datasets.
+
+    Examples
+    --------
+    >>> import beam
+    >>> rows = [dict(tool="A", task=i % 2, item=i, correct=int(i % 3 > 0)) for i in range(60)]
+    >>> beam.plot.caption(by_dataset(beam.leaderboard(rows)))[:29]
+    'Share of correct on each task'
+    """
+    board = part_of(result, Leaderboard, "the result of leaderboard")
+    if (parts := board.by_dataset) is None:
+        raise BeamError("This figure needs a leaderboard over the items of several datasets.")
+    order, rows = page.first(board.order, "tools", 8), np.arange(min(len(parts.n_items), 60))
+    canvas = rows_canvas(page, 4, parts.dataset_names[: len(rows)], 0.08 * (len(order) + 1.5))
+    handles = []
+    for place, i in enumerate(order):
+        y, colour = rows + (place - (len(order) - 1) / 2) / (len(order) + 1.5), f"C{place}"
+        canvas.ax.hlines(y, parts.lower[i, rows], parts.upper[i, rows], colour, linewidth=1)
+        handles += canvas.ax.plot(
+            parts.estimates[i, rows], y, "osD^v<>P"[place % 8], color=colour, ms=3
+        )
+    canvas.legend(handles, [board.tool_names[i] for i in order])
+    canvas.labels(x=board.quantity)
+    notes = [f"Only the first {len(rows)} tasks are shown."] * (len(rows) < len(parts.n_items))
+    return canvas.finish(
+        f"{capitalised(board.quantity)} on each task", *notes, caption=_caption(board, False)
+    )
+
+
+@figure
+def telling_items(result: Leaderboard, page: Page) -> Figure:
+    """Draw the items on which the tools differ, from the most often solved to the least.
+
+    Parameters
+    ----------
+    result : Leaderboard
+        The result of `beam.leaderboard` on scores of 0 or 1.
+
+    Examples
+    --------
+    >>> import beam
+    >>> board = beam.leaderboard([[1, 1, 0, 1], [1, 0, 0, 0]], "accuracy", over="items")
+    >>> beam.plot.caption(telling_items(board))[:31]
+    'The 2 of 4 items on which tools'
+    """
+    board = part_of(result, Leaderboard, "the result of leaderboard")
+    if not board.prepared.metric.is_binary:
+        raise BeamError("This figure needs scores of 0 or 1.")
+    order = page.first(board.order)
+    tools = [board.tool_names[i] for i in order]
+    rows = indices_of(tuple(tools), board.scores.tool_names)
+    columns = indices_of(board.dataset_names, board.scores.dataset_names)
+    table = board.prepared.metric.values[np.ix_(rows, columns)]
+    telling = table[:, np.fmax.reduce(table) > np.fmin.reduce(table)]
+    telling = telling[:, np.lexsort([*-np.nan_to_num(telling[::-1]), -np.nanmean(telling, axis=0)])]
+    canvas = rows_canvas(page, 4, tools)
+    if telling.size:
+        shades = LinearSegmentedColormap.from_list("shares", ["white", BLUE]).with_extremes(
+            bad=GREY
+        )
+        canvas.ax.imshow(
+            telling, cmap=shades, vmin=0, vmax=1, aspect="auto", interpolation="nearest"
+        )
+    canvas.labels(x="datasets, from the highest mean score to the lowest")
+    title = f"The {telling.shape[1]:,} of {table.shape[1]:,} datasets on which tools differ"
+    return canvas.finish(title, caption="Blue is a score of 1, white one of 0, and grey a gap.")

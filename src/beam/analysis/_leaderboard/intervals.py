@@ -17,7 +17,7 @@ from beam._core.parallel import batches
 from beam._core.result import BaseResult, record
 from beam._core.table import Table
 from beam._core.types import Floats, Ints, Mask, Names
-from beam.analysis._leaderboard.summaries import Options, Sample, Summary
+from beam.analysis._leaderboard.summaries import OF_K, Options, Sample, Summary
 from beam.data._scaling import on_unequal_scales
 from beam.data._table import MetricTable
 from beam.stats._bootstrap import Design, StratifiedBootstrap, expanded_tail, percentiles
@@ -412,7 +412,7 @@ class Intervals:
 
     def __init__(self, summary: Summary, metric: MetricTable) -> None:
         name, sample = summary.options.summary, summary.sample
-        if name == "mean" and metric.is_binary:
+        if name in OF_K or (name == "mean" and metric.is_binary):
             name = "solved"
         elif name == "median" and sample.blocks.n == 1:
             name = "mean"

@@ -1,5 +1,6 @@
 """The result of `leaderboard`."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from beam.analysis._leaderboard.intervals import Differences
 from beam.analysis._leaderboard.summaries import BY_RANKS, leaderboard_test, make_sample
 from beam.data._labels import NO_METRIC, indices_of
 from beam.data._scaling import UNIT_SCALES
-from beam.data._wording import data_facts, data_sentences
+from beam.data._wording import capitalised, data_facts, data_sentences
 from beam.data._workflow import Workflow
 from beam.r._checks import has_one_fit, kept, r_check, taken
 from beam.r._source import Check
@@ -34,6 +35,8 @@ NOUNS = {
     "win_rate": ("win rate", "win rates"),
     "elo": ("Elo rating", "Elo ratings"),
     "solved": ("share of finished runs", "shares of finished runs"),
+    "pass_at_k": ("pass@k", "values of pass@k"),
+    "pass_all_k": ("pass^k", "values of pass^k"),
 }
 METHODS = {
     "hull": "t intervals, widened to hold the bootstrap-t intervals",
@@ -78,6 +81,17 @@ class Positions:
     n_flips: int | None
 
 
+@dataclass(frozen=True, eq=False)
+class ByDataset:
+    """The estimates on the items of each dataset, with their intervals, tool by dataset."""
+
+    dataset_names: Names
+    n_items: Ints
+    estimates: Floats
+    lower: Floats
+    upper: Floats
+
+
 @record
 class Leaderboard(Workflow):
     """The result of `leaderboard`. The arrays have one entry per tool.
@@ -120,6 +134,9 @@ class Leaderboard(Workflow):
         positions.
     without_intervals : tuple of str
         Which tools have no interval, and why.
+    by_dataset : ByDataset or None
+        Over the items of several datasets: their `dataset_names` and `n_items`, and the
+        `estimates`, `lower` and `upper` of each tool on each of them.
     """
 
     metric: str
@@ -141,6 +158,7 @@ class Leaderboard(Workflow):
     pairs: Differences
     positions: Positions | None = None
     without_intervals: tuple[str, ...] = ()
+    by_dataset: ByDataset | None = None
 
     kind = "leaderboard"
 
@@ -181,6 +199,8 @@ class Leaderboard(Workflow):
             return noun if self.statistic == "solved" else f"{noun} in {metric}"
         if self.statistic == "mean" and self.prepared.metric.is_binary:
             noun = "share"
+        if options.k:
+            noun = f"{noun[:-1]}{options.k}"
         if self.prepared.metric.unscaled_card.polarity == "target_value":
             metric = f"the distance of {metric} from its target"
         scaled = {
@@ -249,7 +269,44 @@ class Leaderboard(Workflow):
         ]
 
     def figures(self) -> list[str]:
-        return ["leaderboard", *self.prepared.gap_figures]
+        of_items = ["by_dataset"] if self.by_dataset else []
+        if (
+            self.scores._origin.items == "across"
+            and self.prepared.metric.is_binary
+            and self.ranks[1:].size
+        ):
+            of_items.append("telling_items")
+        return ["leaderboard", *of_items, *self.prepared.gap_figures]
+
+    def _dataset_tables(self) -> list[Table]:
+        """Tools by datasets, and their average, each with its interval."""
+        if (parts := self.by_dataset) is None:
+            return []
+
+        def cell(estimate: float, lower: float, upper: float) -> str:
+            ends = "" if np.isnan(lower) else f" ({number(lower, 3)} to {number(upper, 3)})"
+            return "" if np.isnan(estimate) else number(estimate, 3) + ends
+
+        rows = [f"{x} (n = {n:,})" for x, n in zip(parts.dataset_names, parts.n_items, strict=True)]
+        whole = self.estimates, self.lower, self.upper
+        table = np.dstack([np.stack([parts.estimates, parts.lower, parts.upper]), np.stack(whole)])
+        cells = np.vectorize(cell, otypes=[object])(*table[:, self.order])
+        tools, tasks = [self.tool_names[i] for i in self.order], [*rows, "Average"]
+        # The shorter side goes across the page.
+        turned = len(tools) < len(tasks)
+        corner, down, across = ("task", tasks, tools) if turned else ("tool", tools, tasks)
+        columns = {f"column {j}": x.tolist() for j, x in enumerate(cells if turned else cells.T)}
+        title = f"{capitalised(self.quantity)} on each task, with {self.level_text} intervals"
+        return [
+            Table(
+                title,
+                {corner: down} | columns,
+                headings={corner: corner.title()} | dict(zip(columns, across, strict=True)),
+            )
+        ]
+
+    def tables(self) -> list[Table]:
+        return [self.main_table(), *self._dataset_tables()]
 
     def main_table(self) -> Table:
         columns = {
@@ -274,7 +331,7 @@ class Leaderboard(Workflow):
         pairs = self.pairs.main_table()
         if len(pairs) > _MOST_REPORTED_PAIRS:
             pairs = pairs.take(np.flatnonzero(self.pairs.first == self.order[0]))
-        return [self.main_table(), pairs] if len(pairs) else [self.main_table()]
+        return [*self.tables(), pairs] if len(pairs) else self.tables()
 
     def standings(self) -> dict[str, float]:
         return dict(zip(self.tool_names, self.ranks.tolist(), strict=True))
@@ -312,7 +369,7 @@ def _(result: Leaderboard) -> Check:
     refits = result.statistic == "elo" or sample.blocks.has_gaps
     quick = not refits or (k**2 * len(datasets) <= _MOST_PAIR_CELLS / 10 and sample.sizes.min() > 2)
     values = {
-        **taken(options, "summary over level shift"),
+        **taken(options, "summary over level shift k"),
         **taken(result, "interval_method difference_method estimates lower upper"),
         "kept": table,
         "by_ranks": result.statistic in BY_RANKS,
@@ -338,6 +395,7 @@ def _(result: Leaderboard) -> Check:
         if anchored and result.statistic == "elo"
         else None,
         "n_left_out": len(met) - len(rows),
+        "has_parts": result.by_dataset is not None,
         "pairs": {
             "first": pairs.first[rows] + 1,
             "second": pairs.second[rows] + 1,
@@ -381,6 +439,8 @@ def _definition(result: Leaderboard) -> list[str]:
         f"model{cite('bradley1952')} of the wins within datasets, a tie counting half, with "
         f"{anchor} at 1,000",
         "solved": f", averaged{over}" if over else "",
+        "pass_at_k": f", the mean{over} of 1 - C(n - c, k) / C(n, k) for c right among n tries",
+        "pass_all_k": f", the mean{over} of C(c, k) / C(n, k) for c right among n tries",
     }
     lines = [f"Each tool was summarised by the {quantity}{details.get(result.statistic, over)}."]
     if has_gaps and result.statistic == "win_rate":

@@ -11,7 +11,7 @@ import numpy as np
 from beam import stats
 from beam._core import checks
 from beam._core.arrays import refuse_cells
-from beam._core.errors import collecting, option
+from beam._core.errors import BeamError, collecting, option
 from beam._core.options import About
 from beam._core.types import Floats, Ints
 from beam.analysis._options import (
@@ -41,8 +41,11 @@ from beam.stats._summaries import (
     with_fitted_gaps,
 )
 
+OF_K = ("pass_at_k", "pass_all_k")
+
 
 class Options(OneMetric, frozen=True, kw_only=True):
+    over_items: ClassVar[str] = "always"
     views: ClassVar[Mapping[str, str]] = {
         "pairs": "Print the differences between the tools in place of the leaderboard."
     }
@@ -55,15 +58,23 @@ class Options(OneMetric, frozen=True, kw_only=True):
             '"iqm" is the mean of the middle half of its '
             'runs, and "solved" is the share of its runs that finished. With "elo", a `reference` '
             "tool is put at 1,000 in place of the mean.",
-            among=("mean", "median", "iqm", "geometric_mean", "win_rate", "elo", "solved"),
+            among=("mean", "median", "iqm", "geometric_mean", "win_rate", "elo", "solved", *OF_K),
+        ),
+    ] = None
+    k: Annotated[
+        int | None,
+        About(
+            'The number of tries, of which one is right under "pass_at_k" and all are under '
+            '"pass_all_k".'
         ),
     ] = None
     over: Annotated[
         str | None,
         About(
             "Whether the intervals are for new datasets, or for new runs on these datasets. A "
-            "table with one dataset has intervals over its runs.",
-            among=("datasets", "runs"),
+            "table with one dataset has intervals over its runs, and one with items over its "
+            "items.",
+            among=("datasets", "items", "runs"),
         ),
     ] = None
     level: LevelOption = 0.95
@@ -118,6 +129,14 @@ class Sample:
     def table(self) -> Floats:
         return self.blocks.values
 
+    def part(self, datasets: Ints) -> tuple[Ints, "Sample"]:
+        """The tools that have some of these datasets, and their sample."""
+        tools = np.flatnonzero(self.blocks.present[:, datasets].any(axis=1))
+        blocks, runs = self.blocks.take(tools, datasets), self.runs.take(tools, datasets)
+        return tools, replace(
+            self, blocks=blocks, runs=runs, design=self.design.take(datasets), listed=blocks
+        )
+
     @cached_property
     def sizes(self) -> Floats:
         """The effective number of independent units behind each tool."""
@@ -148,6 +167,27 @@ def default_summary(metric: MetricTable) -> str:
     return _CARD_RULES.get(rule, rule)
 
 
+def _pass_runs(metric: MetricTable, options: Options) -> Runs:
+    """For each item, the chance that one, or all, of k of its replicates are right."""
+    runs, k = metric.runs.scored(), options.k or 0
+    if not (metric.is_binary and metric.higher_is_better):
+        raise BeamError(
+            f"{option('summary', options.summary)} needs scores of 1 for right and 0 for wrong."
+        )
+    cells = np.flatnonzero(runs.counts)
+    n, right = runs.counts.ravel()[cells], runs.count(runs.value == 1).ravel()[cells]
+    if np.isin(runs.value, (0, 1), invert=True).any() or not 1 <= k <= n.min():
+        raise BeamError(
+            f"{option('summary', options.summary)} needs one row for each try, and {option('k')} "
+            f"from 1 to the fewest tries of any item, which is {n.min()}."
+        )
+    alike = right if options.summary == "pass_all_k" else n - right
+    chance = np.ones(len(cells))
+    for drawn in range(k):
+        chance *= np.maximum(alike - drawn, 0) / (n - drawn)
+    return Runs.of(runs.shape, cells, chance if options.summary == "pass_all_k" else 1 - chance)
+
+
 def _source(data: Prepared, options: Options, on_logs: bool) -> tuple[Runs, Blocks]:
     """The runs that count for this summary, and their table."""
     metric = data.metric
@@ -160,7 +200,7 @@ def _source(data: Prepared, options: Options, on_logs: bool) -> tuple[Runs, Bloc
     if options.summary in BY_RANKS:
         runs = as_distances(metric.runs, metric.card)[0]
         return runs.where(runs.observed), metric.tested
-    runs = metric.adjusted_runs(on_logs)
+    runs = _pass_runs(metric, options) if options.summary in OF_K else metric.adjusted_runs(on_logs)
     return runs, metric.as_blocks(runs.means, metric.higher_is_better)
 
 
@@ -346,6 +386,7 @@ SUMMARIES: dict[str | None, type[Summary]] = {
     "win_rate": WinRate,
     "elo": Elo,
     "solved": Mean,
+    **dict.fromkeys(OF_K, Mean),
 }
 
 

@@ -82,6 +82,7 @@ class MethodOptions(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Options(ManyMetrics, frozen=True, kw_only=True):
+    over_items: ClassVar[str] = "never"
     wide: ClassVar[str] = "metric"
 
     missing: Annotated[

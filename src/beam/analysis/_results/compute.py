@@ -1,7 +1,7 @@
 """The main table of a paper."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -36,6 +36,7 @@ def _digits(value: object, name: str) -> int:
 
 
 class Options(OneMetric, frozen=True, kw_only=True):
+    over_items: ClassVar[str] = "never"
     missing: Annotated[
         str,
         About(

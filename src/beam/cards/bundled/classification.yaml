@@ -1,6 +1,6 @@
 - id: accuracy
   polarity: higher_is_better
-  aliases: [acc]
+  aliases: [acc, predictive_accuracy]
   description: Share of correct predictions.
   range: [0, 1]
   scale: ratio
@@ -64,7 +64,7 @@
 
 - id: auc
   polarity: higher_is_better
-  aliases: [auroc, roc_auc, auc_roc]
+  aliases: [auroc, roc_auc, auc_roc, area_under_roc_curve]
   description: Area under the ROC curve.
   range: [0, 1]
   scale: interval

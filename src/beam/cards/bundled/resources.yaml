@@ -1,6 +1,6 @@
 - id: runtime
   polarity: lower_is_better
-  aliases: [run_time, time, wall_time, elapsed, elapsed_time, duration, runtime_s]
+  aliases: [run_time, time, wall_time, elapsed, elapsed_time, duration, runtime_s, seconds, real_time, walltime]
   description: Time to run, in any one unit.
   range: [0, null]
   scale: ratio
@@ -11,6 +11,7 @@
 
 - id: cpu_time
   polarity: lower_is_better
+  aliases: [cputime]
   description: Processor time, in any one unit.
   range: [0, null]
   scale: ratio
@@ -59,3 +60,10 @@
   normalization: log_min_max
   across_datasets: geometric_mean
   comparable: false
+
+- id: cost
+  polarity: lower_is_better
+  aliases: [cost_usd]
+  description: What a run costs, in any one unit.
+  range: [0, null]
+  scale: ratio

@@ -96,9 +96,17 @@ def _main_row(rows: Rows, numbers: Sequence[int], options: ReadOptions, name: st
             f"{name} seems to have no header: row {number} holds scores. Add a row of names "
             "above it or, if its numbers are names, write tool or dataset in its first cell."
         )
-    if label and cells and all(is_number(x) or is_gap(x) or is_unfinished(x) for x in cells):
-        text = f"Row {number}, which starts with {label!r}, was taken as the header."
-        warn([Note("numeric_header", f"{text} It may hold scores.", row=number)])
+    if (
+        label
+        and label[-1] != ":"
+        and cells
+        and all(is_number(x) or is_gap(x) or is_unfinished(x) for x in cells)
+    ):
+        raise BeamError(
+            f"Row {number} of {name}, which starts with {label!r}, could be the header or could "
+            f"hold scores. If it is the header, pass {option('skiprows', number - 1)}. If not, "
+            "add a row of names above it."
+        )
     return spans[0]
 
 

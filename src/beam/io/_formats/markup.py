@@ -5,25 +5,24 @@ from html.parser import HTMLParser
 from typing import Any
 
 from beam._core import limits
-from beam._core.errors import BeamError, Note, warn
+from beam._core.errors import BeamError, Fact, warn
 from beam._core.text import listed
 from beam.io._formats.sheet import Grid, Sheet, choose_grid, from_grid
-from beam.io._latex import Span, SpannedRow, latex_tables, latex_text, spread_out
+from beam.io._latex import BREAK, Span, SpannedRow, joined, latex_tables, latex_text, spread_out
 from beam.io._notation import is_number
 from beam.io._options import ReadOptions
 
-# The rows with which `beam.results` ends its table.
-_SUMMARIES = re.compile(r"(Mean rank|Adjusted mean rank)\nWins(\nFailures)?")
+_UNSEEN = ("annotation", "annotation-xml", "script", "style")
 
 
 def _inline_text(token: Any) -> str:
     marks = {"<sup>": "^", "<sub>": "_"}
-    text = "".join(
-        marks.get(part.content, " ") if part.type == "html_inline" else part.content
+    text = joined(
+        marks.get(part.content, BREAK) if part.type == "html_inline" else part.content
         for part in token.children
     )
     is_math = re.search(r"(?<!\\)\$.*\$", token.content)
-    return latex_text(text) if is_math else text.strip()
+    return latex_text(text) if is_math else text
 
 
 def _markdown(text: str, name: str) -> list[Grid]:
@@ -53,12 +52,17 @@ def _markdown(text: str, name: str) -> list[Grid]:
     return grids
 
 
+# The rows with which `beam.results` ends its table.
+_SUMMARIES = re.compile(r"(Mean rank|Adjusted mean rank)\nWins(\nFailures)?")
+
+
 class _Html(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.tables: list[list[SpannedRow]] = []
         self.cells: list[Span] = []
         self.in_cell = False
+        self.unseen = False  # whether the text is in an element that a browser does not show
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "table":
@@ -71,15 +75,17 @@ class _Html(HTMLParser):
             self.cells.append(Span("", *(max(int(x), 1) if x.isdecimal() else 1 for x in spans)))
             self.in_cell = True
         else:
-            self.handle_data({"sup": "^", "sub": "_", "br": " "}.get(tag, ""))
+            self.unseen |= tag in _UNSEEN
+            self.handle_data({"sup": "^", "sub": "_", "br": BREAK}.get(tag, ""))
 
     def handle_endtag(self, tag: str) -> None:
+        self.unseen &= tag not in _UNSEEN
         self.in_cell = self.in_cell and tag not in ("td", "th", "tr", "table")
 
     def handle_data(self, data: str) -> None:
-        if self.in_cell and len(text := self.cells[-1].text) < 10_000:
-            apart = " " if text[-1:].isdigit() and data[:1].isdigit() else ""
-            self.cells[-1] = self.cells[-1]._replace(text=text + apart + data)
+        if self.in_cell and not self.unseen and len(text := self.cells[-1].text) < 10_000:
+            end = " " if (text + data)[-1:].isspace() else ""
+            self.cells[-1] = self.cells[-1]._replace(text=joined([text, data]) + end)
 
 
 def _spanned(text: str, kind: str) -> list[Grid]:
@@ -106,7 +112,7 @@ def _side_by_side(grids: list[Grid]) -> list[Grid]:
     if len(grids) < 2 or len(firsts) > 1 or len(set(names)) < len(names) or not even:
         return grids
     text = f"{len(grids)} tables with the same rows and different columns were read as one."
-    warn([Note("tables_joined", text, n_tables=len(grids))])
+    warn([Fact("tables_joined", text, n_tables=len(grids))])
     parts = zip(*(grid.rows for grid in grids), strict=True)
     rows = [[part[0][0], *(cell for row in part for cell in row[1:])] for part in parts]
     return [Grid(rows, grids[0].numbers)]
@@ -118,7 +124,7 @@ def _without_summaries(grid: Grid) -> Grid:
         for names in (below, beside):
             if _SUMMARIES.fullmatch("\n".join(names)):
                 text = f"{listed(map(repr, names))} summarise the table, and were left out."
-                warn([Note("summaries_left_out", text, names=names)])
+                warn([Fact("summaries_left_out", text, names=names)])
                 end = len(grid.rows[0]) - count
                 rows = grid.rows[:-count] if names is below else [row[:end] for row in grid.rows]
                 return Grid(rows, grid.numbers)

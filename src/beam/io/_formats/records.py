@@ -1,6 +1,9 @@
 """JSON, JSON Lines and Python's own dictionaries: records, columns, or scores nested by label."""
 
+import functools
+import itertools
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from beam._core import limits
-from beam._core.errors import BeamError, Note, warn
+from beam._core.errors import BeamError, Fact, warn
 from beam._core.text import listed
-from beam.io._formats.sheet import Sheet, frame_of, from_frame, sample_of
+from beam.io._formats.sheet import SAMPLED_ROWS, Sheet, cell_text, frame_of, from_frame
 from beam.io._notation import KEY_ROLES, is_search, usual_role
 from beam.io._options import Request
 
@@ -29,12 +32,15 @@ def _distinct(pairs: list[tuple[str, Any]]) -> Record:
     return found
 
 
+_DECODER = json.JSONDecoder(object_pairs_hook=_distinct)
+
+
 def parse_json(text: str, name: str) -> Any:
     """One JSON value, or the list of those that follow each other as in JSON Lines."""
-    decoder, values, at = json.JSONDecoder(object_pairs_hook=_distinct), [], 0
+    values, at = [], 0
     try:
         while (at := json.decoder.WHITESPACE.match(text, at).end()) < len(text):  # type: ignore[attr-defined]
-            value, at = decoder.raw_decode(text, at)
+            value, at = _DECODER.raw_decode(text, at)
             values.append(value)
     except (ValueError, RecursionError) as error:
         raise BeamError(f"{name} is not valid JSON: {error}.") from error
@@ -60,13 +66,18 @@ def _fields(record: Mapping[Any, Any], above: tuple[str, ...] = ()) -> Iterator[
             yield (*above, str(key)), value
 
 
+def _unboxed(value: Any) -> Any:
+    """R's jsonlite writes a single value as a list of one."""
+    return value[0] if type(value) is list and len(value) == 1 else value
+
+
 def _flat(records: Sequence[Mapping[Any, Any]]) -> list[Record]:
     """A nested field goes by its last name, such as acc for metrics.acc, if no other has it."""
     rows = [dict(_fields(record)) for record in records]
     paths = list(dict.fromkeys(path for row in rows for path in row))
-    shared = pd.Index([path[-1] for path in paths]).duplicated(keep=False)
-    names = {p: ".".join(p) if twice else p[-1] for p, twice in zip(paths, shared, strict=True)}
-    return [{names[path]: value for path, value in row.items()} for row in rows]
+    counts = Counter(path[-1] for path in paths)
+    names = {path: ".".join(path) if counts[path[-1]] > 1 else path[-1] for path in paths}
+    return [{names[path]: _unboxed(value) for path, value in row.items()} for row in rows]
 
 
 def _with_runs_as_rows(record: Record, request: Request) -> Iterator[Record]:
@@ -76,6 +87,8 @@ def _with_runs_as_rows(record: Record, request: Request) -> Iterator[Record]:
         for name, value in record.items()
         if isinstance(value, _LISTS) and (request.is_metric(name) or usual_role(name))
     }
+    if all(usual_role(name) == "metric" for name in runs):  # It only lists the record's metrics.
+        record, runs = {name: x for name, x in record.items() if name not in runs}, {}
     numbers = {} if "replicate" in _roles(runs, request) else {"replicate": None}
     for i in range(max(map(len, runs.values()), default=0)):
         run = {name: values[i] if i < len(values) else None for name, values in runs.items()}
@@ -84,19 +97,39 @@ def _with_runs_as_rows(record: Record, request: Request) -> Iterator[Record]:
         yield record | dict.fromkeys(runs)
 
 
-def _sheet(records: Sequence[Record]) -> Sheet:
-    header = list(dict.fromkeys(name for record in records for name in record))
-    limits.within(len(header) * len(records), limits.CELLS, "cells")
-    body = frame_of([[record.get(name) for name in header] for record in records], len(header))
-    names = [name.strip() for name in header]
-    return Sheet(names, sample_of(body), lambda *_: body, lambda i: str(i + 1), typed=True)
+def from_records(records: Sequence[Mapping[str, Any]]) -> Sheet:
+    # jsonlite keeps the row names of a data frame under _row.
+    header = sorted(dict.fromkeys(itertools.chain(*records)), key="_row".__ne__)
+    size, filled = len(header) * len(records), sum(map(len, records))
+    limits.within(size, limits.CELLS, "cells")
+    if size > max(20 * filled, 10**7):
+        raise BeamError(
+            f"The {len(records):,} records have {len(header):,} different keys. Give every record "
+            "the same keys, such as tool, dataset and score."
+        )
+
+    @functools.cache
+    def body() -> pd.DataFrame:
+        return frame_of([list(map(record.get, header)) for record in records], len(header))
+
+    first = records[: max(20, min(SAMPLED_ROWS, 20_000 // max(len(header), 1)))]
+    return Sheet(
+        ["" if name == "_row" else name.strip() for name in header],
+        [[cell_text(record.get(name)) for name in header] for record in first],
+        lambda *_: body(),
+        lambda i: str(i + 1),
+        typed=True,
+        records=records,
+    )
 
 
 def _leaves(data: Any, path: tuple[str, ...], request: Request) -> Iterator[tuple[Any, Any]]:
     """Each record or list of runs, with the keys that lead to it."""
     values = list(data.values()) if isinstance(data, Mapping) else []
     nested = any(isinstance(value, Mapping | _LISTS) for value in values)
-    if _is_records(data):
+    if isinstance(data, Mapping | list) and not data:
+        yield path, None
+    elif _is_records(data):
         for i, record in enumerate(_flat(data), 1):
             told_apart = len(data) == 1 or _roles(record, request)
             yield path, record if told_apart else record | {"replicate": i}
@@ -104,7 +137,7 @@ def _leaves(data: Any, path: tuple[str, ...], request: Request) -> Iterator[tupl
         for key, value in data.items():
             yield from _leaves(value, (*path, str(key)), request)
     elif isinstance(data, Mapping):
-        for record in _with_runs_as_rows(_flat([data])[0], request) if data else ():
+        for record in _with_runs_as_rows(_flat([data])[0], request):
             yield path, record
     elif data is not None:
         for i, score in enumerate(data if isinstance(data, _LISTS) else [data], 1):
@@ -113,9 +146,13 @@ def _leaves(data: Any, path: tuple[str, ...], request: Request) -> Iterator[tupl
 
 def _nested(data: Mapping[Any, Any], name: str, given: set[str], request: Request) -> Sheet:
     """The keys of each depth label the next axis that has no labels: tool, dataset, metric."""
-    leaves = list(_leaves(data, (), request))
+    found = list(_leaves(data, (), request))
+    leaves = [(path, record) for path, record in found if record is not None]
     if len({len(path) for path, _ in leaves}) != 1:
-        raise BeamError(f"The scores in {name} must all be nested to the same depth.")
+        raise BeamError(
+            f"The entries of {name} are not all nested to the same depth, so beam cannot tell "
+            "scores from settings. Save the scores alone, as a list of records."
+        )
     fields = {field for _, record in leaves for field in record}
     known, runs = given | _roles(fields, request), fields == {"replicate", "score"}
     depths = [set(keys) for keys in zip(*(path for path, _ in leaves), strict=True)]
@@ -136,9 +173,10 @@ def _nested(data: Mapping[Any, Any], name: str, given: set[str], request: Reques
             "tool, dataset, metric and replicate are left for them. Save it as a list of records."
         )
     axes = first + axes[: len(depths) - len(first + last)] + last
-    sheet = _sheet([own | dict(zip(axes, path, strict=True)) | row for path, row in leaves])
+    sheet = from_records([own | dict(zip(axes, path, strict=True)) | row for path, row in leaves])
     assumed = "outer keys" if axes[:1] == ["tool"] and "dataset" not in known else None
-    return replace(sheet, assumed=assumed, added=frozenset([*axes, *own]))
+    absent = tuple(dict(zip(axes, path, strict=False)) for path, row in found if row is None)
+    return replace(sheet, absent=absent, assumed=assumed, added=frozenset([*axes, *own]))
 
 
 def _as_columns(data: Mapping[Any, Any], request: Request) -> pd.DataFrame | None:
@@ -155,6 +193,8 @@ def _as_columns(data: Mapping[Any, Any], request: Request) -> pd.DataFrame | Non
 
 def from_data(data: Any, name: str, given: set[str], request: Request) -> Sheet:
     """`given` are the keys that the path of the file supplies."""
+    if given and not data:
+        return from_records([])
     rows = list(data.values()) if isinstance(data, Mapping) else []
     if _is_records(rows) and _roles(rows[0], request) >= {"tool", "dataset"}:
         data = rows  # The keys only name the rows, as in to_json(orient="index").
@@ -166,15 +206,20 @@ def from_data(data: Any, name: str, given: set[str], request: Request) -> Sheet:
         if frame is not None:
             return from_frame(frame)
         tables = [key for key, value in data.items() if _is_records(value)]
-        if len(tables) == 1 and (tables[0] in ("results", "data", "runs") or len(data) > 1):
+        if len(tables) == 1 and (
+            tables[0] in ("results", "data", "runs")
+            or any(x for k, x in data.items() if k != tables[0])
+        ):
             beside = {key: value for key, value in data.items() if key != tables[0]}
             keys = {key: value for key, value in beside.items() if _roles([key], request)}
             if lost := [str(key) for key in beside if key not in keys]:
                 text = f"In {name}, beam read {tables[0]!r} and left out {listed(map(repr, lost))}."
-                warn([Note("fields_left_out", text, fields=lost)])
+                warn([Fact("fields_left_out", text, fields=lost)])
             data = [keys | record for record in data[tables[0]]]
     if _is_records(data):
-        return _sheet([row for each in _flat(data) for row in _with_runs_as_rows(each, request)])
+        return from_records(
+            [row for each in _flat(data) for row in _with_runs_as_rows(each, request)]
+        )
     if not isinstance(data, Mapping) or not data:
         raise BeamError(f"{name} holds neither a list of records nor scores by name.")
     return _nested(data, name, given, request)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from beam._core import checks, foreign, limits
 from beam._core.arrays import widened
-from beam._core.errors import BeamError, Note, option, warn
+from beam._core.errors import BeamError, Fact, option, warn
 from beam._core.text import listed, suggestion
 from beam._core.types import Ints, Mask
 from beam.io._formats.header import Levels, find_head, holds_scores, joined_levels
@@ -36,6 +36,11 @@ class Sheet:
     unused: frozenset[str] = frozenset()  # the columns that are known to hold no scores
     assumed: str | None = None  # what was taken as the tools, if the source does not say
     pins: Mapping[str, Any] = field(default_factory=dict)  # what was found out, as options
+    records: Sequence[Mapping[str, Any]] | None = None  # the rows, if they came as records
+    absent: tuple[Mapping[str, str], ...] = ()  # the keys of files or lists that have no rows
+    producer: str | None = None  # the known program that wrote the table
+    settings: frozenset[str] = frozenset()  # the columns that may hold labels, but never scores
+    polarity: Mapping[str, str] = field(default_factory=dict)  # as the producer states it
 
     def column(self, j: int) -> list[str]:
         """The sampled cells of a column that are not blank."""
@@ -71,6 +76,50 @@ def cell_text(value: Any) -> str:
 def sample_of(frame: pd.DataFrame) -> list[list[str]]:
     rows = max(20, min(SAMPLED_ROWS, 20_000 // max(frame.shape[1], 1)))
     return [list(map(cell_text, row)) for row in frame.head(rows).to_numpy(dtype=object)]
+
+
+def displaced(header: Sequence[str], names: Collection[str]) -> list[str]:
+    """A wildcard wins over a column of the same name."""
+    return [f"{name} in the table" if name.casefold() in names else name for name in header]
+
+
+def with_keys(sheet: Sheet, keys: Mapping[str, str]) -> Sheet:
+    """The sheet with a column for each key of its path, which wins over a column of that name."""
+    if not keys:
+        return sheet
+    header, width = displaced(sheet.header, keys), len(sheet.header)
+
+    def read(texts: Collection[int], decimal: str) -> pd.DataFrame:
+        body = sheet.read([j for j in texts if j < width], decimal).copy(deep=False)
+        for j, label in enumerate(keys.values(), width):
+            body[j] = pd.Categorical([label]).repeat(len(body))
+        return body
+
+    plain = sheet.records is not None and header == sheet.header
+    return replace(
+        sheet,
+        header=[*header, *keys],
+        sample=[[*(row + [""] * width)[:width], *keys.values()] for row in sheet.sample],
+        read=read,
+        added=sheet.added.union(keys),
+        records=[{**record, **keys} for record in sheet.records or ()] if plain else None,
+        absent=sheet.absent if sheet.sample else (*sheet.absent, keys),
+    )
+
+
+def rows_where(
+    sheet: Sheet, columns: Collection[int], test: Callable[[pd.DataFrame], Mask]
+) -> Sheet:
+    """The rows that pass a test, which is given the body with these columns as text."""
+    body = sheet.read(columns, ".")
+    rows = np.flatnonzero(test(body))
+    return replace(
+        sheet,
+        sample=sample_of(body.iloc[rows[:SAMPLED_ROWS]]),
+        read=lambda texts, decimal: sheet.read({*texts, *columns}, decimal).iloc[rows],
+        row_name=lambda i: sheet.row_name(int(rows[i])),
+        records=None,
+    )
 
 
 def _index_names(frame: pd.DataFrame) -> list[str]:
@@ -117,7 +166,7 @@ def _centres(sheet: Sheet, parts: dict[str, tuple[str, ...]]) -> Sheet:
             centre = min(keys & set(_CENTRES), key=_CENTRES.index)
             others = [name for name, each in parts.items() if header_key(each[n]) != centre]
             text = f"The columns under {centre!r} were read, not {listed(others, 3, 'or')}."
-            warn([Note("statistics_left_out", text, columns=others)])
+            warn([Fact("statistics_left_out", text, columns=others)])
             for name in others:
                 del parts[name]
             return replace(sheet, unused=sheet.unused | set(others))
@@ -172,6 +221,9 @@ class Labels(NamedTuple):
 
 def merged(names: Sequence[str], codes: Ints) -> Labels:
     """The labels with equal names as one. An accent can be stored in two ways that look alike."""
+    if re.search("[\ud800-\udfff]", "".join(names)):
+        broken = next(x for x in names if re.search("[\ud800-\udfff]", x))
+        raise BeamError(f"The label {broken!a} holds half of a character. Mend it.")
     index: dict[str, int] = {}
     keys = (unicodedata.normalize("NFC", name) for name in names)
     moved = np.array([index.setdefault(key, len(index)) for key in keys], codes.dtype)
@@ -195,15 +247,7 @@ def read_labels(column: pd.Series, noun: str) -> Labels:
     typed = [cell_text(labels[code]) for code in order]
     if noun == "replicate":  # pandas saves the folds as 1.0 and 2.0 if one is missing.
         typed = [text.strip().removesuffix(".0") for text in typed]
-    found = merged([text.strip() for text in typed], numbered)
-    if len(found.names) < len(order) and noun in ("tool", "dataset", "metric", "row"):
-        twice = pd.Index([text.strip() for text in typed]).duplicated(keep=False)
-        if padded := [
-            x for x, n in zip(typed, twice, strict=True) if n and x.strip() not in ("", x)
-        ]:
-            text = f"The spaces around the {noun} {listed(map(repr, padded), 5)} were dropped."
-            warn([Note("spaces_dropped", text, labels=padded)])
-    return found
+    return merged([text.strip() for text in typed], numbered)
 
 
 def _are_settings(column: pd.Series) -> bool:
@@ -262,7 +306,7 @@ def choose_grid(
         grid = load(name := max(counts, key=counts.__getitem__))
     others = listed((repr(other) for other in names if other != name), word="or")
     text = f"beam read {name!r}, not {others}. Choose another with {option('sheet')}."
-    warn([Note("sheet_chosen", text, sheet=name, sheets=list(names))])
+    warn([Fact("sheet_chosen", text, sheet=name, sheets=list(names))])
     return grid, {"sheet": name}
 
 

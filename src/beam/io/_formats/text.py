@@ -136,6 +136,22 @@ def _body_reader(
     return read
 
 
+def _refuse_cut_off(raw: bytes, rows: Rows, sep: str, name: str) -> None:
+    """A file whose writing was interrupted ends within its last row."""
+    tail = raw[-_SAMPLED_CHARACTERS:].rstrip(b"\r\n").splitlines()[1:]
+    if sep == " " or not tail or b'"' in tail[-1]:
+        return
+    last = tail[-1].decode(errors="replace").split(sep)
+    others = [row for row in rows[:-1] if holds_scores(row)]
+    short = all(len(last) < len(row) for row in others) and not raw.endswith((b"\n", b"\r"))
+    open_ended = [bool(re.fullmatch(r"-?\d+\.", row[-1].strip())) for row in (last, *others)]
+    if others and holds_scores(last) and (short or (open_ended[0] and not any(open_ended[1:]))):
+        raise BeamError(
+            f"The last row of {name} seems to be cut short: {sep.join(last)!r}. Complete it, or "
+            "remove it."
+        )
+
+
 def from_text(raw: bytes, name: str, options: ReadOptions) -> Sheet:
     skipped = min(options.skiprows or 0, len(raw))
     with text_errors(name, options):
@@ -169,6 +185,7 @@ def from_text(raw: bytes, name: str, options: ReadOptions) -> Sheet:
         head = find_head(rows, range(skipped + 1, skipped + len(rows) + 1), width, options, name)
         start += sum(len(line.encode()) for line in lines[: ends[head.n_rows - 1]])
         first_row = skipped + head.n_rows + 1
+        _refuse_cut_off(raw, rows[head.n_rows :], sep, name)
         if sep == " ":
             columns = len(rows[head.n_rows - 1])
             if columns == 1 and not head.levels:  # pandas prints the name of its index alone.
@@ -217,6 +234,8 @@ def from_arff(text: str, name: str) -> Sheet:
         elif line and line[0] != "%" and (grid.rows or line[0] != "@"):
             if line[0] == "{":
                 raise BeamError(f"{name} is a sparse ARFF file, which beam does not read.")
+            line = re.sub(r"[,\t] *\{[\d.]+\}$", "", line)  # the weight of the row
+            line = line if "," in re.sub(_QUOTED, "", line) else re.sub(r"\t+", ",", line)
             if len(values := _arff_values(line)) != len(header):
                 raise BeamError(
                     f"Row {number} of {name} does not have one value for each of the "

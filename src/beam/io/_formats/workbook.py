@@ -16,6 +16,7 @@ from beam._core import limits
 from beam._core.errors import BeamError, Note, warn
 from beam._core.text import listed
 from beam.io._formats.sheet import Grid, Sheet, choose_grid, from_frame, from_grid
+from beam.io._notation import is_unfinished
 from beam.io._options import ReadOptions
 
 # openpyxl's streaming reader reports neither merged cells nor formulas that lack a value.
@@ -62,11 +63,15 @@ def _grid(page: Any, xml: bytes) -> Grid:
         limits.within(size := size + len(cells) + 1, limits.CELLS, "cells")
         rows.append(list(map(_shown, cells)))
     for found in _MERGED.finditer(xml):
-        left, top, _, bottom = range_boundaries(found[1].decode())
-        for row in rows[top:bottom]:  # pandas merges the labels that repeat down a column.
-            limits.within(size := size + left, limits.CELLS, "cells")
-            row += [""] * (left - len(row))
-            row[left - 1 : left] = rows[top - 1][left - 1 : left] or [""]
+        left, top, right, bottom = range_boundaries(found[1].decode())
+        value = (rows[top - 1][left - 1 : left] or [""])[0] if top <= len(rows) else ""
+        # pandas merges the labels that repeat down a column. A result holds for all its cells.
+        if not (isinstance(value, int | float) or is_unfinished(str(value))):
+            right = left
+        for row in rows[top - 1 : bottom]:
+            limits.within(size := size + right, limits.CELLS, "cells")
+            row += [""] * (right - len(row))
+            row[left - 1 : right] = [value] * (right - left + 1)
     return Grid(rows, list(range(1, len(rows) + 1)))
 
 

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from beam._core import checks
-from beam._core.errors import BeamError, Note, option, warn
+from beam._core.errors import BeamError, Fact, Note, option, warn
 from beam._core.text import listed, plural
 from beam.cards import Registry
 from beam.io._formats.sheet import Labels, Sheet, read_labels
-from beam.io._formats.sources import Opener
 from beam.io._notation import StatusWords, header_key, is_number, read_cell, usual_role
 from beam.io._options import ReadOptions, Request
 from beam.io._runs.reading import Reading, holds_numbers, some_cells
+from beam.io._sources import Opener
 
 Info = dict[str, dict[str, Any]]  # for each column, its entries by label
 NOUNS = ("tool", "dataset")
@@ -52,6 +52,8 @@ def _typed(entries: dict[str, str], decimal: str | None) -> dict[str, Any]:
         math.isfinite(x) and (abs(x) < 2**53 or not text.isdecimal()) for text, x in numbers.items()
     ):
         return entries
+    if len(set(numbers.values())) < len({text.removesuffix(".0") for text in texts}):
+        return entries  # 1.1 and 1.10 are two versions.
     kind = int if all(x.is_integer() and abs(x) < 2**53 for x in numbers.values()) else float
     return {label: kind(numbers[text]) for label, text in entries.items()}
 
@@ -174,10 +176,10 @@ def _note_left_out(reading: Reading, columns: Sequence[int]) -> None:
             texts += [name] if could_matter or name in reading.sheet.added else []
     if numbers:
         text = f"Columns of numbers were left out: {listed(numbers)}."
-        warn([Note("numbers_left_out", text, columns=numbers)])
+        warn([Fact("numbers_left_out", text, columns=numbers)])
     if texts:
         text = f"Columns of text were left out of the scores: {listed(texts)}."
-        warn([Note("text_left_out", text, columns=texts)])
+        warn([Fact("text_left_out", text, columns=texts)])
 
 
 def annotations(
@@ -198,6 +200,7 @@ def annotations(
             found = read_info_table(source, noun, reading.options, opener, key_names)
             info[noun] |= _matched(found, labels[noun].names, noun)
     used = {*_found_in_table(reading, info), *(j for x in reading.layout.info.values() for j in x)}
-    _note_left_out(reading, [j for j in reading.spare_columns if j not in used])
+    if not reading.sheet.producer:
+        _note_left_out(reading, [j for j in reading.spare_columns if j not in used])
     decimal = reading.options.decimal
     return {x: {name: _typed(each, decimal) for name, each in info[x].items()} for x in NOUNS}

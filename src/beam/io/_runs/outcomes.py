@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from beam._core import limits
 from beam._core.arrays import cell_number
-from beam._core.errors import BeamError, Note, option, warn
+from beam._core.errors import BeamError, Fact, Note, option, warn
 from beam._core.text import plural
 from beam._core.types import Floats, Ints, Mask
 from beam._ext.cells import plain_numbers
@@ -21,17 +21,21 @@ from beam.data._labels import NO_METRIC
 from beam.io._formats.sheet import Sheet, cell_text, read_labels
 from beam.io._layouts import Layout, is_text
 from beam.io._notation import (
+    UNSETTLED,
     Entry,
     StatusWords,
     decimal_marks,
     header_key,
     how_to_declare,
+    is_fraction,
     is_gap,
     is_number,
+    is_search,
     read_cell,
     time_limit,
     usual_role,
 )
+from beam.io._options import Request
 from beam.io._runs.reading import Reading
 from beam.stats._runs import CRASH, MEMORY, OK, STATUSES, TIMEOUT, UNKNOWN, Runs, is_failure
 
@@ -105,7 +109,7 @@ def _note_forms(items: Sequence[str | float], cells: Sequence[Entry]) -> None:
     pairs = [(str(item).strip(), cell) for item, cell in zip(items, cells, strict=True)]
     if shown := next((item for item, cell in pairs if cell.spread), None):
         text = f"Scores such as {shown!r} were read as their first number, the mean."
-        warn([Note("spread_not_used", f"{text} The spread after it is not used.", example=shown)])
+        warn([Fact("spread_not_used", f"{text} The spread after it is not used.", example=shown)])
     if shown := next((item for item, cell in pairs if cell.counts), None):
         text = (
             f"In cells such as {shown!r}, the runs counted in brackets have no part in the score."
@@ -196,13 +200,14 @@ def check_percentages(cells: ScoreBlock, metrics: Ints, where: Where) -> None:
         )
     if count := int(beside.sum()):
         text = "Percentages were read as fractions (83% is 0.83), beside {} with no % sign."
-        warn([Note("mixed_percentages", text.format(plural(count, "score")), n_scores=count)])
+        warn([Fact("mixed_percentages", text.format(plural(count, "score")), n_scores=count)])
 
 
 _UNSTATED = -1
 DECLARED_GAP = len(STATUSES)  # one of the `na_values`, which stays a gap however its run ended
 # These columns hold codes or truth values, whose meaning only the user knows.
 _EXIT = re.compile(r"(run_?|exit_?)?status|(exit|return)_?code|success|failed|crashed|timed_?out")
+_TRUTHS = {"true", "false", "yes", "no", "0", "1", "0.0", "1.0"}
 
 
 def _named_as_status(sheet: Sheet) -> list[int]:
@@ -220,12 +225,23 @@ def _holds_statuses(reading: Reading, j: int) -> bool:
     """Whether a column with a usual name is about runs, unlike a `state` of TX, OK and MO."""
     (texts, codes), key = read_labels(reading.body[j], "status"), header_key(reading.header[j])
     stated = np.array([not is_gap(text) for text in texts], bool)
-    known = stated & np.array([reading.words.find(x, key) is not None for x in texts], bool)
+    known = stated & np.array(
+        [reading.words.find(x, key) is not None or bool(UNSETTLED.fullmatch(x)) for x in texts],
+        bool,
+    )
     if key not in ("state", "outcome"):
         return bool(known.any())
     counts = np.bincount(codes, minlength=len(texts))
     telling = known & np.array([len(text) > 2 or text == "ok" for text in texts], bool)
     return bool(telling.any() and 2 * counts[known].sum() >= counts[stated].sum())
+
+
+def _holds_verdicts(reading: Reading, j: int) -> bool:
+    """Whether a column says if the tool reached an answer: `solved`, or BenchExec's `category`."""
+    if (key := header_key(reading.header[j])) not in ("solved", "converged", "category"):
+        return False
+    words = {x.casefold() for x in read_labels(reading.body[j], "status").names if not is_gap(x)}
+    return bool(words & {"correct", "wrong"} if key == "category" else words and words <= _TRUTHS)
 
 
 def find_status_column(reading: Reading) -> None:
@@ -237,6 +253,7 @@ def find_status_column(reading: Reading) -> None:
         j
         for j in _named_as_status(reading.sheet)
         if j not in taken
+        and reading.header[j] not in reading.sheet.unused
         and reading.columns != [j]
         and not reading.request.claims(reading.header[j])
         and _holds_statuses(reading, j)
@@ -246,43 +263,64 @@ def find_status_column(reading: Reading) -> None:
         raise BeamError(
             f"The columns {names} could each hold the statuses. Say which with {option('status')}."
         )
-    if found:
-        reading.status, reading.columns = found[0], [j for j in reading.columns if j != found[0]]
+    free = [
+        j
+        for j, name in enumerate(reading.header[: limits.METRICS])
+        if j not in taken and name and name not in reading.sheet.unused and not reading.is_kept(j)
+    ]
+    has_metrics = bool(reading.across.keys() & {"metric", "wide"} or "metric" in reading.keys)
+    verdicts = [
+        j for j in free if has_metrics and reading.columns != [j] and _holds_verdicts(reading, j)
+    ]
+    if verdicts and not found:
+        found = [j for j in _named_as_status(reading.sheet) if j in free]  # for the causes alone
+    if verdicts or found:
+        reading.status = (verdicts or found)[0]
+        reading.cause = found[0] if verdicts and found else None
+        # `solved` is also a metric, if it is asked for.
+        aside = [j for j in verdicts[:1] + found if not reading.request.claims(reading.header[j])]
+        reading.columns = [j for j in reading.columns if j not in aside]
     else:
-        _note_unused_statuses(reading, taken)
+        _refuse_unused_statuses(reading, free)
 
 
-def _note_unused_statuses(reading: Reading, taken: set[int]) -> None:
-    """Without them, a run that crashed at once counts as the fastest."""
-    for j, name in enumerate(reading.header[: limits.METRICS]):
-        if j in taken or not name or reading.request.claims(name) or reading.columns == [j]:
+def _refuse_unused_statuses(reading: Reading, columns: Sequence[int]) -> None:
+    """Without them, a run that crashed at once would count as the fastest."""
+    for j in columns:
+        name, cells = reading.header[j], set(reading.sheet.column(j))
+        if reading.request.claims(name) or reading.columns == [j]:
             continue
         if _EXIT.fullmatch(header_key(name)):
-            tells = reading.body[j].nunique() > 1
+            tells = reading.body[j].nunique() > 1 and not any(map(is_fraction, cells))
         else:  # Finished runs that have a word, and not a score, mark a column of statuses.
-            found = {reading.words.find(cell) for cell in set(reading.sheet.column(j))}
-            tells = OK in found and bool(found & {TIMEOUT, MEMORY, CRASH})
+            found = set(map(reading.words.find, cells))
+            tells = OK in found and bool(found & {TIMEOUT, MEMORY, CRASH, UNKNOWN})
+            tells &= any(len(cell) > 2 and reading.words.find(cell) is not None for cell in cells)
         if tells:
-            text = (
-                f"The column {name} seems to say how each run ended, but was not used for that, "
-                f"so a failed run counts like any other. If it does, pass {option('status', name)}."
+            raise BeamError(
+                f"The column {name} seems to say how each run ended. If it does, pass "
+                f"{option('status', name)}. If it does not, pass {option('keep', name)}."
             )
-            warn([Note("statuses_not_used", text, subject=name, column=name)])
 
 
 def _read_statuses(reading: Reading, j: int) -> tuple[NDArray[np.int8], Floats | None]:
     """The status of each row, and the limits of any statuses such as '>3600'."""
     (texts, codes), name = read_labels(reading.body[j], "status"), reading.header[j]
     statuses, bounds = [], []
+    of_solver = any(text.casefold() in ("sat", "unsat", "solved") for text in texts)
     for code, text in enumerate(texts):
         limit = time_limit(text, reading.options.decimal)
         status = reading.words.find(text, header_key(name)) if limit is None else TIMEOUT
+        if of_solver and text.casefold() == "unknown" and "unknown" not in reading.words.declared:
+            status = CRASH  # The solver gave up.
         if status is not None and text:
             reading.words.remember(text, status)
         elif not is_gap(text):
+            known = UNSETTLED.fullmatch(text)
+            problem = "may be a failure or a gap" if known else "is not a status that beam knows"
             raise BeamError(
                 f"Row {reading.row_name((codes == code).argmax())}, column {name}: {text[:60]!r} "
-                f"is not a status that beam knows. Declare it with {how_to_declare(text)}."
+                f"{problem}. Declare it with {how_to_declare(text)}."
             )
         statuses.append(_UNSTATED if status is None or not text else status)
         bounds.append(np.nan if limit is None else limit)
@@ -305,11 +343,19 @@ def failed_rows(reading: Reading, cells: ScoreBlock) -> Mask:
 
 def apply_statuses(reading: Reading, cells: ScoreBlock) -> NDArray[np.int8] | None:
     """Let the status of a row hold for its cells, and return it."""
+    if is_search(reading.header):  # scikit-learn gives a fit that raised an error the score NaN.
+        splits = np.isin(reading.columns, list(reading.across.get("replicate", ())))
+        cells.mark((cells.status == UNKNOWN) & ~cells.declared_gaps & splits, CRASH)
     if reading.status is None:
         reading.words.report(None, numbers_unused=False)
         return None
     of_row, stated = _read_statuses(reading, reading.status)
+    if reading.cause is not None:
+        texts, codes = read_labels(reading.body[reading.cause], "status")
+        causes = np.array([reading.words.find(x) or OK for x in texts], np.int8)[codes]
+        of_row = np.where((causes > OK) & (causes < UNKNOWN), causes, of_row)
     unfinished = (of_row > OK)[:, None] & ((cells.status == OK) | (cells.status == UNKNOWN))
+    unfinished &= np.not_equal(reading.columns, reading.status)
     numbers_unused = bool((unfinished & (cells.status == OK) & reading.wanted()).any())
     reading.words.report(reading.header[reading.status], numbers_unused)
     cells.mark(unfinished, of_row[:, None])
@@ -320,7 +366,7 @@ def apply_statuses(reading: Reading, cells: ScoreBlock) -> NDArray[np.int8] | No
 
 def _times(reading: Reading, unknown: bool) -> Mask:
     """Which cells hold times. `unknown` is the answer for a named metric without a card."""
-    (names, codes), find = reading.axes()["metric"], reading.request.registry.find
+    (names, codes), find = reading.axes()["metric"], reading.request.card
     timed = [card.is_time if (card := find(x)) else unknown or x == NO_METRIC for x in names]
     return np.array(timed)[codes]
 
@@ -341,14 +387,19 @@ def _given_limits(reading: Reading, notation: Notation) -> Floats | float | None
 def _apply_limit(reading: Reading, cells: ScoreBlock, of_row: NDArray[np.int8] | None) -> None:
     """A time that reaches the limit is a time-out, unless the table says that the run finished."""
     assert cells.limit is not None
-    late = _times(reading, unknown=False) & (cells.values >= cells.limit)
+    names, codes = reading.axes()["metric"]
+    # Other times, such as that of several processors, can pass a limit on the running time.
+    wall = np.array(
+        [(card := reading.request.card(x)) and card.id == "runtime" for x in names], bool
+    )
+    late = (wall[codes] if wall.any() else _times(reading, False)) & (cells.values >= cells.limit)
     if of_row is not None:
         late &= (of_row == _UNSTATED)[:, None]
     if late.any():
         cells.mark(late, TIMEOUT)
         text = "Times that reach the limit were read as time-outs."
         methods = "A run whose recorded time reached the time limit was counted as a time-out."
-        warn([Note("limit_reached", text, methods=methods)])
+        warn([Fact("limit_reached", text, methods=methods)])
 
 
 def apply_limits(
@@ -372,22 +423,18 @@ def refuse_bounds(reading: Reading, cells: ScoreBlock) -> None:
         cells.limit[bounds] = np.nan
 
 
-def _shows_a_result(reading: Reading, metrics: Sequence[str]) -> Mask:
-    """For each metric, whether a score shows that the run finished.
+_RESOURCE, _CARDLESS, _RESULT = range(3)
+
+
+def _worth(name: str, request: Request) -> int:
+    """How well a score shows that the run finished.
 
     A run that crashes still takes time and memory, and a column without a card may hold anything.
     So these count only if the table has nothing better.
     """
-
-    def worth(name: str) -> int:
-        if (card := reading.request.registry.find(name)) is None:
-            return 1 if name else -1
-        return 0 if card.is_time or card.id == "peak_memory" else 2
-
-    worths = np.array(list(map(worth, metrics)))
-    return worths >= (
-        worths.max() if reading.options.empty_runs == "failed" else min(worths.max(), 1)
-    )
+    if (card := request.card(name)) is None:
+        return _CARDLESS if name else _RESOURCE - 1
+    return _RESOURCE if card.is_time or card.id in ("peak_memory", "cost") else _RESULT
 
 
 def _with_failed_metrics(runs: Runs, failed: Ints, named: Mask) -> Runs:
@@ -418,11 +465,12 @@ def settle_runs(reading: Reading, runs: Runs, metrics: Sequence[str]) -> Runs:
     metric, place = np.divmod(runs.cell, math.prod(runs.shape[1:]))
     run = pd.factorize(place * len(runs.replicate_names) + runs.replicate)[0]
 
-    find = reading.request.registry.find
+    find = reading.request.card
     decides = np.array(
         [not name or bool((card := find(name)) and card.is_time) for name in metrics]
     )
-    results = _shows_a_result(reading, metrics)[metric]
+    worths = np.array([_worth(name, reading.request) for name in metrics])
+    results = (worths == worths.max())[metric]
     empty = np.bincount(run, results & (runs.status == OK))[run] == 0
     cause = np.zeros(run.max() + 1, np.int8)
     stated = runs.failed & (empty | decides[metric])
@@ -432,8 +480,13 @@ def settle_runs(reading: Reading, runs: Runs, metrics: Sequence[str]) -> Runs:
         cause[run[blank]] = CRASH
         text = "Runs without any score were read as crashes, as you asked."
         methods = "A run without any score was counted as a failure."
-        warn([Note("empty_runs_failed", text, methods=methods)])
-    changed = (cause[run] > OK) & np.isin(runs.status, (OK, UNKNOWN)) & ~kept_gaps
+        warn([Fact("empty_runs_failed", text, methods=methods)])
+    # Only a failed time takes away the scores that a run has. `solved` says why it failed.
+    timed_out = np.bincount(run, runs.failed & decides[metric])[run] > 0
+    lost = (runs.status == OK) & (timed_out | (worths == _RESOURCE)[metric])
+    if reading.status in reading.columns:
+        lost &= metric != metrics.index(reading.header[reading.status])
+    changed = (cause[run] > OK) & (lost | (runs.status == UNKNOWN)) & ~kept_gaps
     status, value = (
         np.where(changed, cause[run], runs.status),
         np.where(changed, np.nan, runs.value),

@@ -3,33 +3,43 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from beam._core import checks, limits
-from beam._core.errors import BeamError, Note, option, warn
-from beam._core.text import listed
+from beam._core.errors import BeamError, Fact, option, warn
+from beam._core.text import listed, suggestion
 from beam._core.types import Ints, Mask
 from beam.cards._registry import find_metric, metric_positions
-from beam.data._labels import NO_DATASET, NO_METRIC, is_replicate, is_summary
-from beam.io._formats.sheet import Labels, Sheet, cell_text, combined, merged, read_labels
+from beam.data._labels import NO_DATASET, NO_METRIC, run_label
+from beam.io._formats.sheet import (
+    Labels,
+    Sheet,
+    cell_text,
+    combined,
+    merged,
+    read_labels,
+    rows_where,
+)
 from beam.io._layouts import AXES, Layout
 from beam.io._notation import (
     IDENTIFIER,
     SIZE,
     StatusWords,
     header_key,
-    is_fraction,
     is_gap,
     is_number,
     is_search,
+    is_summary,
     is_unfinished,
     resembles_score,
     usual_role,
 )
-from beam.io._options import Request
+from beam.io._options import ReadOptions, Request
 
 # A tool may have a seed or a run number of its own beside the fold that all tools share.
 _PRIVATE = re.compile(r"(random_)?(seed|state|run|trial)(_?id)?")
@@ -88,6 +98,9 @@ class Reading:
         self.renamed: set[str] = set()
         self.keys = {axis: self._key(axis, columns) for axis, columns in layout.keys.items()}
         self.replicates = {j: read_labels(body[j], "replicate") for j in layout.replicates}
+        self.config = self._config() if layout.config else None
+        self.items = [read_labels(body[j], "item") for j in layout.items]  # and their clusters
+        self.cause: int | None = None  # the column of statuses beside one such as `solved`
         self.other_metrics: list[str] = []
         self.unwanted: set[str] = set()  # metrics that are read only for how their runs ended
         self.passed_over: set[int] = set()  # the columns of metrics that are not wanted
@@ -96,7 +109,7 @@ class Reading:
         if not columns:
             if not self.sheet.typed:
                 text = "The table has no column of labels, so its rows are numbered."
-                warn([Note("rows_numbered", text)])
+                warn([Fact("rows_numbered", text)])
             return Labels(list(checks.numbered(axis, len(self.body))), np.arange(len(self.body)))
         noun = "row" if axis == "wide" else axis
         labels = combined([read_labels(self.body[j], noun) for j in columns], noun)
@@ -104,15 +117,37 @@ class Reading:
         self.renamed |= names.keys() & labels.names
         return merged([names.get(x, x) for x in labels.names], labels.codes) if names else labels
 
+    def _config(self) -> Labels:
+        columns = [read_labels(self.body[j], "configuration") for j in self.layout.config]
+        codes = pd.MultiIndex.from_arrays([codes for _, codes in columns]).factorize()[0]
+        firsts = np.unique(codes, return_index=True)[1]
+        return Labels(["/".join(x.of_row(i) for x in columns) for i in firsts], codes)
+
+    @property
+    def cell_labels(self) -> list[Labels]:
+        """The columns in which the replicates of one run agree."""
+        return [*self.keys.values(), *filter(None, [self.config]), *self.items]
+
+    @property
+    def wanted_metrics(self) -> list[str]:
+        """The metrics that are asked for, and the one that chooses a configuration."""
+        wanted = self.request.wanted
+        return [*wanted, *self.options.columns("tune_on")] if wanted else []
+
+    def is_kept(self, j: int) -> bool:
+        """Whether the user vouches for a column."""
+        return j in map(self.sheet.find, self.options.columns("keep"))
+
     @property
     def label_columns(self) -> list[int]:
-        return [j for columns in self.layout.keys.values() for j in columns] + list(self.replicates)
+        keys = [j for columns in self.layout.keys.values() for j in columns]
+        return [*keys, *self.replicates, *self.layout.config, *self.layout.items]
 
     @property
     def spare_columns(self) -> list[int]:
         """The named columns that have no role."""
         scored = set(self.columns) - self.passed_over
-        used = {*self.label_columns, *scored, self.status, self.layout.limit}
+        used = {*self.label_columns, *scored, self.status, self.cause, self.layout.limit}
         return [
             j
             for j, name in enumerate(self.header)
@@ -130,6 +165,8 @@ class Reading:
             self.rows = np.flatnonzero(keep) if self.rows is None else self.rows[keep]
             self.keys = {axis: labels.kept(keep) for axis, labels in self.keys.items()}
             self.replicates = {j: labels.kept(keep) for j, labels in self.replicates.items()}
+            self.items = [labels.kept(keep) for labels in self.items]
+            self.config = self.config and self.config.kept(keep)
             self.body = self.body[keep]
 
     def labels_across(self, axis: str) -> Labels:
@@ -148,6 +185,16 @@ class Reading:
         for axis in self.across:
             names, codes = self.labels_across(axis)
             axes[axis] = Labels(names, codes[None])
+        for axis, columns in self.layout.keys.items() if self.sheet.absent else ():
+            # A tool whose file or list is empty has gaps.
+            names = [
+                "/".join(x.get(self.header[j], "") for j in columns) for x in self.sheet.absent
+            ]
+            names = [(self.options.rename or {}).get(x, x) for x in names if all(x.split("/"))]
+            if axis in AXES[:2]:
+                axes[axis] = axes[axis]._replace(
+                    names=[*dict.fromkeys([*axes[axis].names, *names])]
+                )
         return {axis: axes[axis] for axis in AXES}
 
     def wanted(self) -> Mask:
@@ -166,9 +213,34 @@ class Reading:
         return len(named[0]) if named and len(named[0]) > 1 else None
 
     def replicate_labels(self) -> Labels:
-        """The labels that pair the runs, with codes that broadcast to the block of scores."""
+        """The labels that pair the runs of a cell, with codes that broadcast to the scores."""
+        names, codes = self._own_replicates()
+        if not self.items:
+            return Labels(names, codes)
+        items, clusters = self.items[0], self.items[-1]
+        if "" in items.names or "" in clusters.names:
+            blank = items if "" in items.names else clusters
+            row = self.row_name((blank.codes == blank.names.index("")).argmax())
+            raise BeamError(
+                f"Row {row} has no {'item' if blank is items else 'cluster'}. Fill it in."
+            )
+        sizes = len(clusters.names), len(items.names), len(names)
+        key = np.ravel_multi_index((clusters.codes[:, None], items.codes[:, None], codes), sizes)
+        found, distinct = pd.factorize(key.ravel())
+        parts = zip(*(x.tolist() for x in np.unravel_index(distinct, sizes)), strict=True)
+        related = clusters.names if self.items[1:] else [""] * sizes[0]
+        labels = [run_label(related[c], items.names[i], names[r]) for c, i, r in parts]
+        return Labels(labels, found.reshape(key.shape))
+
+    def _own_replicates(self) -> Labels:
         columns = {self.header[j]: labels for j, labels in self.replicates.items()}
-        paired = [columns[name] for name in pairing_columns(columns, list(self.keys.values()))]
+        names = pairing_columns(columns, self.cell_labels)
+        # The number of a trial, or the id of a run, may tell only configurations apart.
+        if (self.config or self.sheet.producer) and not first_repeat(
+            self.cell_labels, len(self.body)
+        ):
+            names = [name for name in names if not _PRIVATE.fullmatch(header_key(name))]
+        paired = [columns[name] for name in names]
         names, codes = combined(paired, "replicate") if paired else (["1"], np.zeros(1, np.int8))
         if "replicate" not in self.across:
             return Labels(names, codes[:, None])
@@ -253,7 +325,7 @@ def _settle_wide(reading: Reading) -> None:
 
 
 def _keep_metric_columns(reading: Reading) -> None:
-    wanted, registry = reading.request.wanted, reading.request.registry
+    wanted, registry = reading.wanted_metrics, reading.request.registry
     labels, folds = reading.across["metric"], reading.across.get("replicate")
     names = list(dict.fromkeys(labels[j] for j in reading.columns))
     # Scores that the table does not name take the one wanted name that it lacks.
@@ -281,21 +353,73 @@ def _keep_metric_columns(reading: Reading) -> None:
         reading.columns = [j for j in reading.columns if j in folds]
     elif reading.options.score is None:
         _leave_out_other_columns(reading)
-    if folds and not reading.sheet.levels:
+    if folds and not reading.sheet.levels and not reading.sheet.producer:
         if shown := [
             reading.header[j]
             for j in reading.columns
             if j in folds and labels[j] not in reading.unwanted
         ]:
             text = f"The columns {listed(shown, 4)} were read as replicates."
-            warn([Note("replicate_columns", text, columns=shown[: limits.METRICS])])
+            warn([Fact("replicate_columns", text, columns=shown[: limits.METRICS])])
         else:
             del reading.across["replicate"]
 
 
+def _has_values(j: int, name: str, values: Sequence[str], body: pd.DataFrame) -> Mask:
+    labels, codes = read_labels(body[j], "value")
+    keys, wanted = list(map(_value_key, labels)), {_value_key(x): x for x in values}
+    if lacking := [x for key, x in wanted.items() if key not in keys]:
+        raise BeamError(
+            f"No row has {lacking[0]!r} in the column {name}, whose values are "
+            f"{listed(map(repr, filter(None, labels)))}."
+        )
+    return np.array([key in wanted for key in keys])[codes]
+
+
+def selected(sheet: Sheet, options: ReadOptions) -> Sheet:
+    """The rows that `where` keeps, without the columns that are left out or only select."""
+    unused = {
+        sheet.header[j] for j in map(sheet.find, options.columns("leave_out")) if j is not None
+    }
+    named = {sheet.find(x) for role in (*AXES, "replicate", "item") for x in options.columns(role)}
+    for name, given in (options.where or {}).items():
+        j, values = sheet.named(name, option("where")), [given] if isinstance(given, str) else given
+
+        sheet = rows_where(sheet, [j], partial(_has_values, j, name, values))
+        if len(values) == 1 and j not in named and not usual_role(sheet.header[j], weak=True):
+            unused.add(sheet.header[j])
+    return replace(sheet, unused=sheet.unused | unused)
+
+
+def _value_key(text: str) -> str | float:
+    """A value of a column, in which 0.10 equals 1e-1, and Test equals test."""
+    fraction = re.fullmatch(
+        r"[-+]?(\d+\.\d*|\.\d+|\d{1,15})(e[-+]?\d+)?", text := text.strip().casefold()
+    )
+    return float(text) if fraction else text
+
+
+def leave_out_labels(reading: Reading) -> None:
+    """Leave out the rows and columns whose labels the user named."""
+    names = set(reading.options.columns("leave_out"))
+    known = {x for x in names if reading.sheet.find(x) is not None}
+    for axis in list(reading.keys) if names else ():
+        labels, codes = reading.keys[axis]
+        known.update(labels)
+        reading.keep_rows(np.array([x not in names for x in labels], bool)[codes])
+    for across in reading.across.values() if names else ():
+        known.update(across.values())
+        reading.columns = [j for j in reading.columns if across.get(j) not in names]
+    if unknown := sorted(names - known):
+        raise BeamError(
+            f"{option('leave_out')} names {unknown[0]!r}, which is neither a column nor a label of "
+            f"the table.{suggestion(unknown[0], [*reading.header, *sorted(known)][:5000])}"
+        )
+
+
 def choose_scores(reading: Reading) -> None:
     """Find the columns of scores, and the metrics among them that are not wanted."""
-    wanted = reading.request.wanted
+    wanted = reading.wanted_metrics
     _settle_wide(reading)
     if reading.across and "metric" not in reading.across and not reading.sheet.levels:
         _leave_out_other_columns(reading)
@@ -354,7 +478,7 @@ def drop_summary_replicates(reading: Reading) -> None:
         if 0 < len(found) < len(names):
             shown = listed(map(repr, found))
             text = f"Rows with {shown} as their replicate are summaries, and were left out."
-            warn([Note("summaries_left_out", text, names=found)])
+            warn([Fact("summaries_left_out", text, names=found)])
             reading.keep_rows(~np.isin(codes, list(map(names.index, found))))
 
 
@@ -380,33 +504,8 @@ def rows_with_labels(reading: Reading, empty: Mask, failed: Mask) -> Mask:
             keep[unnamed] = False
             shown = listed(map(reading.row_name, unnamed))
             text = f"Left out for having no {axis}: row {shown}, which looks like a total."
-            warn([Note("summaries_left_out", text, n_rows=len(unnamed))])
+            warn([Fact("summaries_left_out", text, n_rows=len(unnamed))])
     return keep
-
-
-def _how_to_tell_apart(reading: Reading, pair: tuple[int, int]) -> str:
-    """Offer only the columns that could be labels, and say what each choice would mean."""
-    spare = {*reading.spare_columns, *(reading.columns if len(reading.columns) > 1 else ())}
-    names = []
-    for j in sorted(spare)[:1000]:
-        cells = {cell_text(reading.body[j].iloc[i]) for i in pair}
-        is_score = reading.request.is_metric(reading.header[j]) or any(map(is_fraction, cells))
-        is_score = is_score or (j in reading.columns and "metric" not in reading.across)
-        if len(cells) > 1 and not is_score:
-            names.append(reading.header[j])
-    if not names or len(reading.across.keys() & {"tool", "dataset"}) == 2:
-        return "If they are replicates, add a column named replicate that numbers them."
-    ways = [
-        f"{option(axis, [*columns, names[0]])} if it makes another {axis}"
-        for axis in ("tool", "dataset")
-        if axis not in reading.across
-        for columns in [[reading.header[j] for j in reading.layout.keys.get(axis, ())]]
-    ]
-    labels = [cell_text(reading.body[reading.header.index(names[0])].iloc[i]) for i in pair]
-    if all(cell.isdecimal() or is_replicate(cell) for cell in labels):
-        repeats = option("replicate", [*(reading.header[j] for j in reading.replicates), names[0]])
-        ways.append(f"{repeats} if it only numbers repetitions of the same run")
-    return f"They differ in {listed(names, 5)}. For {names[0]}, pass {listed(ways, word='or')}."
 
 
 def find_iterations(reading: Reading) -> None:
@@ -414,53 +513,10 @@ def find_iterations(reading: Reading) -> None:
     for j, name in enumerate(() if reading.replicates else reading.header[:1000]):
         is_weak = usual_role(name, weak=True) == "replicate" != usual_role(name)
         if is_weak and not reading.request.claims(name) and j not in reading.label_columns:
-            keys, iterations = (
-                list(reading.keys.values()),
-                read_labels(reading.body[j], "replicate"),
-            )
+            keys, iterations = reading.cell_labels, read_labels(reading.body[j], "replicate")
             if first_repeat(keys, len(reading.body)) and reading.columns != [j]:
                 reading.replicates[j] = iterations
                 reading.columns = [k for k in reading.columns if k != j]
                 text = f"Rows that differ only in the column {name} were read as replicates."
-                warn([Note("replicate_columns", text, columns=[name])])
+                warn([Fact("replicate_columns", text, columns=[name])])
             return
-
-
-def refuse_repeats(reading: Reading) -> None:
-    keys, wanted = list(reading.keys.values()), reading.wanted().any(axis=1)
-    rows = np.flatnonzero(np.broadcast_to(wanted, len(reading.body)))
-    columns = [*keys, *reading.replicates.values()]
-    if not wanted.all():
-        columns = [Labels(names, codes[rows]) for names, codes in columns]
-    if found := first_repeat(columns, len(rows)):
-        pair = int(rows[found[0]]), int(rows[found[1]])
-        labels = ", ".join(x.of_row(pair[0]) for x in (*keys, *reading.replicates.values()))
-        raise BeamError(
-            f"Rows {listed(map(reading.row_name, pair))} are both for {labels}. "
-            f"{_how_to_tell_apart(reading, pair)}"
-        )
-
-
-def check_replicates(reading: Reading) -> None:
-    """The runs of one cell must be replicates, and nothing else."""
-    replicates, keys = reading.replicates.values(), reading.keys
-    if all("" in names for names, _ in replicates):
-        blank = np.all([codes == names.index("") for names, codes in replicates], axis=0)
-        cells = pd.DataFrame({"all": blank & False} | {x: keys[x].codes for x in keys})
-        if (mixed := blank & cells.duplicated(keep=False).to_numpy()).any():
-            raise BeamError(
-                f"Row {reading.row_name(mixed.argmax())} has no replicate label, unlike the other "
-                "rows of its cell. Label it, or remove it if it is their mean."
-            )
-    cell_of = [codes[:_CHECKED_ROWS] for _, codes in keys.values()]
-    for j in reading.spare_columns[:100] if keys else ():
-        if reading.request.is_metric(name := reading.header[j]):
-            continue
-        column = reading.body[j].head(_CHECKED_ROWS).astype(object).map(cell_text).astype(str)
-        levels, count = column.groupby(cell_of).nunique(), column.nunique()
-        # A factor such as train and test has few levels, and splits most of the cells.
-        if (levels > 1).mean() > 0.5 and count <= 2 * levels.max() and 2 * count <= len(column):
-            shown = listed(column.unique(), 4)
-            text = f"Rows that differ in the column {name} ({shown}) were read as replicates."
-            advice = "If that column matters, keep only one of its values."
-            warn([Note("mixed_replicates", f"{text} {advice}", methods=text, subject=name)])

@@ -4,29 +4,35 @@ import hashlib
 import itertools
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-import pandas as pd
 
 from beam._core import limits
-from beam._core.arrays import mean_present
-from beam._core.errors import BeamError, collecting, option
+from beam._core.errors import BeamError, Note, collecting, option, sorted_notes, warn
 from beam._core.text import listed, suggestion
-from beam._core.types import Floats, Ints, Names
+from beam._core.types import Names
 from beam.cards import Registry
 from beam.cards._registry import metric_positions
-from beam.data._labels import EMPTY, NO_METRIC
+from beam.data._labels import NO_METRIC
 from beam.data._scores import Origin, Scores, with_polarity
 from beam.io._formats.sheet import Labels
-from beam.io._formats.sources import SPLIT, File, Opener
 from beam.io._layouts import find_layout
 from beam.io._options import ReadOptions, Request
+from beam.io._patterns import SPLIT
 from beam.io._runs.annotations import NOUNS, annotations, sort_sources
+from beam.io._runs.doubts import (
+    check_replicates,
+    refuse_mixed_units,
+    refuse_repeats,
+    refuse_unknown_corner,
+    split_replicates_off,
+    without_summaries,
+)
 from beam.io._runs.outcomes import (
     DECLARED_GAP,
     Notation,
@@ -43,87 +49,17 @@ from beam.io._runs.outcomes import (
 )
 from beam.io._runs.reading import (
     Reading,
-    check_replicates,
     choose_scores,
     drop_repeated_headers,
     drop_summary_replicates,
     find_iterations,
-    refuse_repeats,
+    leave_out_labels,
     rows_with_labels,
+    selected,
 )
+from beam.io._runs.tuning import configuration_numbers, tuned
+from beam.io._sources import File, Opener
 from beam.stats._runs import OK, UNKNOWN, Runs
-
-_SAMPLED_CELLS = 10_000
-_LAST = 4  # how many of the last rows may be summaries
-_CHANCE = 1e-3  # how unlikely an agreement must be before it counts
-
-
-def _step(values: Floats) -> float:
-    """The unit of the last digit that the values were written with."""
-    values = values[np.isfinite(values)][:500, None]
-    steps = 10.0 ** -np.arange(11)
-    fits = (abs(np.rint(values / steps) * steps - values) <= 1e-13 * abs(values)).all(axis=0)
-    return float(steps[fits.argmax()] if fits.any() else steps[-1])
-
-
-def _summaries(others: Floats, whole: bool) -> Iterator[tuple[str, Floats]]:
-    """Ranks are within the rows, so they need the `whole` of each."""
-    ordered, counts = np.sort(others, axis=0), np.count_nonzero(~np.isnan(others), axis=0)
-
-    def at(places: Ints) -> Floats:
-        return ordered[places.clip(max=len(others) - 1), np.arange(len(counts))]
-
-    yield "the mean of the others", mean_present(others, 0)
-    yield "the sum of the others", np.nansum(others, axis=0)
-    yield "the geometric mean of the others", np.exp(mean_present(np.log(others), 0))
-    yield "the median of the others", (at((counts - 1) // 2) + at(counts // 2)) / 2
-    yield "the largest of the others", at(counts - 1)
-    yield "the smallest of the others", ordered[0]
-    if whole:
-        ranks = pd.DataFrame(others).rank(axis=1).to_numpy()
-        yield "the mean rank", mean_present(ranks, 0)
-        yield "the mean rank", mean_present((ranks > 0).sum(axis=1)[:, None] + 1 - ranks, 0)
-
-
-def _what_it_equals(row: Floats, others: Floats, whole: bool) -> str | None:
-    present = np.isfinite(row) & np.isfinite(others).any(axis=0)
-    if present.sum() < 2 or (others[:, present] == row[present]).all(axis=1).any():
-        return None
-    row, spread = row[present], np.fmax.reduce(others) - np.fmin.reduce(others)
-    own, theirs = _step(row), _step(others[:200])
-    distinct = np.unique(row, return_index=True)[1]
-    could_be_ranks = whole and row.min() >= 1 and row.max() <= len(present)
-    for name, summary in _summaries(others, could_be_ranks):
-        error = np.max(abs(summary[present] - row) - 1e-9 * abs(row))
-        if not error <= (own + theirs) / 2:
-            continue
-        # The row was rounded, and so may the others have been after it was computed.
-        width = own if error <= own / 2 else own + theirs
-        room = len(present) - 1 if name == "the mean rank" else spread[present][distinct]
-        chance = np.prod(np.broadcast_to(np.minimum(width / room, 1), distinct.shape))
-        if chance < _CHANCE:
-            return name
-    return None
-
-
-def find_summaries(table: Floats, names: Sequence[str]) -> dict[str, str]:
-    """For the first and last rows that summarise the others or count the columns, what they are."""
-    n, found = len(table), dict[str, str]()
-    sample = table[:, : max(3, _SAMPLED_CELLS // n)]
-    if n < 3 and sample.shape[1] < 3:
-        return found
-    with np.errstate(all="ignore"):
-        for i in dict.fromkeys([0, *range(max(n - _LAST, 1), n)]):
-            row, others = sample[i], sample[:i] if i else sample[1:]
-            counts = len(row) > 2 and row[0] in (0, 1) and (np.diff(row) == 1).all()
-            if counts and _step(np.delete(sample, i, 0)[:200]) < 1:
-                found[names[i]] = "a count of the rows"
-            elif len(others) > 1 and (
-                name := _what_it_equals(row, others, sample.size == table.size)
-            ):
-                found[names[i]] = name
-    return found
-
 
 # A tensor this large and this empty comes from a mistaken label column, not from a benchmark.
 _SPARSE_CELLS, _SPARSE_SHARE = 5_000_000, 1e-3
@@ -150,10 +86,13 @@ def _check_size(sizes: Mapping[str, int], n_scores: int) -> None:
 def _checked_cells(reading: Reading, notation: Notation) -> ScoreBlock:
     """The block of scores, once the rows and columns that hold none are gone."""
     drop_repeated_headers(reading)
+    leave_out_labels(reading)
     drop_summary_replicates(reading)
     find_status_column(reading)
     find_iterations(reading)
     choose_scores(reading)
+    if "dataset" in reading.across:
+        refuse_unknown_corner(reading)
     block, wanted = reading.body[reading.columns], reading.wanted()
     cells = read_cells(block, notation, reading.words, reading.where, wanted)
     refuse_bounds(reading, cells)
@@ -163,7 +102,9 @@ def _checked_cells(reading: Reading, notation: Notation) -> ScoreBlock:
         reading.keep_rows(keep)
         cells = cells.rows(keep)
     if len(reading.body):
+        refuse_mixed_units(reading)
         refuse_repeats(reading)
+        split_replicates_off(reading)
         apply_limits(reading, cells, notation, apply_statuses(reading, cells))
     if reading.replicates:
         check_replicates(reading)
@@ -180,6 +121,10 @@ def _runs(reading: Reading, cells: ScoreBlock, axes: Mapping[str, Labels]) -> tu
         {"tool": len(tools), "dataset": len(datasets), "metric": len(kept)}, cells.values.size
     )
     shape, replicates = (len(metrics), len(tools), len(datasets)), reading.replicate_labels()
+    names = replicates.names
+    if reading.config:  # Until one is chosen, each configuration has replicates of its own.
+        numbers = configuration_numbers(reading)[:, None]
+        replicates = Labels(names * (numbers.max() + 1), numbers * len(names) + replicates.codes)
 
     def flat(block: Any) -> Any:  # Column by column, which is metric by metric.
         return np.broadcast_to(block, cells.values.shape).flatten("F")
@@ -195,6 +140,9 @@ def _runs(reading: Reading, cells: ScoreBlock, axes: Mapping[str, Labels]) -> tu
         np.nan if cells.limit is None else flat(cells.limit),
     )
     runs = settle_runs(reading, runs, metrics)
+    if reading.config:
+        runs = tuned(reading, runs, axes, names)
+        kept = [j for j in kept if metrics[j] not in reading.unwanted]
     if len(kept) < len(metrics):
         runs = Runs.stacked([runs.of_metric(j) for j in kept]) if kept else runs.where(slice(0))
     if not (runs.status == OK).any():
@@ -215,19 +163,19 @@ def _refuse_unbounded(scores: Scores) -> None:
             )
 
 
-def _suspects(reading: Reading, cells: ScoreBlock, scores: Scores) -> dict[str, dict[str, str]]:
-    """The labels whose numbers say that they are summaries or headings."""
-    found: dict[str, dict[str, str]] = {}
-    for axis, (noun, names) in enumerate(scores._axes.items()):
-        table = np.moveaxis(scores.values, axis, 0).reshape(len(names), -1)
-        if noun != "metric" or len(scores.dataset_names) == 1:
-            summaries = find_summaries(table, names).items()
-            found[noun] = {x: what for x, what in summaries if not reading.request.is_metric(x)}
-    if len(reading.keys) == 1 and not reading.replicates and len(reading.columns) > 1:
-        ((noun, labels),) = reading.keys.items()
-        empty = np.flatnonzero((cells.status == UNKNOWN).all(axis=1)).tolist()
-        found.setdefault(noun, {}).update(dict.fromkeys(map(labels.of_row, empty), EMPTY))
-    return {noun: labels for noun, labels in found.items() if labels}
+def _note_empty_rows(reading: Reading, cells: ScoreBlock) -> None:
+    if len(reading.keys) != 1 or reading.replicates or len(reading.columns) < 2:
+        return
+    ((noun, labels),) = reading.keys.items()
+    empty = map(labels.of_row, np.flatnonzero((cells.status == UNKNOWN).all(axis=1)).tolist())
+    settled = {*reading.request.dropped, *reading.options.columns("keep")}
+    if found := [name for name in empty if name not in settled]:
+        text = (
+            f"Rows without any score were taken as {noun}s with gaps: "
+            f"{listed(map(repr, found), 3)}. Name any that is a heading or a footnote in "
+            f"{option('leave_out')}."
+        )
+        warn([Note("empty_labels", text, noun=noun, labels=found[:100])])
 
 
 def _recorded(options: ReadOptions) -> dict[str, Any]:
@@ -252,7 +200,8 @@ def _origin(reading: Reading, files: list[File], n_tables: int) -> Origin:
     # Known metrics in the header leave no doubt about which way the table lies.
     labels = reading.across.get("metric", {}).values() if is_wide else ()
     has_metrics = any(map(reading.request.registry.find, itertools.islice(labels, limits.METRICS)))
-    is_wide &= not (has_metrics and reading.replicates)
+    is_wide &= not reading.replicates and "replicate" not in reading.across
+    stated = reading.options.tool or reading.options.tools_in
     return Origin(
         path=Path(files[0].name) if n_tables == 1 and files[0].path else None,
         sha256=several.hexdigest() if n_tables > 1 else digests[0] if n_tables else None,
@@ -260,8 +209,9 @@ def _origin(reading: Reading, files: list[File], n_tables: int) -> Origin:
         left_out={"metric": tuple(reading.other_metrics)},
         undecided=is_wide and reading.request.wide is None and reading.only_metric == NO_METRIC,
         files=tuple(zip((file.name for file in files), digests, strict=True)),
-        assumed_tools=None if reading.options.tool or has_metrics else layout.assumed,
+        assumed_tools=None if stated or has_metrics else layout.assumed,
         n_folds=reading.n_folds(),
+        items="within" if reading.items else None,
         _paths=tuple(file.path for file in files if file.path),
     )
 
@@ -276,7 +226,7 @@ def _check_renamed(options: ReadOptions, known: set[str]) -> None:
 
 def _read(source: Any, request: Request) -> Account:
     options, opener = request.options, Opener()
-    sheet = opener.open(source, request)
+    sheet = selected(opener.open(source, request), options)
     columns, tables, n_tables = {}, {}, len(opener.files)
     for noun in NOUNS:
         given = getattr(options, f"{noun}_info")
@@ -295,14 +245,22 @@ def _read(source: Any, request: Request) -> Account:
         raise BeamError("The table holds no scores, only gaps.")
     runs, metrics = _runs(reading, cells, axes)
     info = annotations(reading, axes, tables, opener)
+    for j in layout.keys.get("dataset", ())[:1] if reading.items else ():  # for `by`
+        own = dict(zip(axes["dataset"].names, axes["dataset"].names, strict=True))
+        info["dataset"] |= {"dataset": own, reading.header[j] or "dataset": own}
     scores = Scores(
         runs.table, tuple(axes["tool"].names), tuple(axes["dataset"].names), metrics, _runs=runs
     )
     _refuse_unbounded(scores)
-    suspects = _suspects(reading, cells, scores)
+    _note_empty_rows(reading, cells)
     origin = _origin(reading, opener.files, n_tables)
-    origin = replace(origin, suspects=suspects)
     scores = replace(scores, _origin=origin, _tool_info=info["tool"], _dataset_info=info["dataset"])
+    stated = {
+        name: way
+        for name, way in sheet.polarity.items()
+        if name in metrics and way != getattr(request.registry.find(name), "polarity", None)
+    }
+    scores = without_summaries(reading, replace(scores, polarity=stated))
     return Account(scores, reading, notation, opener.files)
 
 
@@ -310,7 +268,8 @@ def account_of(source: Any, request: Request) -> Account:
     with collecting() as notes:
         account = _read(source, request)
     scores, registry = account.scores, request.registry
-    scores = replace(scores, warnings=(*notes, *scores._remarks))
+    warnings, remarks = sorted_notes(notes)
+    scores = replace(scores, warnings=warnings, _origin=replace(scores._origin, remarks=remarks))
     if request.wanted and len(scores.metric_ids) > 1:
         chosen = metric_positions(request.wanted, scores.metric_ids, registry)
         scores = scores.select(metrics=chosen)
@@ -324,12 +283,13 @@ def read_table(
     wide: str | None = None,
     polarity: Any = None,
     cards: Registry | None = None,
+    dropped: Sequence[str] = (),
 ) -> Scores:
     """Read a table, gathering the warnings in the result.
 
     `wide` says whether each column of a wide table is a "metric" or a "dataset".
     """
-    request = Request(options, cards or Registry(), wanted or (), wide, polarity)
+    request = Request(options, cards or Registry(), wanted or (), wide, polarity, dropped)
     return account_of(source, request).scores
 
 
@@ -345,7 +305,13 @@ def column_roles(account: Account) -> list[tuple[str, str]]:
     roles |= dict.fromkeys(reading.replicates, "replicates")
     for axis, columns in zip(reading.keys, reading.layout.keys.values(), strict=True):
         roles |= dict.fromkeys(columns, f"{axis}s")
-    special = {reading.status: "statuses", reading.layout.limit: "time limits"}
+    roles |= dict(zip(reading.layout.items, ("items", "clusters"), strict=False))
+    roles |= dict.fromkeys(reading.layout.config, "configurations")
+    special = {
+        reading.cause: "statuses",
+        reading.status: "statuses",
+        reading.layout.limit: "time limits",
+    }
     return [
         (name or f"(column {j + 1})", special.get(j) or roles.get(j, "left out"))
         for j, name in enumerate(reading.header)
@@ -358,7 +324,9 @@ def pinned_options(account: Account) -> dict[str, Any]:
     reading = account.reading
     header, layout = reading.header, reading.layout
     columns = {axis: each for axis, each in layout.keys.items() if axis != "wide"}
-    columns |= {"replicate": tuple(reading.replicates)}
+    keys = {j for each in layout.keys.values() for j in each}
+    columns |= {"replicate": tuple(j for j in reading.replicates if j not in keys)}
+    columns["item"] = layout.items[:1]
     if reading.status is not None:
         columns["status"] = (reading.status,)
     if "metric" in layout.keys and not layout.across:
@@ -371,7 +339,9 @@ def pinned_options(account: Account) -> dict[str, Any]:
     if account.scores._origin.assumed_tools:
         found.pop("tool", None)  # so that changing tools_in is enough to turn the table
     if "tool" in layout.across or layout.assumed:
-        found["tools_in"] = "columns" if "tool" in layout.across else reading.options.tools_in
+        found["tools_in"] = (
+            "columns" if "tool" in layout.across else reading.options.tools_in or "rows"
+        )
     found |= reading.sheet.pins
     if len(account.notation.marks) == 1 and "sep" in found:
         found["decimal"] = account.notation.mark

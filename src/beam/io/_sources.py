@@ -1,9 +1,6 @@
 """Opening whatever holds a table: files by name or pattern, a stream, a frame or a dictionary."""
 
 import bisect
-import fnmatch
-import functools
-import glob
 import gzip
 import io
 import itertools
@@ -17,7 +14,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from beam._core import checks, foreign, limits
@@ -26,128 +22,27 @@ from beam._core.files import as_path, read_bytes
 from beam._core.text import listed
 from beam.io._formats.header import Levels
 from beam.io._formats.markup import from_markup
-from beam.io._formats.records import from_data, parse_json
-from beam.io._formats.sheet import SAMPLED_ROWS, Sheet, from_frame, read_labels, with_needed_levels
+from beam.io._formats.records import from_data, from_records, parse_json
+from beam.io._formats.sheet import (
+    SAMPLED_ROWS,
+    Sheet,
+    from_frame,
+    with_keys,
+    with_needed_levels,
+)
 from beam.io._formats.text import from_arff, from_text, text_errors
 from beam.io._formats.workbook import from_excel, from_parquet
 from beam.io._notation import header_key, usual_role
 from beam.io._options import Request
-
-_WILDCARD = re.compile(r"\{([^\W\d]\w*)\}|(\*\*/|\*+|\?)")
-_MOST_WILDCARDS = 6
-SPLIT = " (split)"  # after the name of the column that a pattern has split
-
-
-@functools.cache
-def _expression(pattern: str, letter: str, greedy: bool) -> re.Pattern[str]:
-    parts, names, lazy = [], set(), "" if greedy else "?"
-    pieces = _WILDCARD.split(pattern)
-    limits.within(len(pieces) // 3, _MOST_WILDCARDS, f"wildcards in {pattern}", "Use fewer.")
-    for text, name, star in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=False):
-        if name:
-            part = f"(?P={name})" if name in names else f"(?P<{name}>{letter}+{lazy})"
-        else:
-            part = {"?": letter, "**/": "(?:.*/)?"}.get(star, f"{letter}*{lazy}")
-        parts += [re.escape(text), part]
-        names.add(name)
-    return re.compile("".join(parts) + re.escape(pieces[-1]), re.S)
-
-
-def _match(pattern: str, label: str, letter: str = ".") -> re.Match[str] | None:
-    # fnmatch rules a label out in linear time, where a regular expression would try every split.
-    outline = _WILDCARD.sub(lambda found: "?*" if found[1] else found[2][0], pattern)
-    fits = fnmatch.fnmatchcase(label, outline.replace("[", "[[]"))
-    return _expression(pattern, letter, False).fullmatch(label) if fits else None
-
-
-def split_labels(pattern: str, labels: Sequence[str], letter: str = ".") -> list[dict[str, str]]:
-    """What the named wildcards stand for in each label; nothing if the label does not match."""
-    greedy = _expression(pattern, letter, True)
-    found = [match.groupdict() if (match := _match(pattern, x, letter)) else {} for x in labels]
-    for label, keys in zip(labels, found, strict=True):
-        if keys and (match := greedy.fullmatch(label)) and match.groupdict() != keys:
-            shown = " and ".join(f"{name} {value!r}" for name, value in keys.items())
-            text = f"{label!r} fits {pattern} in several ways, and was split into {shown}."
-            warn([Note("ambiguous_pattern", text, label=label, keys=keys)])
-            break
-    return found
-
-
-def is_pattern(path: Path) -> bool:
-    return not os.path.lexists(path) and bool(_WILDCARD.search(str(path)))
-
-
-def find_files(source: "str | os.PathLike[str]") -> dict[Path, dict[str, str]]:
-    """The files that a path stands for, in order of name, each with the keys that it spells."""
-    path = as_path(source, "source")
-    if os.path.isdir(path):
-        raise BeamError(f"{path} is a folder. Name a file, or several as in {path / '*.csv'}.")
-    if not is_pattern(path):
-        return {path: {}}
-    pattern = path.as_posix()
-    starred = _WILDCARD.sub(lambda found: found[2] or "\0", pattern).replace("[", "[[]")
-    names = glob.glob(re.sub(r"\**\0[\0*]*", "*", starred), recursive=True)
-    names = sorted(Path(name).as_posix() for name in names if os.path.isfile(name))
-    limits.within(len(names), limits.FILES, f"files that match {path}")
-    keyed = any(name for name, _ in _WILDCARD.findall(pattern))
-    pairs = zip(names, split_labels(pattern, names, "[^/]"), strict=True)
-    if files := {Path(name): keys for name, keys in pairs if keys or not keyed}:
-        return files
-    raise BeamError(f"No file matches {path}.")
-
-
-def with_split_labels(sheet: Sheet, pattern: str) -> Sheet:
-    """The sheet with a column for each wildcard, in place of the first column that fits."""
-    names = list(_expression(pattern, ".", False).groupindex)
-    if not names:
-        raise BeamError(f"{option('label_pattern')} must name a key, as in {{dataset}}/{{tool}}.")
-    fits = functools.partial(_match, pattern)
-    columns = range(min(len(sheet.header), 20))
-    counts = [sum(bool(fits(cell[:300])) for cell in sheet.column(j)) for j in columns]
-    if not any(counts):
-        raise BeamError(f"No column has labels that fit {pattern}. They are {sheet.listed()}.")
-    source, width = counts.index(max(counts)), len(sheet.header)
-
-    def read(texts: Collection[int], decimal: str) -> pd.DataFrame:
-        body = sheet.read({j for j in texts if j < width} | {source}, decimal).copy(deep=False)
-        labels, codes = read_labels(body[source], "label")
-        limits.within(max(map(len, labels), default=0), 300, "characters in a label", "")
-        keys = split_labels(pattern, labels)
-        for code, label in enumerate(labels):
-            if not keys[code] and label not in ("", sheet.header[source]):
-                row = sheet.row_name(int((codes == code).argmax()))
-                raise BeamError(f"Row {row}: the label {label!r} does not fit {pattern}.")
-        for j, name in enumerate(names, width):
-            parts = pd.Categorical([each.get(name, "") for each in keys])
-            body[j] = parts.take(np.asarray(codes))
-        return body
-
-    sample = []
-    for row in sheet.sample:
-        row = row + [""] * (width - len(row))
-        found = fits(row[source].strip()[:300])
-        sample.append(row + [found[name] if found else "" for name in names])
-    header = displaced(sheet.header, names)
-    header[source] = f"{sheet.header[source] or 'label'}{SPLIT}"
-    return replace(
-        sheet,
-        header=header + names,
-        sample=sample,
-        read=read,
-        added=sheet.added | set(names),
-        unused=sheet.unused | {header[source]},
-    )
-
-
-def displaced(header: Sequence[str], names: Collection[str]) -> list[str]:
-    """A wildcard wins over a column of the same name."""
-    return [f"{name} in the table" if name.casefold() in names else name for name in header]
+from beam.io._patterns import find_files, with_split_labels
+from beam.io._producers import JSON_READERS, TABLE_READERS
+from beam.io._producers.lm_eval import RESULTS, SAMPLES
+from beam.io._producers.source import Source
 
 
 class Part(NamedTuple):
     name: str
     sheet: Sheet
-    keys: Mapping[str, str]  # what the wildcards of its path stand for
 
 
 def _places(headers: Sequence[Sequence[str]]) -> tuple[list[str], list[list[int]]]:
@@ -187,24 +82,20 @@ def _note_lacking(parts: Sequence[Part], header: list[str], places: list[list[in
         warn([Note("columns_differ", text, files=list(lacking))])
 
 
-def stacked(parts: Sequence[Part]) -> Sheet:
-    keys = list(dict.fromkeys(key for part in parts for key in part.keys))
-    if len(parts) == 1 and not keys:
-        return parts[0].sheet
-    own = [[*displaced(part.sheet.header, part.keys), *part.keys] for part in parts]
-    header, places = _places(own)
-    _note_lacking(parts, header, places)
+def _matched_by_name(parts: Sequence[Part]) -> Sheet:
+    """The rows of all parts, whose columns are matched by name."""
+    header, places = _places([part.sheet.header for part in parts])
+    if not parts[0].sheet.producer:
+        _note_lacking(parts, header, places)
     starts: list[int] = []
 
     def read(texts: Collection[int], decimal: str) -> pd.DataFrame:
         frames, n_rows = [], 0
-        for (_, sheet, spelled), place in zip(parts, places, strict=True):
-            mine = [j for j in range(len(sheet.header)) if place[j] in texts]
-            body = sheet.read(mine, decimal).set_axis(place[: len(sheet.header)], axis=1)
-            for j, label in zip(place[len(sheet.header) :], spelled.values(), strict=True):
-                body[j] = pd.Categorical([label]).repeat(len(body))
-            limits.within((n_rows := n_rows + len(body)) * len(header), 4 * limits.CELLS, "cells")
-            frames.append(body)
+        for (_, sheet), place in zip(parts, places, strict=True):
+            mine = [j for j, at in enumerate(place) if at in texts]
+            frames.append(sheet.read(mine, decimal).set_axis(place, axis=1))
+            n_rows += len(frames[-1])
+            limits.within(n_rows * len(header), 4 * limits.CELLS, "cells")
         starts[:] = itertools.accumulate(map(len, frames), initial=0)
         return pd.concat(frames, ignore_index=True).sort_index(axis=1)
 
@@ -213,23 +104,39 @@ def stacked(parts: Sequence[Part]) -> Sheet:
         return f"{parts[n].sheet.row_name(i - starts[n])} of {parts[n].name}"
 
     sample = []
-    for (_, sheet, spelled), place in zip(parts[:SAMPLED_ROWS], places, strict=False):
+    for (_, sheet), place in zip(parts[:SAMPLED_ROWS], places, strict=False):
         for row in sheet.sample[: max(SAMPLED_ROWS // len(parts), 5)]:
             cells = dict(zip(place, row, strict=False))
-            cells |= zip(place[len(sheet.header) :], spelled.values(), strict=True)
             sample.append([cells.get(j, "") for j in range(len(header))])
-    sheets = [part.sheet for part in parts]
+    if all(part.sheet.records is not None for part in parts):  # One frame is much quicker.
+        records = [part.sheet.records or () for part in parts]
+        if (whole := from_records(list(itertools.chain(*records)))).header == header:
+            starts[:], read = itertools.accumulate(map(len, records), initial=0), whole.read  # type: ignore[assignment]
+    return replace(parts[0].sheet, header=header, sample=sample, read=read, row_name=row_name)
+
+
+def stacked(parts: Sequence[Part]) -> Sheet:
+    sheets, filled = [part.sheet for part in parts], [part for part in parts if part.sheet.sample]
+    if not filled:
+        raise BeamError("The table has a header but no rows of scores.")
+    if len(parts) == 1:
+        return sheets[0]
+    if empty := [
+        x.name for x in parts if not (x.sheet.sample or x.sheet.absent or x.sheet.producer)
+    ]:
+        warn([Note("empty_files", f"These files have no rows: {listed(empty)}.", files=empty)])
     return replace(
-        sheets[0],
-        header=header,
-        sample=sample,
-        read=read,
-        row_name=row_name,
-        levels=_levels(parts),
+        _matched_by_name(filled),
+        records=None,
+        levels=_levels(filled),
         skipped=tuple(f"{row} of {part.name}" for part in parts for row in part.sheet.skipped),
-        added=frozenset(keys).union(*(sheet.added for sheet in sheets)),
-        unused=frozenset().union(*(sheet.unused for sheet in sheets)),
+        absent=tuple(keys for sheet in sheets for keys in sheet.absent),
+        polarity={name: way for sheet in sheets for name, way in sheet.polarity.items()},
         pins={k: v for k, v in sheets[0].pins.items() if all(s.pins.get(k) == v for s in sheets)},
+        **{
+            name: frozenset().union(*(getattr(sheet, name) for sheet in sheets))  # type: ignore[arg-type]
+            for name in ("added", "unused", "settings")
+        },
     )
 
 
@@ -244,7 +151,7 @@ _SUFFIXES = {
     "HTML": ".html .htm",
     "unsupported": ".xls .xlsb .ods .numbers .pdf .doc .docx .rtf .xml .yaml .yml .toml .pkl "
     ".pickle .npy .npz .h5 .hdf5 .h5ad .mat .rds .rda .rdata .feather .arrow .sav .dta .db .sqlite "
-    ".ipynb .zip .tar .tgz .bz2 .xz .zst .7z .png .jpg",
+    ".eval .ipynb .zip .tar .tgz .bz2 .xz .zst .7z .png .jpg",
 }
 _BY_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 # Standard input and open files have no suffix, but each of these formats announces itself.
@@ -271,18 +178,23 @@ class File(NamedTuple):
 def _unzipped(raw: bytes, name: str) -> bytes:
     try:
         with gzip.open(io.BytesIO(raw)) as stream:
-            parts = iter(lambda: stream.read(2**24), b"")
-            raw = b"".join(itertools.islice(parts, limits.FILE_BYTES // 2**24 + 1))
+            size = stream.seek(limits.FILE_BYTES + 1)  # This counts the bytes without keeping them.
+            limits.within(size, limits.FILE_BYTES, f"unpacked bytes in {name}", "Split the file.")
+            stream.seek(0)
+            return stream.read()
     except (OSError, EOFError, zlib.error) as error:
         raise BeamError(f"{name} is a damaged gzip file: {error}") from error
-    limits.within(len(raw), limits.FILE_BYTES, f"unpacked bytes in {name}", "Split the file.")
-    return raw
 
 
 def _kind(raw: bytes, name: str, request: Request) -> str:
     suffix = Path(name.lower().removesuffix(".gz")).suffix
     signed = (kind for kind, mark in _SIGNATURES.items() if re.search(mark, raw[: 2**16]))
     kind = _BY_SUFFIX.get(suffix) or next(signed, "delimited text")
+    if suffix == ".eval":
+        raise BeamError(
+            f"beam reads the logs of Inspect as JSON. Convert {name} with `inspect log convert "
+            "--to json --output-dir FOLDER`, and pass that folder."
+        )
     if kind == "unsupported":
         raise BeamError(
             f"beam does not read {suffix} files. Save the table in {name} as CSV, xlsx, parquet "
@@ -293,8 +205,26 @@ def _kind(raw: bytes, name: str, request: Request) -> str:
     return "delimited text" if kind == "Markdown" and request.options.sep else kind
 
 
-def _parsed(raw: bytes, name: str, kind: str, given: set[str], request: Request) -> Sheet:
-    options = request.options
+def _recognised(readers: Sequence[Any], content: Any, source: Source) -> Sheet | None:
+    """The runs in a file of a known program."""
+    try:
+        return next(filter(None, (read(content, source) for read in readers)), None)
+    except BeamError:
+        raise
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise BeamError(
+            f"{source.name} has the keys of a program that beam knows, but not the entries that it "
+            f"writes ({error!r}). Save the scores as a table."
+        ) from error
+
+
+def _from_json(data: Any, source: Source) -> Sheet:
+    known = _recognised(JSON_READERS, data, source)
+    return known or from_data(data, source.name, source.given, source.request)
+
+
+def _parsed(raw: bytes, kind: str, source: Source) -> Sheet:
+    name, options = source.name, source.request.options
     if kind == "delimited text":
         return from_text(raw, name, options)
     if kind in ("xlsx", "parquet"):
@@ -302,7 +232,7 @@ def _parsed(raw: bytes, name: str, kind: str, given: set[str], request: Request)
     with text_errors(name, options):
         text = raw.decode(options.encoding or "utf-8").removeprefix("\ufeff")
     if kind == "JSON":
-        return from_data(parse_json(text, name), name, given, request)
+        return _from_json(parse_json(text, name), source)
     if kind == "ARFF":
         return from_arff(text, name)
     if sheet := from_markup(text, kind, name, options):
@@ -326,7 +256,15 @@ def _renamed(sheet: Sheet, names: Mapping[str, str], used: set[str]) -> Sheet:
     if sheet.levels:
         parts = {key: tuple(names.get(x, x) for x in each) for key, each in levels.items()}
         sheet = replace(sheet, levels=Levels(sheet.levels.names, parts))
-    return replace(sheet, header=[x if x in levels else names.get(x, x) for x in sheet.header])
+    loose = {header_key(old): old for old in names if old not in used}
+    used |= {loose[key] for key in map(header_key, sheet.header) if key in loose}
+    new = {x: x if x in levels else names.get(loose.get(header_key(x), x), x) for x in sheet.header}
+    return replace(
+        sheet,
+        header=[new[name] for name in sheet.header],
+        records=None,
+        settings=frozenset(new.get(name, name) for name in sheet.settings),
+    )
 
 
 class Opener:
@@ -349,20 +287,52 @@ class Opener:
         name = os.fsencode(name).decode(errors="replace")  # JSON cannot hold a stray byte.
         self.files.append(File(path and path.absolute(), name, kind, raw))
         given = {role for key in keys if (role := usual_role(key))}
-        return Part(name, _parsed(plain, name, kind, given, request), keys)
+        source = Source(name, path, given, request)
+        sheet = _parsed(plain, kind, source)
+        return Part(name, with_keys(_recognised(TABLE_READERS, sheet, source) or sheet, keys))
+
+    def _of_producers(self, parts: list[Part], folder: Path, request: Request) -> list[Part]:
+        """The files of a folder that one known program wrote."""
+        found = {part.sheet.producer for part in parts} - {None}
+        if found == {RESULTS, SAMPLES}:
+            found = {SAMPLES if request.options.item else RESULTS}
+        if len(found) != 1:
+            holds = listed(sorted(map(str, found))) if found else "no program that beam knows"
+            raise BeamError(
+                f"{folder} is a folder with the files of {holds}. Name a file, or several as in "
+                f"{folder / '*.csv'}."
+            )
+        if others := [part.name for part in parts if not part.sheet.producer]:
+            text = f"Left out files that {min(map(str, found))} did not write: {listed(others, 5)}."
+            warn([Note("files_left_out", text, files=others)])
+        return [part for part in parts if part.sheet.producer in found]
 
     def _paths(self, sources: list[Any], request: Request) -> list[Part]:
         files = {path: keys for each in sources for path, keys in find_files(each).items()}
-        folder = os.path.commonpath([os.path.dirname(os.path.abspath(path)) for path in files])
-        names = {path: Path(os.path.relpath(path, folder)).as_posix() for path in files}
-        return [self._file(read_bytes(x), x, names[x], keys, request) for x, keys in files.items()]
+        folders = [
+            as_path(each, "source") for each in sources if os.path.isdir(as_path(each, "source"))
+        ]
+        above = [os.path.dirname(os.path.abspath(path)) for path in files]
+        start = len(os.path.join(os.path.commonpath(set(above) or {"."}), ""))
+        parts = []
+        for path, keys in files.items():
+            name = os.path.abspath(path)[start:].replace(os.sep, "/")
+            try:
+                parts.append(self._file(read_bytes(path), path, name, keys, request))
+            except BeamError as error:
+                if not folders:
+                    raise
+                raise BeamError(f"In the folder {folders[0]}: {error}") from error
+        return self._of_producers(parts, folders[0], request) if folders else parts
 
     def _part(self, source: Any, name: str, request: Request) -> Part:
+        unnamed = Source(name, None, set(), request)
         if (frame := foreign.as_frame(source)) is not None:
             limits.within(frame.shape[1], limits.COLUMNS, "columns")
-            return Part(name, from_frame(frame), {})
+            sheet = from_frame(frame)
+            return Part(name, _recognised(TABLE_READERS, sheet, unnamed) or sheet)
         if isinstance(source, Mapping | list):
-            return Part(name, from_data(source, name, set(), request), {})
+            return Part(name, _from_json(source, unnamed))
         if isinstance(source, str) and source == "-":
             if sys.stdin is None:
                 raise BeamError("Cannot read standard input: it is closed.")
@@ -390,6 +360,4 @@ class Opener:
             parts[i] = part._replace(sheet=sheet)
         sheet = stacked(parts)
         self.header = sheet.header
-        if not sheet.sample:
-            raise BeamError("The table has a header but no rows of scores.")
         return with_split_labels(sheet, options.label_pattern) if options.label_pattern else sheet

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias
 
 from beam._core import checks
+from beam._core.document import Document
 from beam._core.result import BaseResult, Results, named
 from beam._core.table import Table
 
@@ -55,12 +56,20 @@ def rewording(results: Results, tool_noun: str = "tool", dataset_noun: str = "da
         "tool": checked_noun(tool_noun, "tool_noun"),
         "dataset": checked_noun(dataset_noun, "dataset_noun"),
     }
+    origins = [
+        getattr(getattr(x, "prepared", None), "scores", None) for x in named(results).values()
+    ]
+    if all(scores and scores._origin.items == "across" for scores in origins):
+        nouns["dataset"] = "item"  # The items stand in the place of the datasets.
     forms = {word: _forms(noun) for word, noun in nouns.items() if noun != word}
     if not forms:
         return str
     names = {x for each in named(results).values() for x in _labels(each) if _NOUN.search(x)}
     kept = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     own = rf"(?<!\w)(?:{kept})(?!\w)"
+    own += (
+        r"|(?<=\w=)\"datasets\"|(?<=--over )datasets|drop-datasets|dataset-(?:weights|groups|info)"
+    )
     words = "|".join(f"[{word[0]}{word[0].upper()}]{word[1:]}" for word in forms)
     pattern = re.compile(rf"{own}|(?:\b([Aa]) )?(?!{own})\b({words})(s?)\b")
 
@@ -83,4 +92,18 @@ def reworded(table: Table, reword: Reword) -> Table:
         title=reword(table.title),
         headings=dict(zip(table.columns, map(reword, table.header()), strict=True)),
         notes=tuple(map(reword, table.notes)),
+    )
+
+
+def reworded_document(document: Document, reword: Reword) -> Document:
+    return dataclasses.replace(
+        document,
+        title=reword(document.title),
+        facts=list(map(reword, document.facts)),
+        findings=list(map(reword, document.findings)),
+        notes=list(map(reword, document.notes)),
+        tables=[reworded(table, reword) for table in document.tables],
+        methods=lambda: list(map(reword, document.methods())),
+        table=lambda: reworded(document.table(), reword),
+        details=lambda: [reworded(table, reword) for table in document.details()],
     )

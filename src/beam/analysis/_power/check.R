@@ -1,0 +1,23 @@
+# The standard error of a weighted mean whose values are independent only between units.
+clustered_error <- function(d, w, unit) {
+  has <- !is.na(d) & w > 0
+  w <- prop.table(w[has])
+  residuals <- rowsum(w * (d[has] - sum(w * d[has])), unit[has])
+  error <- sqrt(sum(residuals^2 / (1 - rowsum(w, unit[has]))))
+  if (length(residuals) > 1 && error > 1e-12 * max(abs(d[has]))) error else NA_real_
+}
+
+check_power <- function(data, beam) {
+  x <- data$metrics[[1]]$merit(data$metrics[[1]]$values)
+  if (beam$n_pairs > length(beam$first)) skip("all but the first ", length(beam$first), " pairs.")
+  found <- mapply(function(i, j) {
+    d <- x[i, ] - x[j, ]
+    c(sum(!is.na(d) & beam$weights > 0), clustered_error(d, beam$weights, beam$units))
+  }, beam$first, beam$second)
+  smallest <- (qnorm(1 - beam$alpha / 2) + qnorm(beam$power)) * found[2, ]
+  check("standard errors", beam$standard_error, found[2, ], 1e-9)
+  check("detectable differences", beam$detectable, smallest, 1e-9)
+  if (!is.na(beam$difference)) {
+    check("sizes needed", beam$needed, ceiling(found[1, ] * (smallest / beam$difference)^2), 0)
+  }
+}

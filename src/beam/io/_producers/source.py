@@ -1,0 +1,32 @@
+"""What the reader of a known program is given, and how it returns its runs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from beam.io._formats.records import from_records
+from beam.io._formats.sheet import Sheet
+from beam.io._options import Request
+
+
+class Source(NamedTuple):
+    name: str
+    path: Path | None
+    given: set[str]  # the roles that the wildcards of the path supply
+    request: Request
+
+
+def has_keys(data: Any, *keys: str) -> bool:
+    return isinstance(data, Mapping) and all(key in data for key in keys)
+
+
+def produced(
+    producer: str,
+    rows: Sequence[Mapping[str, Any]],
+    source: Source,
+    polarity: Mapping[str, str] | None = None,
+) -> Sheet:
+    """The sheet of these rows. A wildcard wins over the name that the file gives."""
+    rows = [{key: x for key, x in row.items() if key not in source.given} for row in rows]
+    return replace(from_records(rows), producer=producer, polarity=polarity or {})
