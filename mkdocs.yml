@@ -11,6 +11,7 @@ nav:
   - which-test.md
   - ranking.md
   - leaderboard.md
+  - items.md
   - recipes.md
   - planning.md
   - explaining.md

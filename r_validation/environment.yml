@@ -7,6 +7,7 @@ dependencies:
   - r-base=4.5
   - rpy2
   - r-pmcmrplus
+  - r-sandwich
   - r-coin
   - r-irr
   - r-broom

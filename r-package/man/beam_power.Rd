@@ -64,7 +64,7 @@ A result, which is a list of the fields below. See \link{beam_result} for its me
 \item{first}{The indices of the two tools.}
 \item{second}{The indices of the two tools.}
 \item{n}{The number of items or datasets that both have.}
-\item{standard_error}{That of their mean difference. It is NA if the differences do not vary.}
+\item{standard_error}{That of their mean difference. It is NA if they differ too rarely.}
 \item{detectable}{The smallest difference that is found with the given power.}
 \item{needed}{The number of items or datasets that \samp{difference} needs, or NA if none was given.}
 \item{n_units}{The number of independent items, clusters, datasets or groups.}

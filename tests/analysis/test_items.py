@@ -56,7 +56,10 @@ def test_the_table_of_tasks_has_wilsons_intervals_and_three_averages():
     assert np.allclose(pooled, runs.groupby("tool")["correct"].mean())
     given = beam.leaderboard(runs, dataset_weights={"t0": 1, "t1": 3}).estimates
     assert np.allclose(given, means @ [0.25, 0.75])
-    assert "The 55 items of t0 and t1 were taken as the sample" in str(board)
+    assert (
+        "The items were taken as the sample, so the results say nothing about other tasks"
+        in str(board)
+    )
     assert "on 2 datasets" in str(beam.compare(runs, over="datasets"))
     assert beam.results(runs).scores.dataset_names == ("t0", "t1")
 
@@ -155,6 +158,31 @@ def test_the_figures_of_cruxeval(shared):
 def test_the_samples_of_the_harness_are_items(shared):
     folder = shared / "data" / "as_saved" / "lm_eval" / "gsm8k"
     runs = beam.load_scores(folder, item="doc_id", where={"filter": "strict-match"}).runs()
-    assert runs[["tool", "dataset", "item", "metric"]].to_numpy().tolist() == [
+    assert runs.query("item == '16'")[
+        ["tool", "dataset", "item", "metric"]
+    ].to_numpy().tolist() == [
         [tool, "gsm8k", "16", "exact_match"] for tool in ("gemma3:12b-it-q4_K_M", "gemma3:12b-u1")
     ]
+
+
+def test_percent_and_words_are_scores_of_0_or_1():
+    runs = table((25,))
+    for values in (runs["correct"] * 100, runs["correct"].map({0: "no", 1: "yes"})):
+        board = beam.leaderboard(runs.assign(correct=values))
+        assert board.to_frame().equals(beam.leaderboard(runs).to_frame())
+
+
+def test_datasets_keep_their_weights_as_clusters_and_have_ranks_of_their_own():
+    runs = table((4, 40, 20))
+    means = runs.pivot_table("correct", "tool", "task")
+    board = beam.leaderboard(beam.load_scores(runs, cluster="task"))
+    assert np.allclose(board.estimates, means.mean(axis=1))
+    result = beam.compare(runs, over="datasets")
+    assert np.allclose(result.mean_ranks, means.rank(ascending=False).mean(axis=1))
+    assert "64 items" in " ".join(str(result).split())
+
+
+def test_power_needs_enough_items_on_which_the_tools_differ():
+    assert np.isnan(beam.power([[1] * 200, [1] * 199 + [0]], "accuracy").detectable).all()
+    result = beam.power([[1] * 2000, [1] * 1990 + [0] * 10], "accuracy", difference=0.02)
+    assert stats.binom.sf(5, result.needed.item(), 0.02) == pytest.approx(0.8, abs=0.01)

@@ -72,11 +72,10 @@ def test_a_cards_range_anchors_the_scale_only_on_request():
 
 
 def test_a_score_outside_the_range_is_named_with_a_hint():
-    table = pd.DataFrame({"tool": ["A", "B"], "dataset": "x", "accuracy": [0.5, 83.0]})
-    with pytest.raises(beam.BeamError, match="B on x is 83.*another scale"):
+    table = pd.DataFrame({"tool": ["A", "B"], "dataset": "x", "accuracy": [0.5, 183.0]})
+    with pytest.raises(beam.BeamError, match="B on x is 183.*another scale"):
         beam.rank(table)
-    with pytest.warns(beam.BeamWarning, match="B on x is 83"):
-        beam.rank(table, polarity={"acc": "higher_is_better"})
+    assert "used as they are" in str(beam.rank(table, polarity={"acc": "higher_is_better"}))
 
 
 @pytest.mark.parametrize(

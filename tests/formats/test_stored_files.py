@@ -1,4 +1,4 @@
-"""Files stored with format version 1 open whole, and still give the same results."""
+"""Files stored with format versions 1 and 2 open whole, and still give the same results."""
 
 import json
 import shutil
@@ -98,3 +98,11 @@ def test_a_result_stored_without_its_scores_keeps_its_words_and_tables():
     assert result.summary() == stored["presented"]["facts"] + stored["presented"]["answer"]
     assert result.to_frame()["mean_rank"].notna().all()
     assert "Skillings-Mack" in beam.methods_text(result)
+
+
+def test_a_project_of_version_2_opens_whole():
+    path = V1.with_name("v2") / "results.json"
+    stored = beam.load_result(path)["results"]
+    for name, result in beam.read_result(path).items():
+        assert_holds(result.to_dict(), stored[name])
+        assert len(result.scores.runs()) == 3 * 2 * 20

@@ -219,3 +219,30 @@ def test_how_a_run_ended_does_not_cost_it_other_scores():
 def test_runs_with_their_own_ids_are_not_said_to_be_paired():
     text = "tool,dataset,run,acc|A,x,a,.9|A,x,b,|B,x,c,.8|B,x,d,.7"
     assert "no replicates were paired" in beam.methods_text(beam.results(load(text))).lower()
+
+
+@pytest.mark.parametrize(
+    ("column", "good", "bad"),
+    [
+        ("timeout", 0, 1),
+        ("is_solved", True, False),
+        ("oom", False, True),
+        ("error", "", "Segfault"),
+    ],
+)
+def test_a_column_of_failures_is_not_passed_over(column, good, bad):
+    with pytest.raises(beam.BeamError, match=f"{column} seems to say how each run ended"):
+        load(f"tool,dataset,time,{column}|A,x,50,{good}|B,x,1,{bad}", metrics="time")
+
+
+def test_one_tools_training_scores_are_not_set_against_anothers_test_scores():
+    with pytest.raises(beam.BeamError, match=r"different splits \(train and test\)"):
+        load("tool,dataset,split,acc|A,x,train,.9|B,x,test,.8")
+
+
+def test_a_direction_for_tuning_and_a_number_that_marks_failures():
+    options = {"config": "lr", "tune_on": "val_q", "polarity": {"val_q": "lower_is_better"}}
+    scores = load(TRIALS.replace("val_acc", "val_q"), metrics="test_acc", **options)
+    assert scores.values[0].item() == 0.2
+    with pytest.raises(beam.BeamError, match='statuses={"-1": "crash"}'):
+        beam.compare([[5, 6], [-1, -1]], "runtime")

@@ -167,7 +167,7 @@ def test_a_table_from_a_paper():
     [",x,,y,\nMethod,acc,f1,acc,f1", "Method,x,,y,\n,acc,f1,acc,f1", ",x,x,y,y\n,acc,f1,acc,f1"],
 )
 def test_two_header_rows_as_people_type_them(header):
-    scores = load(f"{header}\nA,.1,.2,.3,.4\nB,.5,.6,.7,.9")
+    scores = load(f"{header}\nA,.1,.2,.3,.4\nB,.5,.6,.7,.9", tools_in="rows")
     assert (scores.dataset_names, scores.metric_ids) == (("x", "y"), ("acc", "f1"))
     assert scores.values[0].tolist() == [[0.1, 0.2], [0.3, 0.4]]
 
@@ -273,7 +273,7 @@ def test_a_very_wide_file():
     frame = pd.DataFrame(np.random.default_rng(0).random((3, 1500)), [*"ABC"]).add_prefix("d")
     frame.iloc[1, 7] = NAN
     pd.testing.assert_frame_equal(
-        load(frame.to_csv()).table(), frame, check_names=False, check_exact=True
+        load(frame.to_csv(), tools_in="rows").table(), frame, check_names=False, check_exact=True
     )
 
 

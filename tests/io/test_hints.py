@@ -98,7 +98,7 @@ def test_the_meaning_of_a_word_is_left_to_the_user():
 
 def test_turning_is_offered_only_where_the_table_leaves_it_open():
     text = ",A,B|x,1,2|y,3,5"
-    (options,) = hints(reading_text(load(text)))
+    _, options = hints(refusal(text))
     assert load(text, **options).tool_names == ("A", "B")
     for settled in (",acc,time|A,1,2|B,1,3", "model,x,y|A,1,2|B,1,3", "dataset,A,B|x,1,2|y,3,5"):
         assert hints(reading_text(load(settled))) == []

@@ -228,7 +228,7 @@ def test_what_a_workbook_shows(tmp_path):
     scores = beam.load_scores(path)
     np.testing.assert_array_equal(scores.values.ravel(), [0.831, NAN, 0.81, NAN])
     assert find_note(scores.warnings, "formulas_without_values").data["cells"] == ["C2"]
-    assert find_note(scores.warnings, "sheet_chosen").data["sheet"] == "Scores"
+    assert "beam read 'Scores'" in str(scores)
 
 
 @pytest.mark.parametrize(

@@ -35,11 +35,6 @@ def test_a_column_of_datasets_alone_means_a_column_a_tool():
     assert load("B,dataset,A\n1,x,2\n3,y,4\n").tool_names == ("B", "A")
 
 
-def test_an_error_names_the_doubtful_labels():
-    with pytest.raises(beam.IncompleteMatrixError, match="'SVM' and 'svm'"):
-        beam.compare(io.StringIO("tool,dataset,f1\nSVM,x,1\nsvm,y,1\nA,x,0\nA,y,0\n"))
-
-
 def test_an_absent_row_is_a_blank_one():
     rows = "tool,dataset,ari\nA,x,0.1\nA,y,0.2\nB,y,0.3\n"
     assert load(rows).to_dict() == load(rows + "B,x,\n").to_dict()

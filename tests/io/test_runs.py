@@ -50,7 +50,7 @@ def test_the_usual_words_in_a_cell_or_a_column(words, status):
             scores = load(text)
             assert scores.runs()["status"].tolist() == [status, "ok"]
             np.testing.assert_array_equal(scores.values.ravel(), [NAN, 2])
-            assert find_note(scores.warnings, "statuses_read").data["words"][word] == status
+            assert f"{word!r} as a" in " ".join(str(scores).split())
 
 
 def test_an_unknown_status_is_refused_until_it_is_declared():

@@ -44,7 +44,7 @@ LAYOUTS = {
     ),
     "wide, no corner": (
         [["", "x", "y"], ["A", 0.831, 0.25], ["B", 0.5, NAN], ["C", 0.125, 0.75]],
-        {"metrics": "ari"},
+        {"metrics": "ari", "tools_in": "rows"},
     ),
     "tools in columns": (
         [["name", "A", "B", "C"], ["x", 0.831, 0.5, 0.125], ["y", 0.25, NAN, 0.75]],

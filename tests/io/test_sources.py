@@ -56,7 +56,7 @@ def test_lists_globs_and_wildcards(tmp_path):
         ("{tool}.json", {"A.json": '{"x": 1, "y": 2}', "B.json": '{"y": 4, "x": 3}'}),
         ("{dataset}.csv", {"x.csv": ",acc\nA,1\nB,3", "y.csv": ",acc\nA,2\nB,4"}),
         ("{tool}.csv", {"A.csv": "name,acc\nx,1\ny,2", "B.csv": "name,acc\nx,3\ny,4"}),
-        ("s{seed}.csv", {"s1.csv": ",x,y\nA,0,2\nB,3,4", "s2.csv": ",x,y\nA,2,2\nB,3,4"}),
+        ("s{seed}.csv", {"s1.csv": "tool,x,y\nA,0,2\nB,3,4", "s2.csv": "tool,x,y\nA,2,2\nB,3,4"}),
         ("{metric}.csv", {"acc.csv": "dataset,A,B\nx,1,3\ny,2,4"}),
         (
             "{tool}/{dataset}.json",

@@ -56,10 +56,7 @@ def rewording(results: Results, tool_noun: str = "tool", dataset_noun: str = "da
         "tool": checked_noun(tool_noun, "tool_noun"),
         "dataset": checked_noun(dataset_noun, "dataset_noun"),
     }
-    origins = [
-        getattr(getattr(x, "prepared", None), "scores", None) for x in named(results).values()
-    ]
-    if all(scores and scores._origin.items == "across" for scores in origins):
+    if all(getattr(each, "is_over_items", False) for each in named(results).values()):
         nouns["dataset"] = "item"  # The items stand in the place of the datasets.
     forms = {word: _forms(noun) for word, noun in nouns.items() if noun != word}
     if not forms:

@@ -114,8 +114,8 @@ def check_version(version: object, where: str, newest: int = FORMAT_VERSION) -> 
     if version not in range(1, newest + 1):
         known = listed(range(1, newest + 1))
         raise BeamError(
-            f"{where} has format_version {version!r}, but this beam reads {known}. Correct it, or "
-            "upgrade beam."
+            f"{where} has format_version {version!r}, but this beam reads {known}. Upgrade beam, "
+            "or correct the number."
         )
 
 

@@ -21,6 +21,7 @@ from beam.data._labels import NO_DATASET, NO_METRIC
 from beam.data._scores import Scores, resolve_wide_axis, with_polarity
 from beam.io._notation import usual_role
 from beam.io._options import ReadOptions
+from beam.stats._runs import Runs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -162,6 +163,28 @@ def _with_directions(scores: Scores, options: Common, registry: Registry) -> Sco
     return replace(scores, polarity=dict.fromkeys(scores.metric_ids, way))
 
 
+def _as_shares(scores: Scores, registry: Registry) -> Scores:
+    """Scores of 0 or 100 percent are scores of 0 or 1."""
+    if not (scores._runs.value == 100).any():
+        return scores
+    parts = list(map(scores._runs.of_metric, range(len(scores.metric_ids))))
+    for j, (name, runs) in enumerate(zip(scores.metric_ids, parts, strict=True)):
+        shares = (card := registry.find(name)) and card.ends == (0, 1)
+        if shares and np.unique(runs.scored().value).tolist() in ([0, 100], [100]):
+            parts[j] = replace(runs, value=runs.value / 100)
+            warn(
+                [
+                    Fact(
+                        "percent",
+                        f"The {name} of 0 or 100 percent was read as 0 or 1.",
+                        subject=name,
+                    )
+                ]
+            )
+    runs = Runs.stacked(parts)
+    return replace(scores, values=runs.table, _runs=runs)
+
+
 def gather(source: Any, options: Common, registry: Registry) -> Scores:
     """The scores to analyse: read, cut down to what the options select, and given directions."""
     metrics, wide = options.wanted_metrics(), options.wide
@@ -180,7 +203,7 @@ def gather(source: Any, options: Common, registry: Registry) -> Scores:
         scores = scores.drop(tools=options.drop_tools, datasets=options.drop_datasets)  # type: ignore[arg-type]
     scores = _with_directions(scores, options, registry)
     warn(scores.warnings)
-    return scores
+    return _as_shares(scores, registry)
 
 
 def _in_percent(table: Floats, card: Card, cell: Callable[[int, int], str]) -> bool:
@@ -225,6 +248,9 @@ def _fitted(scores: Scores, j: int, card: Card, spelled: str) -> Card:
             "may run the other way. Check what they are, and then state their direction with "
             f"{option(spelled, card.id)}."
         )
+        if len(marks := np.unique(table[outside])) == 1 and marks[0] in (-1, -99, -999):
+            way = option("statuses", {f"{marks[0]:g}": "crash"})
+            advice = f"If this number marks a failed run, read the table with {way}."
         refuse_cells(outside, table, cell, problem, advice)
     elif outside.any():
         text = f"{problem}, and are used as they are."

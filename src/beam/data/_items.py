@@ -7,7 +7,6 @@ import numpy as np
 
 from beam._core import limits
 from beam._core.errors import BeamError, Fact, warn
-from beam._core.text import listed, plural
 from beam._core.types import Ints
 from beam.data._labels import NO_DATASET, indices_of, run_keys
 from beam.data._scores import Scores
@@ -48,12 +47,9 @@ def across_items(scores: Scores) -> Scores:
     if len(set(labels)) < len(labels):
         raise BeamError("Two items have the same label once their dataset is put before it.")
 
-    sample = plural(len(labels), "item")
-    if any(clusters):
-        sample += f", in {plural(len(set(related)), 'cluster')} of related items,"
-    fixed = "" if datasets == (NO_DATASET,) else f" of {listed(datasets, 3)}"
-    text = f"The {sample}{fixed} were taken as the sample"
-    text += ", so the results hold for these tasks and for no others." if datasets[1:] else "."
+    sample = "clusters of related items" if any(clusters) else "items"
+    text = f"The {sample} were taken as the sample"
+    text += "." if datasets == (NO_DATASET,) else ", so the results say nothing about other tasks."
     warn([Fact("over_items", text, methods=text)])
     origin = replace(scores._origin, items="across")
     return replace(
@@ -83,4 +79,4 @@ def datasets_of(scores: Scores) -> tuple[Scores, Ints]:
     blank = np.full((1, len(firsts), 1), np.nan)
     origin = replace(scores._origin, items=None)
     whole = Scores(blank, ("tool",), tuple(firsts), ("score",), _dataset_info=info, _origin=origin)
-    return whole, indices_of(homes, whole.dataset_names)
+    return whole, indices_of(tuple(homes), whole.dataset_names)

@@ -161,7 +161,11 @@ class Scores(BaseResult):
         """The labels that tell the runs of a cell apart."""
         if self._origin.items != "within":
             return {"replicate": self._runs.replicate_names}
-        _, (items, _), (replicates, _) = run_keys(self._runs.replicate_names)
+        runs, datasets = self._runs, self.dataset_names
+        _, (items, item), (replicates, _) = run_keys(runs.replicate_names)
+        pairs = np.unique(runs.dataset * len(items) + item[runs.replicate]).tolist()
+        own = (divmod(pair, len(items)) for pair in pairs)
+        items = tuple(f"{datasets[d]}/" * bool(datasets[1:]) + items[i] for d, i in own)
         return {"item": items, "replicate": replicates}
 
     @property
@@ -415,7 +419,7 @@ def with_polarity(scores: Scores, polarity: Any, registry: Registry) -> Scores:
         if scores.metric_ids == (NO_METRIC,) and len(polarity) == 1:
             scores = _named(scores, str(next(iter(polarity))))
         tuned = scores._origin.options.get("tune_on")
-        others = (*scores._origin.left_out.get("metric", ()), *filter(None, [tuned]))
+        others = [*{*scores._origin.left_out.get("metric", ()), *filter(None, [tuned])}]
         polarity = {
             name: way
             for name, way in polarity.items()

@@ -282,6 +282,9 @@ class MetricTable:
     def is_binary(self) -> bool:
         """Whether every run scores 0 or 1, so that the values are shares."""
         plain = self.scale is None and self.has_direction and not self.has_target
+        plain &= (
+            self.scores._origin.items != "within"
+        )  # A dataset's mean is a score like any other.
         bounded = plain and (self.card.comparable is not False or self.card.range == (None, None))
         return bounded and has_binary_scores(self.runs.value)
 

@@ -183,7 +183,10 @@ def weighting_text(data: Prepared) -> str:
         if column == "size":
             return "every item had the same weight, whatever its task"
         weight = f"a weight by {column}" if isinstance(column, str) else "the given weight"
-        return f"each task had {weight if column else 'the same weight'}, which its items shared"
+        return (
+            f"each task had {weight if column else 'the same weight'}, which its items shared"
+            + (" before any were left out for gaps" if data.gaps.any() else "")
+        )
     if data.groups is not None:
         return (
             f"each group of datasets by {column} ({listed(data.group_names, 8)}) had the same "

@@ -55,9 +55,14 @@ class Workflow(BaseResult):
     def remarked(self) -> Sequence[Remark]:
         return self.remarks
 
+    @property
+    def is_over_items(self) -> bool:
+        """Whether items stand in the place of the datasets."""
+        return self.scores._origin.items == "across"
+
     def document(self) -> Document:
         document = super().document()
-        if self.scores._origin.items != "across":
+        if not self.is_over_items:
             return document
         return reworded_document(document, rewording(self))
 

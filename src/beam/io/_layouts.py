@@ -543,7 +543,12 @@ def find_layout(sheet: Sheet, request: Request, info: dict[str, list[int]]) -> L
     aside = {status, limit, *config, *(j for columns in info.values() for j in columns)}
     free = [j for j, name in enumerate(sheet.header) if j not in aside and name not in sheet.unused]
     items = _find_items(sheet, options, free)
-    free = _without_row_numbers(sheet, [j for j in free if j not in items])
+    datasets = [*_named_for(sheet, free, "dataset"), *map(sheet.find, options.columns("dataset"))]
+    own = {
+        *items[:1],
+        *(j for j in items[1:] if j not in datasets),
+    }  # Datasets may be the clusters.
+    free = _without_row_numbers(sheet, [j for j in free if j not in own])
     clues = _clues(sheet, request, free, items)
     keys, assumed = next(filter(None, (layout(clues) for layout in ROW_LAYOUTS)))
     clues = replace(clues, keys=keys)

@@ -137,7 +137,7 @@ class StatusWords:
         word = text.strip().casefold()
         if word in self.declared:
             return self.declared[word]
-        if column in _AFFIRMATIVE and word in _ANSWERS:
+        if column.removeprefix("is_") in _AFFIRMATIVE and word in _ANSWERS:
             return _ANSWERS[word]
         if column == "category" and word in _VERDICTS:
             return _VERDICTS[word]
@@ -309,6 +309,8 @@ def read_cell(typed: str, words: StatusWords, decimal: str | None, likely: str |
         return Entry(status=TIMEOUT, limit=limit)
     if text in _NUMBER_WORDS:
         return Entry(_NUMBER_WORDS[text])
+    if text in ("yes", "no"):
+        return Entry(float(text == "yes"))
     if not readings:
         return Entry(problem=f"is not a number. {_advice(typed.strip())}")
     if decimal is None and len(set(readings.values())) > 1:

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -93,8 +93,6 @@ def fitted(labels: Sequence[str], inches: float, size: float = SIZE) -> tuple[li
     short = [_elided(label, inches, size) for label in labels]
     return short if len(set(short)) == len(set(labels)) else labels, size
 
-
-Draw = Callable[..., Figure]
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Shape or lightness always
 # carries the same information, for print in grey.

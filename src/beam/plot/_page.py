@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import matplotlib
@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from beam._core import checks
+from beam._core import checks, nouns
 from beam._core.errors import BeamError
 from beam._core.result import BaseResult
 
@@ -180,8 +180,11 @@ def figure(draw: Callable[..., Figure]) -> Callable[..., Figure]:
     ) -> Figure:
         if not isinstance(result, BaseResult):
             raise BeamError(f"A figure needs scores or a result, not a {type(result).__name__}.")
+        page = _page(ax, width, top, title)
+        if page.reword is str:  # Items have their noun without being asked.
+            page = replace(page, reword=nouns.rewording(result))
         with using_settings(UNHINTED if ax is None else {}):
-            return draw(result, _page(ax, width, top, title), **own)
+            return draw(result, page, **own)
 
     _, ax, *shared, _ = inspect.signature(public).parameters.values()
     first, _, *own = inspect.signature(draw).parameters.values()

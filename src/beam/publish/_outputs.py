@@ -332,7 +332,7 @@ def check_jobs(jobs: Sequence[Job], inputs: Iterable[Path], folders: bool = Fals
 
 def _inputs_of(jobs: Sequence[Job]) -> set[Path]:
     """The files that the results came from. A stored result knows them only by their names."""
-    found = set()
+    found: set[Path] = set()
     for result in (each for job in jobs for each in named(job.result).values()):
         found.update(files := getattr(result, "input_files", ()))
         if not files and (manifest := getattr(result, "manifest", None)):

@@ -153,18 +153,19 @@ def clustered_wilson(
     return wilson(shares, trials, special.stdtrit(_degrees(sizes), (1 + level) / 2))
 
 
-def paired_errors(differences: Floats, design: Design) -> Floats:
+def paired_errors(differences: Floats, design: Design, binary: bool) -> Floats:
     """The standard error of each row's weighted mean, over its units. NaN is a gap.
 
     A unit's squared residual is divided by 1 less its weight, which for equal weights gives the
-    usual standard error.
+    usual standard error. It is NaN where fewer than 6 differences are not 0, or 10 for `binary`
+    scores, because so few say too little about the spread.
     """
     weights = ~np.isnan(differences) * design.weights
     place = (np.arange(len(weights))[:, None] * design.n_units + design.units).ravel()
 
     def by_unit(values: Floats) -> Floats:
         size = len(weights) * design.n_units
-        return np.bincount(place, values.ravel(), size).reshape(len(weights), -1)
+        return np.bincount(place, values.ravel(), size).reshape(len(weights), -1).astype(float)
 
     with np.errstate(divide="ignore", invalid="ignore"):
         weights /= weights.sum(axis=1, keepdims=True)
@@ -173,6 +174,7 @@ def paired_errors(differences: Floats, design: Design) -> Floats:
         shares = by_unit(weights)
         errors = np.sqrt((by_unit(residuals) ** 2 / (1 - shares)).sum(axis=1))
     varies = errors > 1e-12 * abs(values).max(axis=1)
+    varies &= np.count_nonzero(weights * values, axis=1) >= (10 if binary else 6)
     return np.where(varies & (np.count_nonzero(shares, axis=1) > 1), errors, np.nan)
 
 

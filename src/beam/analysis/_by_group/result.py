@@ -91,7 +91,8 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
 
     def facts(self) -> list[str]:
         sizes = (f"{group} ({len(each.scores.dataset_names):,})" for group, each in self.items())
-        groups = f"groups, with their numbers of datasets: {listed(sizes, 20)}"
+        noun = "items" if any(each.is_over_items for each in self.values()) else "datasets"
+        groups = f"groups, with their numbers of {noun}: {listed(sizes, 20)}"
         return [reading_text(self.scores), groups]
 
     def figures(self) -> list[str]:

@@ -244,7 +244,8 @@ class Comparison(Workflow):
         quantity = self.rank_name if pairwise.shares is None else "share"
         if len(tied) > 1:
             return f"{listed(tied)} tie for the best {quantity}."
-        line, others = f"{tied[0]} has the best {quantity}", len(self.tool_names) - 1
+        within = " within items" if self.is_over_items and "rank" in quantity else ""
+        line, others = f"{tied[0]} has the best {quantity}{within}", len(self.tool_names) - 1
         # A test for worse scores cannot show that the leader is better.
         for_worse = pairwise.alternative == ("less" if self.higher_is_better else "greater")
         one_way = pairwise.alternative != "two-sided" and others == 1

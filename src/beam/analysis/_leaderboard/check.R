@@ -75,7 +75,6 @@ leaderboard_sample <- function(data, beam) {
     chance <- function(x, kind) choose(sum(x == kind), beam[["k"]]) / choose(length(x), beam[["k"]])
     of_item <- function(x) if (beam$summary == "pass_all_k") chance(x, 1) else 1 - chance(x, 0)
     runs$value <- ave(runs$value, runs$tool, runs$dataset, FUN = of_item)
-    runs <- runs[!duplicated(runs[c("tool", "dataset")]), ]
     means <- by_cell(runs, runs$value)
   } else {
     if (beam$adjusted && !beam$by_ranks) {

@@ -281,8 +281,8 @@ def leaderboard(
     >>> board = leaderboard([[0.9, 0.8] * 6, [0.7, 0.8] * 6], "accuracy")
     >>> board.to_frame()[["tool", "estimate", "lower", "upper"]].round(2)
          tool  estimate  lower  upper
-    0  tool_1      0.85   0.81   0.89
-    1  tool_2      0.75   0.71   0.79
+    0  tool_1      0.85   0.82   0.88
+    1  tool_2      0.75   0.72   0.78
     >>> board.differences["probability_of_improvement"].tolist()
     [0.75]
     """

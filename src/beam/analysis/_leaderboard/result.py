@@ -306,7 +306,8 @@ class Leaderboard(Workflow):
         ]
 
     def tables(self) -> list[Table]:
-        return [self.main_table(), *self._dataset_tables()]
+        narrow = self.by_dataset and min(self.by_dataset.estimates.shape) <= 4
+        return [self.main_table(), *(self._dataset_tables() if narrow else ())]
 
     def main_table(self) -> Table:
         columns = {
@@ -331,7 +332,7 @@ class Leaderboard(Workflow):
         pairs = self.pairs.main_table()
         if len(pairs) > _MOST_REPORTED_PAIRS:
             pairs = pairs.take(np.flatnonzero(self.pairs.first == self.order[0]))
-        return [*self.tables(), pairs] if len(pairs) else self.tables()
+        return [self.main_table(), *self._dataset_tables(), *([pairs] if len(pairs) else ())]
 
     def standings(self) -> dict[str, float]:
         return dict(zip(self.tool_names, self.ranks.tolist(), strict=True))

@@ -185,7 +185,8 @@ def _pass_runs(metric: MetricTable, options: Options) -> Runs:
     chance = np.ones(len(cells))
     for drawn in range(k):
         chance *= np.maximum(alike - drawn, 0) / (n - drawn)
-    return Runs.of(runs.shape, cells, chance if options.summary == "pass_all_k" else 1 - chance)
+    chance = chance if options.summary == "pass_all_k" else 1 - chance
+    return replace(runs, value=np.repeat(chance, n))
 
 
 def _source(data: Prepared, options: Options, on_logs: bool) -> tuple[Runs, Blocks]:

@@ -1,10 +1,10 @@
 # The standard error of a weighted mean whose values are independent only between units.
-clustered_error <- function(d, w, unit) {
+clustered_error <- function(d, w, unit, fewest) {
   has <- !is.na(d) & w > 0
   w <- prop.table(w[has])
   residuals <- rowsum(w * (d[has] - sum(w * d[has])), unit[has])
   error <- sqrt(sum(residuals^2 / (1 - rowsum(w, unit[has]))))
-  if (length(residuals) > 1 && error > 1e-12 * max(abs(d[has]))) error else NA_real_
+  if (length(residuals) > 1 && sum(d[has] != 0) >= fewest && error > 1e-12 * max(abs(d[has]))) error else NA_real_
 }
 
 check_power <- function(data, beam) {
@@ -12,12 +12,13 @@ check_power <- function(data, beam) {
   if (beam$n_pairs > length(beam$first)) skip("all but the first ", length(beam$first), " pairs.")
   found <- mapply(function(i, j) {
     d <- x[i, ] - x[j, ]
-    c(sum(!is.na(d) & beam$weights > 0), clustered_error(d, beam$weights, beam$units))
+    c(sum(!is.na(d) & beam$weights > 0), clustered_error(d, beam$weights, beam$units, if (beam$binary) 10 else 6))
   }, beam$first, beam$second)
   smallest <- (qnorm(1 - beam$alpha / 2) + qnorm(beam$power)) * found[2, ]
   check("standard errors", beam$standard_error, found[2, ], 1e-9)
   check("detectable differences", beam$detectable, smallest, 1e-9)
   if (!is.na(beam$difference)) {
-    check("sizes needed", beam$needed, ceiling(found[1, ] * (smallest / beam$difference)^2), 0)
+    fewest <- if (beam$binary) qgamma(beam$power, ceiling(1 - log2(beam$alpha))) / beam$difference else 6
+    check("sizes needed", beam$needed, ceiling(pmax(found[1, ] * (smallest / beam$difference)^2, fewest)), 0)
   }
 }

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar
 
 import msgspec
 import numpy as np
+from scipy import special
 
 from beam._core import checks, limits, parallel
 from beam._core.errors import BeamError, option
@@ -53,8 +54,10 @@ class Options(OneMetric, frozen=True, kw_only=True):
 
 def _check(data: Prepared, options: Options) -> None:
     metric = data.metric
-    if options.difference is not None and options.difference <= 0:
-        raise checks.refuse("difference", "positive", options.difference)
+    if options.difference is not None and not 0 < options.difference <= np.ptp(metric.ends):
+        raise checks.refuse(
+            "difference", "positive, and within the metric's range", options.difference
+        )
     if options.power <= options.alpha:
         raise checks.refuse("power", "above alpha", options.power)
     if min(metric.values.shape) < 2:
@@ -84,9 +87,15 @@ def compute(data: Prepared, options: Options) -> Power:
     for part in batches(len(first), max(parallel.BATCH_CELLS // table.shape[1], 1), "Pairs"):
         differences = table[first[part]] - table[second[part]]
         sizes[part] = (~np.isnan(differences) & (design.weights > 0)).sum(axis=1)
-        errors[part] = paired_errors(differences, design)
+        errors[part] = paired_errors(differences, design, data.metric.is_binary)
     smallest = detectable(errors, options.alpha, options.power)
     needed = np.ceil(sizes * (smallest / (options.difference or np.nan)) ** 2)
+    fewest = _FEWEST_UNITS
+    if data.metric.is_binary and options.difference:
+        # McNemar's test needs this many items on which only the better tool is right.
+        wins = special.gammaincinv(np.ceil(1 - np.log2(options.alpha)), options.power)
+        fewest = np.ceil(wins / options.difference)
+    needed = np.maximum(needed, fewest)
     options = msgspec.structs.replace(options, control=None if control is None else tools[control])
     return Power(
         tools,

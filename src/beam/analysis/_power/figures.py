@@ -28,7 +28,7 @@ def power(result: Power, page: Page) -> Figure:
     """
     result = part_of(result, Power, "the result of power")
     if np.isnan(result.detectable).all():
-        raise BeamError("No pair has differences that vary, so there is no curve to draw.")
+        raise BeamError("The tools differ too rarely for a curve to be drawn.")
     canvas, n = Canvas(page, 3.0, 1.9), result.n.max()
     sizes = np.geomspace(max(n / 4, 2), np.nanmax([16 * n, *result.needed]), 50)
     spreads = np.nanquantile(result.detectable * np.sqrt(result.n), [0, 0.5, 1])

@@ -35,7 +35,7 @@ class Power(Workflow):
     n : ndarray
         The number of items or datasets that both have.
     standard_error : ndarray
-        That of their mean difference. It is NaN if the differences do not vary.
+        That of their mean difference. It is NaN if they differ too rarely.
     detectable : ndarray
         The smallest difference that is found with the given power.
     needed : ndarray
@@ -65,12 +65,15 @@ class Power(Workflow):
         if self.prepared.gaps.any():
             facts.append("gaps: each pair is taken on the datasets that both tools have")
         if count := int(np.isnan(self.standard_error).sum()):
-            facts.append(f"{plural(count, 'pair has', 'pairs have')} no differences that vary.")
+            facts.append(
+                f"{plural(count, 'pair has', 'pairs have')} too few differences for a standard "
+                "error."
+            )
         return facts
 
     def findings(self) -> list[str]:
         if np.isnan(self.detectable).all():
-            return ["No pair has differences that vary, so nothing can be said about the power."]
+            return ["The tools differ too rarely for the power to be estimated."]
         options = self.options
         varies = ", depending on the pair" if len(self.first) > 1 else ""
         lines = [
@@ -130,5 +133,6 @@ def _(result: Power) -> Check:
             "power": options.power,
             "difference": options.difference or np.nan,
             "n_pairs": len(result.first),
+            "binary": result.prepared.metric.is_binary,
         },
     )

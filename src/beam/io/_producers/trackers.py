@@ -62,6 +62,6 @@ def wandb(sheet: Sheet, source: Source) -> Sheet | None:
     """
     if not {"Name", "State", "Created"} <= set(sheet.header):
         return None
-    own = ("Notes", "User", "Tags", "Created", "Updated", "Sweep", "_")
+    own: tuple[str, ...] = ("Notes", "User", "Tags", "Created", "Updated", "Sweep", "_")
     own += ("Name",) if "tool" in map(usual_role, sheet.header) else ()
     return _tracked(sheet, "Weights & Biases", source.request.is_metric, own)

@@ -343,7 +343,7 @@ def check_replicates(reading: Reading) -> None:
         if counts.max() < 2:
             continue
         # A factor has the same few values in every cell.
-        is_grid = len(counts) > 1 and (counts.iloc[:-1] == len(levels)).all()
+        is_grid = len(counts) > 1 and bool((counts.iloc[:-1] == len(levels)).all())
         is_grid &= j not in reading.layout.values or not all(map(is_number, levels))
         is_setting = SETTING.fullmatch(key) and not is_replicate(f"{key.rpartition('_')[2]}1")
         is_known = is_setting or all(map(SPLITS.fullmatch, levels))
@@ -356,10 +356,11 @@ def check_replicates(reading: Reading) -> None:
             )
 
 
-def refuse_mixed_units(reading: Reading) -> None:
-    """The tools' scores on one dataset must have one unit."""
+def refuse_unlike_scores(reading: Reading) -> None:
+    """The tools' scores on one dataset must have one unit, and come from one split."""
     for j, name in enumerate(reading.header[:1000]):
-        if not re.fullmatch(r"(.+_)?units?", header_key(name)) or reading.is_kept(j):
+        is_split = bool(cells := reading.sheet.column(j)) and all(map(SPLITS.fullmatch, cells))
+        if not (is_split or re.fullmatch(r"(.+_)?units?", header_key(name))) or reading.is_kept(j):
             continue
         if (
             j in reading.label_columns
@@ -373,8 +374,11 @@ def refuse_mixed_units(reading: Reading) -> None:
         rows = rows.assign(all=units.codes * 0, unit=units.codes)
         rows = rows[np.array([not is_gap(x) for x in units.names])[units.codes]].drop_duplicates()
         if (mixed := rows.duplicated(rows.columns[:-1], keep=False)).any():
-            shown = listed((units.names[code] for code in rows["unit"][mixed].unique()), 4)
+            levels = [units.names[code] for code in rows["unit"][mixed].unique()]
+            way = (
+                _ways_for_factor(reading, name, levels) if is_split else "Convert them to one unit."
+            )
             raise BeamError(
-                f"The column {name} gives scores on the same dataset different units ({shown}). "
-                "Convert them to one unit."
+                f"The column {name} gives scores on the same dataset different "
+                f"{'splits' if is_split else 'units'} ({listed(levels, 4)}). {way}"
             )

@@ -206,7 +206,12 @@ def check_percentages(cells: ScoreBlock, metrics: Ints, where: Where) -> None:
 _UNSTATED = -1
 DECLARED_GAP = len(STATUSES)  # one of the `na_values`, which stays a gap however its run ended
 # These columns hold codes or truth values, whose meaning only the user knows.
-_EXIT = re.compile(r"(run_?|exit_?)?status|(exit|return)_?code|success|failed|crashed|timed_?out")
+_EXIT = re.compile(r"(run_?|exit_?)?status|(exit|return)_?code|rc|success|failed|crashed")
+_FLAG = re.compile(
+    r"((is|has|was)_)?(timed?_?out|oom|memout|out_of_memory|killed|crash(ed)?|fail(ed|ure)?|error"
+    r"|finished|completed?|valid|solved|converged|success(ful)?)"
+)
+_MESSAGE = re.compile(r"(error|exception)(_(message|msg))?|traceback")
 _TRUTHS = {"true", "false", "yes", "no", "0", "1", "0.0", "1.0"}
 
 
@@ -288,13 +293,18 @@ def _refuse_unused_statuses(reading: Reading, columns: Sequence[int]) -> None:
     """Without them, a run that crashed at once would count as the fastest."""
     for j in columns:
         name, cells = reading.header[j], set(reading.sheet.column(j))
-        if reading.request.claims(name) or reading.columns == [j]:
+        if reading.request.claims(name) or reading.columns == [j] or reading.sheet.producer:
             continue
         if _EXIT.fullmatch(header_key(name)):
             tells = reading.body[j].nunique() > 1 and not any(map(is_fraction, cells))
+        elif _FLAG.fullmatch(header_key(name)) and {x.casefold() for x in cells} <= _TRUTHS:
+            tells = reading.body[j].map(cell_text).nunique() > 1
+        elif _MESSAGE.fullmatch(header_key(name)) and not any(map(is_number, cells)):
+            tells = not all(map(is_gap, read_labels(reading.body[j], "status").names))
         else:  # Finished runs that have a word, and not a score, mark a column of statuses.
             found = set(map(reading.words.find, cells))
             tells = OK in found and bool(found & {TIMEOUT, MEMORY, CRASH, UNKNOWN})
+            tells &= not any(map(is_number, cells))
             tells &= any(len(cell) > 2 and reading.words.find(cell) is not None for cell in cells)
         if tells:
             raise BeamError(

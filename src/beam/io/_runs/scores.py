@@ -27,9 +27,9 @@ from beam.io._patterns import SPLIT
 from beam.io._runs.annotations import NOUNS, annotations, sort_sources
 from beam.io._runs.doubts import (
     check_replicates,
-    refuse_mixed_units,
     refuse_repeats,
     refuse_unknown_corner,
+    refuse_unlike_scores,
     split_replicates_off,
     without_summaries,
 )
@@ -102,7 +102,7 @@ def _checked_cells(reading: Reading, notation: Notation) -> ScoreBlock:
         reading.keep_rows(keep)
         cells = cells.rows(keep)
     if len(reading.body):
-        refuse_mixed_units(reading)
+        refuse_unlike_scores(reading)
         refuse_repeats(reading)
         split_replicates_off(reading)
         apply_limits(reading, cells, notation, apply_statuses(reading, cells))

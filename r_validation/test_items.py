@@ -1,0 +1,42 @@
+"""Items, shares and power in live R."""
+
+import numpy as np
+import pytest
+
+import beam
+from r_validation.test_bridge import agrees
+from tests.analysis.test_items import table
+
+
+@pytest.mark.filterwarnings("ignore::beam.BeamWarning")
+@pytest.mark.parametrize("cluster", [None, "passage"])
+def test_the_scripts_agree(r, cluster):
+    runs = table((45, 35), tries=3).assign(status="ok")
+    runs.loc[[5, 400], "status"] = "crash"
+    scores = beam.load_scores(runs.drop([30, 31, 32]) if cluster else runs, cluster=cluster)
+    results = [
+        beam.compare(scores, missing="available", n_resamples=999),
+        beam.leaderboard(scores, missing="available", dataset_weights="size"),
+        beam.leaderboard(scores, missing="complete", summary="pass_at_k", k=2),
+        beam.leaderboard(scores, missing="complete", summary="pass_all_k", k=2),
+        beam.leaderboard(scores, missing="available", over="datasets"),
+        beam.bayes(scores, missing="available", rope=0.05),
+        beam.power(scores, difference=0.05),
+    ]
+    agrees(results)
+    assert np.isfinite(results[-1].needed).all()
+
+
+def test_standard_errors_and_shares_equal_those_of_sandwich_and_prop_test(r):
+    from rpy2 import robjects
+
+    runs = table((60,), "AB")
+    a, b = (f"c({', '.join(map(str, x))})" for _, x in runs.groupby("tool")["correct"])
+    error, low, high = robjects.r(
+        f"c(sqrt(sandwich::vcovCL(lm(I({a} - {b}) ~ 1), 0:59 %/% 5, type = 'HC2')), "
+        f"prop.test(sum({a}), 60, correct = FALSE)$conf.int)"
+    )
+    clustered = beam.power(beam.load_scores(runs, cluster="passage"))
+    assert clustered.standard_error.item() == pytest.approx(error, rel=1e-9)
+    board = beam.leaderboard(runs)
+    assert (board.lower[0], board.upper[0]) == pytest.approx((low, high), rel=1e-9)
