@@ -16,7 +16,7 @@ from beam._core.result import BaseResult
 from beam._core.text import listed, number, percent, plural
 from beam._core.types import Floats
 from beam.analysis._rank.compute import rank
-from beam.analysis._rank.result import RunResult
+from beam.analysis._rank.result import SHOWN_ANNOTATIONS, RunResult
 from beam.analysis._results.figures import plain_ticks, wants_log
 from beam.cards import Registry
 from beam.cards._registry import find_metric
@@ -170,11 +170,7 @@ class _Column:
 def _annotations(result: RunResult, wanted: str | Sequence[str] | None) -> list[_Column]:
     info, columns = result.scores.tool_info, []
     known = tuple(map(str, info.columns))
-    names = (
-        list(result._used_annotations()[0])
-        if wanted is None
-        else checks.items(wanted, "annotations")
-    )
+    names = known[:SHOWN_ANNOTATIONS] if wanted is None else checks.items(wanted, "annotations")
     for name in names:
         entries = info.iloc[:, checks.position(name, known, "annotation")].fillna("")
         texts = [number(x) if isinstance(x, float) else str(x) for x in entries]
@@ -247,8 +243,7 @@ def funky_heatmap(
         The result of `beam.rank`, whose `metric_groups` get a colour and a subtotal each. Scores,
         and the scores of any other result, are ranked with equal weights on the available metrics.
     annotations : str or sequence of str, optional
-        The columns of the scores' `tool_info` to show. By default, they are the first three that
-        the reader's `tool_info` named.
+        The columns of the scores' `tool_info` to show. By default, they are the first three.
 
     Examples
     --------
