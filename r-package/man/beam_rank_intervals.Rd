@@ -45,6 +45,9 @@ equally. They describe stability, and are not probabilities of the true position
 \item{tool_names}{The names of the tools.}
 \item{test}{The test that the sets come from, in words.}
 }
+\references{
+[1] Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing. Wiley.
+}
 \examples{
 scores <- read.csv(beam_example())
 ari <- na.omit(tapply(scores$ari, scores[c("dataset", "tool")], mean))

@@ -4,7 +4,6 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from os import PathLike
 from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
@@ -14,8 +13,8 @@ from beam._core.errors import BeamError
 from beam._core.options import About, declared, split_items
 from beam._core.text import listed
 from beam._core.types import Frame, Names, Numbers, TableSource
-from beam.cards import Card, Registry
-from beam.cards._registry import by_metric
+from beam.cards import Registry
+from beam.cards._registry import CardSource, by_metric
 from beam.data._options import Preparation
 from beam.data._scores import Scores
 
@@ -23,8 +22,7 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 
 # The types of the arguments of the Python functions.
 ScoresLike: TypeAlias = Scores | TableSource | Numbers
-_CardSource: TypeAlias = Card | Mapping[str, object] | str | PathLike[str]
-CardsLike: TypeAlias = _CardSource | Sequence[_CardSource]
+CardsLike: TypeAlias = CardSource | Sequence[CardSource]
 OnFailure: TypeAlias = str | float | Mapping[str, str | float]
 DatasetWeights: TypeAlias = str | Mapping[str, float] | Frame
 Seed: TypeAlias = int | np.random.Generator

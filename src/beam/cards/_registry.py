@@ -14,7 +14,7 @@ from beam._core.types import Names
 from beam._core.yaml_files import convert, read_bundled, read_yaml
 from beam.cards._card import Card, bare_name, family_key, name_key, own_key
 
-_Source: TypeAlias = str | os.PathLike[str] | Card | Mapping[str, object]
+CardSource: TypeAlias = str | os.PathLike[str] | Card | Mapping[str, object]
 
 
 def card_files(path: Path) -> list[Path]:
@@ -72,7 +72,7 @@ class Registry:
     'lower_is_better'
     """
 
-    def __init__(self, cards: _Source | Sequence[_Source] | None = None) -> None:
+    def __init__(self, cards: CardSource | Sequence[CardSource] | None = None) -> None:
         if isinstance(cards, Card | Mapping | os.PathLike):
             cards = [cards]
         sources = [] if cards is None else checks.items(cards, "cards")

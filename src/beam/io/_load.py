@@ -9,7 +9,7 @@ import numpy as np
 from beam._core import checks, foreign
 from beam._core.errors import announce
 from beam._core.types import Labels, PerLabel, TableSource
-from beam.cards import Registry
+from beam.cards._registry import CardSource, Registry
 from beam.data._scores import Scores
 
 
@@ -57,7 +57,7 @@ def load_scores(
     tune_on: str | None = None,
     leave_out: Labels | None = None,
     keep: Labels | None = None,
-    cards: Any = None,
+    cards: CardSource | Sequence[CardSource] | None = None,
 ) -> Scores:
     """Read the results of a benchmark, keeping every run and how it ended.
 

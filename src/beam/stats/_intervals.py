@@ -207,6 +207,10 @@ def rank_intervals(
     1 + a to k - b. With gaps, the ranks are those of `adjusted_ranks`. Groups of tools that share
     no dataset are refused.
 
+    References
+    ----------
+    .. [1] Westfall, P. H. and Young, S. S. (1993). Resampling-Based Multiple Testing. Wiley.
+
     Examples
     --------
     >>> result = rank_intervals([[3] * 20, [2, 1] * 10, [1, 2] * 10])
