@@ -37,8 +37,10 @@ def test_random_leaderboards_agree(r, summary, over, seed):
     seed = [seed, SUMMARIES.index(summary), over == "runs"]
     pick = picker(seed)
     scaling = pick({}, {}, {"scale": "ratio", "reference": "A"}, {"scale": "min_max"})
+    # The worst possible ARI is negative, so a run that is last has no ratio.
+    metric = pick("runtime", "runtime" if "reference" in scaling else "ari")
     board = beam.leaderboard(
-        scores_for(seed, pick, (pick("runtime", "ari"),), r=pick(4, 6)),
+        scores_for(seed, pick, (metric,), r=pick(4, 6)),
         summary=summary,
         over=over,
         missing=pick("available", "available", "complete", "worst"),

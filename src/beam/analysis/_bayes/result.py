@@ -298,19 +298,16 @@ def _(result: BayesComparison) -> Check:
     most = _MOST_CHECKED_PAIRS
     if result.test == "signed_rank":
         most = min(_MOST_SAMPLING // (_R_DRAWS * result.blocks.n**2), 100)
-    design = design_for(result.prepared, result.blocks.datasets, None)
+    units = {}
     if result.test == "shares":
-        most = min(most, 100)
+        most, design = min(most, 100), design_for(result.prepared, result.blocks.datasets, None)
+        units = {"weights": design.weights, "units": design.units + 1}
     met = np.flatnonzero(result.n[result.pairs] > 0)
     i, j = (side[met[:most]] for side in result.pairs)
     values = {
         **taken(result.options, "test rope prior test_fraction n_samples"),
         "r_draws": _R_DRAWS,
-        **(
-            {"weights": design.weights, "units": design.units + 1}
-            if result.test == "shares"
-            else {}
-        ),
+        **units,
         "kept": kept(whole_table(result.prepared, result.options), result.blocks)
         | {"logs": on_logs(result.prepared, result.options)},
         "n_left_out": len(met) - len(i),
