@@ -57,6 +57,8 @@ def test_a_stored_project_opens_whole_and_runs_again(tmp_path):
     assert list(results) == list(again) == list(stored)
     for name, data in stored.items():
         assert not isinstance(results[name], beam.StoredResult)
+        (saved := tmp_path / "again.json").write_text(json.dumps(results[name].to_dict()))
+        assert str(beam.read_result(saved)) == str(results[name])
         assert_holds(results[name].to_dict(), data)
         assert_holds(again[name].manifest["input"], data["manifest"]["input"])
         scores = results[name].scores

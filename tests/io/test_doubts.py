@@ -246,3 +246,8 @@ def test_a_direction_for_tuning_and_a_number_that_marks_failures():
     assert scores.values[0].item() == 0.2
     with pytest.raises(beam.BeamError, match='statuses={"-1": "crash"}'):
         beam.compare([[5, 6], [-1, -1]], "runtime")
+
+
+def test_the_case_of_a_split_and_an_empty_column_of_statuses_make_no_difference():
+    scores = load("tool,dataset,seed,split,acc,status|A,x,1,TEST,.9,|A,x,2,test,.7,|B,x,1,test,.5,")
+    assert scores.values.ravel().tolist() == [0.8, 0.5]

@@ -158,7 +158,8 @@ def _with_scores(data: Mapping[str, Any], read: Callable[[Any], Scores], version
     cards = tuple(by_id.get(metric) for metric in scores.metric_ids)
     inputs = scores, cards, options, isinstance(options, OneMetric)
     if options.by is None:
-        prepared = replace(prepare(*inputs), failures_first=version == 1)
+        failures_first = version == 1 or data.get("failures_first", False)
+        prepared = replace(prepare(*inputs), failures_first=failures_first)
         return analysis.result_class()._restore(data, {Preparation: options, Prepared: prepared})
     results = {name: _with_scores(each, read, version) for name, each in data["results"].items()}
     return ByGroup._restore(

@@ -104,6 +104,8 @@ class Workflow(BaseResult):
     def _stored(self, store: RunStore | None) -> dict[str, Any]:
         """The stored form, with scores that refer to a store of runs, or else with its document."""
         data = BaseResult.to_dict(self)
+        if self.prepared.failures_first:  # It was computed under the rule of format version 1.
+            data["failures_first"] = True
         if store:
             return data | {"scores": store.store(self.scores, *self._used_annotations())}
         return data | {

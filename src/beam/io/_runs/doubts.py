@@ -338,7 +338,7 @@ def check_replicates(reading: Reading) -> None:
         if is_metric or reading.is_kept(j) or _PLACES.fullmatch(key) or reading.columns == [j]:
             continue
         column = _texts(reading, j)
-        column = column.mask(column.map(is_gap))
+        column = column.mask(column.map(is_gap)).str.casefold()
         levels, counts = column.dropna().unique().tolist(), column.groupby(cell_of).nunique()
         if counts.max() < 2:
             continue
@@ -369,6 +369,7 @@ def refuse_unlike_scores(reading: Reading) -> None:
         ):
             continue
         units, rows = read_labels(reading.body[j], "unit"), pd.DataFrame()
+        units = merged([x.casefold() for x in units.names], units.codes) if is_split else units
         for axis in {"dataset", "metric"} & reading.keys.keys():
             rows[axis] = reading.keys[axis].codes
         rows = rows.assign(all=units.codes * 0, unit=units.codes)

@@ -283,7 +283,7 @@ def _holds_scores(reading: Reading, j: int, axis: str) -> bool:
     if axis == "tool" and any(map(resembles_score, cells)):
         return True  # It is refused by its cell, where leaving it out would lose a tool.
     failed = all(is_unfinished(cell) or reading.words.find(cell) for cell in cells)
-    return not cells or (failed and axis != "metric")
+    return (failed and axis != "metric") if cells else usual_role(key) != "status"
 
 
 def _leave_out_other_columns(reading: Reading) -> None:
