@@ -215,3 +215,8 @@ def test_no_dataset_is_the_hardest_if_their_metrics_differ():
 def test_a_clean_table_gives_no_warning(name):
     frame = random_runs(0, n=12, failed=0, missing=0, metrics=("accuracy",)).drop(columns="limit")
     assert getattr(beam, name)(frame).warnings == ()
+
+
+def test_wins_are_counted_among_the_datasets_that_have_a_winner():
+    result = beam.results([[10, 12, 14], [11, 13, 0]], "runtime")
+    assert "on 2 of the 2 datasets with a winner" in result.findings()[1]

@@ -269,10 +269,12 @@ class ResultsTable(Workflow):
             lines.append(f"{listed(first)} {verb} the best {self.rank_name}, {lowest:.2f}.")
         if most := int(self.wins.max()):
             first = sorted(names[self.wins == most])
-            contested = int(self.best.any(axis=0).sum())
+            contested = plural(count := int(self.best.any(axis=0).sum()), "dataset")
+            if count < len(self.dataset_names):
+                contested = f"the {contested} with a winner"
             lines.append(
                 f"{listed(first)} {'is' if len(first) == 1 else 'are each'} best, alone or tied, "
-                f"on {most:,} of {plural(contested, 'dataset')}, and no tool is best on more."
+                f"on {most:,} of {contested}, and no tool is best on more."
             )
         return lines
 
