@@ -186,3 +186,30 @@ def test_power_needs_enough_items_on_which_the_tools_differ():
     assert np.isnan(beam.power([[1] * 200, [1] * 199 + [0]], "accuracy").detectable).all()
     result = beam.power([[1] * 2000, [1] * 1990 + [0] * 10], "accuracy", difference=0.02)
     assert stats.binom.sf(5, result.needed.item(), 0.02) == pytest.approx(0.8, abs=0.01)
+
+
+def test_an_item_that_nobody_solved_is_nobodys_win():
+    solved = np.array([[1, 0, 0, 1], [1, 0, 0, 0]])
+    assert beam.results(solved, "accuracy").wins.tolist() == [2, 1]
+    assert beam.results(1 - solved, "error_rate").wins.tolist() == [2, 1]
+
+
+def test_categories_of_tasks_have_equal_weight():
+    runs = table((20, 10, 30)).replace({"passage": r"^p[01].*"}, "easy", regex=True)
+    runs["category"] = np.where(runs.pop("passage") == "easy", "easy", "hard")
+    means = runs.groupby(["tool", "task"])["correct"].mean().unstack()
+    scores = beam.load_scores(runs, dataset_info="category")
+    board = beam.leaderboard(scores, dataset_weights="category")
+    assert np.allclose(board.estimates, means @ [0.25, 0.25, 0.5])
+
+
+def test_shares_and_mcnemars_test_equal_those_of_statsmodels():
+    from statsmodels.stats import contingency_tables, proportion
+
+    runs = table((60,), "AB")
+    a, b = (x.to_numpy() for _, x in runs.groupby("tool")["correct"])
+    board = beam.leaderboard(runs)
+    ends = proportion.proportion_confint([a.sum(), b.sum()], 60, method="wilson")
+    assert np.allclose([board.lower, board.upper], ends, 1e-12)
+    exact = contingency_tables.mcnemar(pd.crosstab(a, b), exact=True)
+    assert beam.compare(runs).p_value == pytest.approx(exact.pvalue, rel=1e-12)

@@ -206,8 +206,22 @@ check_ends <- function(what, beam, estimates, f, range, widened, error, labels) 
   check(paste0("upper end", what), beam$upper[given], upper, 1e-9, error, labels[given])
 }
 
+# One column of the table of tasks: the same summary and interval, on the items of that task.
+check_task <- function(task, metric, sample, beam, error) {
+  beam[c("estimates", "lower", "upper")] <- task[c("estimates", "lower", "upper")]
+  beam$weights <- beam$weights[task$items]
+  beam$units <- as.integer(factor(beam$units[task$items]))
+  sample <- lapply(sample, function(x) x[task$tools, task$items, drop = FALSE])
+  labels <- paste(rownames(sample$means), "/", task$name)
+  estimate <- estimator(metric, sample, beam)
+  found <- pmin(pmax(estimate(beam$weights), beam$ends[1]), beam$ends[2])
+  check("estimate on a task", beam$estimates, found, 1e-10, error, labels)
+  if (!beam$has_formula || beam$summary == "geometric_mean" || all(is.na(beam$lower))) return()
+  check_ends(" on a task", beam, found, intervals_over_units(sample, beam, estimate), beam$ends,
+             beam$interval_method == "hull", error * if (anyNA(sample$means)) 100 else 1, labels)
+}
+
 check_leaderboard <- function(data, beam) {
-  if (beam$has_parts) skip("the table of tasks. A leaderboard by dataset has the same numbers, and checks them.")
   metric <- data$metrics[[1]]
   sample <- leaderboard_sample(data, beam)
   tools <- rownames(sample$means)
@@ -231,6 +245,7 @@ check_leaderboard <- function(data, beam) {
   error <- switch(beam$summary, elo = 1e-4, win_rate = 1e-6, 1e-10 * size)  # glm sets the first two
   found <- pmin(pmax(estimate(beam$weights), beam$ends[1]), beam$ends[2])
   check("estimate", beam$estimates, found, 1e-10, error, tools)
+  for (task in beam$tasks) check_task(task, metric, sample, beam, error)
   if (beam$adjusted || !anyNA(sample$means) || beam$by_ranks) {
     check("difference", beam$pairs$difference, found[first] - found[second], 1e-10, error, labels)
   }

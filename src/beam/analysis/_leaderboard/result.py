@@ -1,5 +1,6 @@
 """The result of `leaderboard`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +15,13 @@ from beam._core.types import Floats, Ints, Names
 from beam.analysis._cautions import headline_caveats
 from beam.analysis._leaderboard.intervals import Differences
 from beam.analysis._leaderboard.summaries import BY_RANKS, leaderboard_test, make_sample
+from beam.data._items import DATASET
 from beam.data._labels import NO_METRIC, indices_of
 from beam.data._scaling import UNIT_SCALES
 from beam.data._wording import capitalised, data_facts, data_sentences
 from beam.data._workflow import Workflow
 from beam.r._checks import has_one_fit, kept, r_check, taken
-from beam.r._source import Check
+from beam.r._source import Check, Items
 from beam.stats import _sentences as stats_text
 from beam.stats._summaries import added_ties
 
@@ -357,6 +359,20 @@ _MOST_PAIR_CELLS = 100_000  # pairs times datasets, which R gets through in seco
 _WITH_FORMULA = ("hull", "log_hull", "padded_t", "wilson", "jackknife", "welch", "log_welch")
 
 
+def _task_values(result: Leaderboard) -> Iterator[dict[str, Any]]:
+    if (parts := result.by_dataset) is None:
+        return
+    homes = np.array([result.scores._dataset_info[DATASET][x] for x in result.dataset_names])
+    for j, name in enumerate(parts.dataset_names):
+        tools = np.flatnonzero(~np.isnan(parts.estimates[:, j]))
+        numbers = {x: y[tools, j] for x, y in taken(parts, "estimates lower upper").items()}
+        yield numbers | {
+            "name": name,
+            "tools": tools + 1,
+            "items": np.flatnonzero(homes == name) + 1,
+        }
+
+
 @r_check.register
 def _(result: Leaderboard) -> Check:
     options, pairs, k = result.options, result.pairs, len(result.tool_names)
@@ -396,7 +412,7 @@ def _(result: Leaderboard) -> Check:
         if anchored and result.statistic == "elo"
         else None,
         "n_left_out": len(met) - len(rows),
-        "has_parts": result.by_dataset is not None,
+        "tasks": Items(_task_values(result)),
         "pairs": {
             "first": pairs.first[rows] + 1,
             "second": pairs.second[rows] + 1,

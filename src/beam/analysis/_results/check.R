@@ -25,6 +25,9 @@ check_results <- function(data, beam) {
   runs <- metric$uncensored
   scored <- cell_counts(runs, !runs$last & !is.na(runs$value)) > 0
   first <- apply(within_ranks(kept_table(metric, beam$whole)), 2, is_first)
+  means <- by_cell(runs[!runs$last, ], runs$value[!runs$last])
+  if (!is.null(beam$unsolved)) scored <- scored & means != beam$unsolved
+  if (beam$is_time && data$scale != "rank") scored[, colSums(means == 0, na.rm = TRUE) > 0] <- FALSE
   check("wins", beam$wins, rowSums(first & scored), 0, labels = tools)
   check_mean_ranks(kept_table(metric, beam$kept), beam$mean_ranks)
 }

@@ -364,6 +364,8 @@ def _(result: ResultsTable) -> Check:
         "sds": result.sds if (result.sds >= 0).any() else None,
         "sign": np.where(cells.higher == metric.higher_is_better, 1, -1),
         "mean_ranks": None,
+        "unsolved": int(not metric.higher_is_better) if metric.is_binary else None,
+        "is_time": metric.card.is_time,
     }
     if result.n_ranked:
         part, ranks = ranked_part(cells, result.options.missing), result.mean_ranks

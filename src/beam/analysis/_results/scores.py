@@ -112,6 +112,8 @@ class ShownScores:
         ranks = np.where(blocks.present, blocks.doubled, np.inf)
         # A running time of 0 is a failure, or a time that was too short to measure.
         measured = ~(self.means == 0).any(axis=0) if self.table.card.is_time else True
+        if self.table.is_binary:  # An item that nobody solved is nobody's win.
+            measured &= self.means != (0 if self.table.higher_is_better else 1)
         return (ranks == ranks.min(axis=0)) & (self.n_scored > 0) & (blocks.sizes > 1) & measured
 
     def direction_text(self) -> str:
