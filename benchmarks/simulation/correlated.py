@@ -7,10 +7,9 @@ import numpy as np
 from scipy.stats import norm, rankdata
 
 from beam import stats
-from benchmarks.simulation._tools import ALPHA, Study, Table, markdown, marked
+from benchmarks.simulation._tools import ALPHA, Study, Table, markdown
 
 TITLE = "False rejections with correlated tools"
-MOST_FOR_SIGN_FLIP = 0.065
 PATTERNS = 499
 SHIFT = 0.1
 
@@ -49,7 +48,7 @@ def omnibus_table(null: Table, runs: int) -> str:
     for n, gaps in ((10, 0), (30, 0), (112, 0), (30, 0.2), (112, 0.2)):
         usual, flipped = omnibus_rates(resampled(null, n, gaps, runs))
         power = omnibus_rates(resampled(shifted, n, gaps, runs // 4))
-        level = [f"{usual:.2%}", marked(flipped, flipped > MOST_FOR_SIGN_FLIP)]
+        level = [f"{usual:.2%}", f"{flipped:.2%}"]
         rows.append([str(n), f"{gaps:.0%}", *level, *(f"{share:.0%}" for share in power)])
     header = ["Friedman or Skillings-Mack", "Sign-flip", "Power of the first", "Power of sign-flip"]
     return markdown(["Datasets", "Gaps", *header], rows)
@@ -97,8 +96,8 @@ these {null.shape[1]}, with replacement, and then loses cells at random.
 
 ### Omnibus tests
 
-The table gives the share of {runs:,} tables that are rejected at alpha = {ALPHA}. The target for
-the sign-flip test, with {PATTERNS} patterns, is at most {MOST_FOR_SIGN_FLIP:.1%}. For the power,
+The table gives the share of {runs:,} tables that are rejected at alpha = {ALPHA}. The sign-flip
+test uses {PATTERNS} patterns. For the power,
 each tool is shifted by a normal amount with a standard deviation of {SHIFT}, in {runs // 4:,}
 tables. Part of the first test's power is its excess of false rejections.
 

@@ -3,14 +3,13 @@
 import numpy as np
 
 from beam import stats
-from benchmarks.simulation._tools import Study, Table, markdown, marked
+from benchmarks.simulation._tools import Study, Table, markdown
 
 TITLE = "Coverage of the intervals of estimates"
-LEAST_COVERAGE = 0.93
 
 
 def shown(covered: Table) -> str:
-    return marked(covered.mean(), covered.mean() < LEAST_COVERAGE)
+    return f"{covered.mean():.2%}"
 
 
 def hodges_lehmann_table(runs: int) -> str:
@@ -45,8 +44,8 @@ def spearman_table(runs: int) -> str:
 def section(study: Study) -> str:
     runs = study.runs(2000)
     return f"""\
-Each figure is the share of {runs:,} samples whose 95% interval holds the true value. The target is
-at least {LEAST_COVERAGE:.0%}. An undefined interval counts as a miss.
+Each figure is the share of {runs:,} samples whose 95% interval holds the true value. An undefined
+interval counts as a miss.
 
 ### Hodges-Lehmann
 

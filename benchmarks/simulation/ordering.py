@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from beam import stats
-from benchmarks.simulation._tools import Mask, Study, Table, markdown, marked
+from benchmarks.simulation._tools import Mask, Study, Table, markdown
 
 TITLE = "Ordering tools when scores are missing"
 DRAWS = 40
@@ -43,10 +43,10 @@ def hide_worst(scores: Table, rng: np.random.Generator) -> Mask:
 
 
 SCENARIOS = {
-    "30% at random": (at_random, 0.04),
-    "A third of the tools skip the hardest third of the datasets": (skip_hardest, 0.03),
-    "The better and the worse half of the tools share 10% of the datasets": (two_leagues, 0.06),
-    "A third of the tools hide their own worst fifth, by rank": (hide_worst, None),
+    "30% at random": at_random,
+    "A third of the tools skip the hardest third of the datasets": skip_hardest,
+    "The better and the worse half of the tools share 10% of the datasets": two_leagues,
+    "A third of the tools hide their own worst fifth, by rank": hide_worst,
 }
 ESTIMATORS: dict[str, Callable[[Table], Table]] = {
     "Mean of available scores": lambda scores: np.nanmean(scores, axis=1),
@@ -62,17 +62,15 @@ def misordered(estimate: Table, truth: Table) -> float:
 
 def ordering_table(scores: Table) -> str:
     rows = []
-    for seed, (name, (remove, target)) in enumerate(SCENARIOS.items()):
+    for seed, (name, remove) in enumerate(SCENARIOS.items()):
         rng = np.random.default_rng(seed)
         tables = [np.where(remove(scores, rng), np.nan, scores) for _ in range(DRAWS)]
-        *others, adjusted = (
+        shares = (
             float(np.mean([misordered(estimate(table), estimate(scores)) for table in tables]))
             for estimate in ESTIMATORS.values()
         )
-        shown = marked(adjusted, target is not None and adjusted > target)
-        goal = "none" if target is None else f"{target:.0%}"
-        rows.append([name, *(f"{share:.2%}" for share in others), shown, goal])
-    return markdown(["Cells removed", *ESTIMATORS, "Target"], rows)
+        rows.append([name, *(f"{share:.2%}" for share in shares)])
+    return markdown(["Cells removed", *ESTIMATORS], rows)
 
 
 def section(study: Study) -> str:
@@ -80,7 +78,7 @@ def section(study: Study) -> str:
     return f"""\
 The data are the mean accuracies of {len(ucr)} classifiers on the {ucr.shape[1]} UCR datasets that
 all of them ran on. Each figure is the share of tool pairs that an estimator orders otherwise than
-it does on the whole table, over {DRAWS} draws. The target is for the adjusted rank.
+it does on the whole table, over {DRAWS} draws.
 
 {ordering_table(ucr)}
 

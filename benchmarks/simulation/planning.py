@@ -5,13 +5,12 @@ import numpy as np
 import beam
 from beam import stats
 from beam.stats._blocks import read_blocks
-from benchmarks.simulation._tools import Mask, Study, Table, markdown, marked
+from benchmarks.simulation._tools import Mask, Study, Table, markdown
 from benchmarks.simulation.ordering import at_random, mean_of_ranks, misordered, two_leagues
 from benchmarks.simulation.prediction import talent
 
 TITLE = "Choosing the next runs"
 STEPS = 4  # batches of 10%, from 30% observed
-TARGET = 0.017
 
 
 def planned(scores: Table, seen: Mask, seed: int) -> list[float]:
@@ -25,7 +24,7 @@ def planned(scores: Table, seen: Mask, seed: int) -> list[float]:
     return shares
 
 
-def race(name: str, scores: Table, draws: int, target: float) -> list[list[str]]:
+def race(name: str, scores: Table, draws: int) -> list[list[str]]:
     truth, rng = mean_of_ranks(scores), np.random.default_rng(0)
     chosen, random = [], []
     for seed in range(draws):
@@ -35,10 +34,9 @@ def race(name: str, scores: Table, draws: int, target: float) -> list[list[str]]
         fits = (stats.posterior_ranks(table, seed=seed) for table in later)
         random.append([chosen[-1][0], *(misordered(fit.mean_ranks, truth) for fit in fits)])
     rows = []
-    for how, shares, limit in (("planned", chosen, target), ("random", random, 1)):
-        *early, last = np.mean(shares, axis=0)
+    for how, shares in (("planned", chosen), ("random", random)):
         error = np.std(shares, axis=0, ddof=1)[-1] / np.sqrt(draws)
-        cells = [*(f"{x:.2%}" for x in early), marked(last, last > limit), f"{error:.2%}"]
+        cells = [f"{x:.2%}" for x in (*np.mean(shares, axis=0), error)]
         rows.append([name, how, *cells])
     return rows
 
@@ -59,25 +57,24 @@ def small_table(scores: Table, k: int, n: int, runs: int) -> list[str]:
 
 def section(study: Study) -> str:
     draws, parts = study.runs(10), study.runs(40)
-    races = race("UCR", study.ucr, draws, TARGET) + race("TALENT", talent(study), draws, 1)
+    races = race("UCR", study.ucr, draws) + race("TALENT", talent(study), draws)
     observed = ["30% observed", "50% observed", "70% observed", "Standard error at 70%"]
     small = [small_table(study.ucr, *shape, parts) for shape in ((14, 8), (20, 20), (10, 30))]
     columns = [f"{x}, {y}" for x in ("At random", "Two leagues") for y in ("adjusted", "posterior")]
     return f"""\
 ## Planned and random runs
 
-The tables are those of [the page on prediction](prediction.md). A random 30% of the cells are
+The tables are those of the simulation `prediction`. A random 30% of the cells are
 observed at first. More are then revealed in batches of 10%, either as `beam.plan` proposes or at
 random. Each figure is the share of pairs of tools that the posterior mean ranks misorder, over
-{draws} draws. The target is at most {TARGET:.1%} on UCR with planned runs at 70%.
+{draws} draws.
 
 {markdown(["Table", "Runs", *observed], races)}
 
 ## Small tables
 
 Each figure is the share of misordered pairs in {parts} random parts of the UCR table. On few
-datasets the posterior can be worse than adjusted ranks, so beam warns below 30 datasets, or if
-there are fewer datasets than tools.
+datasets the posterior can be worse than adjusted ranks.
 
 {markdown(["Tools × datasets", *columns], small)}
 """

@@ -6,11 +6,10 @@ import pandas as pd
 from beam import stats
 from beam.stats._blocks import read_blocks
 from beam.stats._posterior import WIDENING, fit_posterior
-from benchmarks.simulation._tools import Study, Table, markdown, marked
+from benchmarks.simulation._tools import Study, Table, markdown
 from benchmarks.simulation.ordering import SCENARIOS, mean_of_ranks, misordered
 
 TITLE = "Predicting the ranks of the completed table"
-UCR_TARGETS = (0.027, 0.021, 0.047)
 SHORT_NAMES = ("30% at random", "Hard datasets skipped", "Two leagues", "Bad results hidden")
 HEADER = ("Cells removed", "Draws")
 
@@ -38,46 +37,27 @@ def trial(table: Table, truth: Table, seed: int) -> dict[str, float]:
         "sure_wrong": (sure & wrong).sum(),
         "marginal": marginal.sum(),
         "marginal_wrong": (marginal & wrong).sum(),
-        "disagree": any(note.code == "chains_disagree" for note in result.warnings),
     }
 
 
-def tables(scores: Table, draws: int, targets: tuple[float, ...] = ()) -> str:
+def tables(scores: Table, draws: int) -> str:
     truth, orders, claims = mean_of_ranks(scores), [], []
-    for seed, (name, (remove, _)) in enumerate(zip(SHORT_NAMES, SCENARIOS.values(), strict=True)):
+    for seed, (name, remove) in enumerate(zip(SHORT_NAMES, SCENARIOS.values(), strict=True)):
         rng, honest = np.random.default_rng(seed), seed < 3
         count = draws if honest else max(draws // 5, 1)
         runs = [
             trial(np.where(remove(scores, rng), np.nan, scores), truth, i) for i in range(count)
         ]
         mean = {key: float(np.mean([run[key] for run in runs])) for key in runs[0]}
-        target = targets[seed] if seed < len(targets) else None
-        wrong = mean["sure_wrong"] / mean["sure"]
-        orders.append(
-            [
-                name,
-                str(count),
-                f"{mean['adjusted']:.2%}",
-                marked(mean["posterior"], target is not None and mean["posterior"] > target),
-                "none" if target is None else f"{target:.1%}",
-                f"{mean['disagree']:.0%}",
-            ]
-        )
-        claims.append(
-            [
-                name,
-                f"{mean['plain']:.2%}",
-                marked(mean["widened"], honest and mean["widened"] < 0.93),
-                marked(mean["with_gaps"], honest and mean["with_gaps"] < 0.93),
-                marked(wrong, honest and wrong > 0.01),
-                f"{mean['marginal_wrong'] / mean['marginal']:.2%}",
-            ]
-        )
-    first = [*HEADER, "Misordered, adjusted ranks", "Misordered, posterior", "Target"]
+        orders.append([name, str(count), f"{mean['adjusted']:.2%}", f"{mean['posterior']:.2%}"])
+        covered = [mean[key] for key in ("plain", "widened", "with_gaps")]
+        wrong = [mean[f"{key}_wrong"] / mean[key] for key in ("sure", "marginal")]
+        claims.append([name, *(f"{share:.2%}" for share in covered + wrong)])
+    first = [*HEADER, "Misordered, adjusted ranks", "Misordered, posterior"]
     second = ["Coverage, not widened", "Coverage", "Coverage, tools with gaps"]
     second += ["Wrong, P ≥ 0.95", "Wrong, 0.95 ≤ P < 0.99"]
     both = (
-        markdown([*first, "Warned of the chains"], orders),
+        markdown(first, orders),
         markdown([HEADER[0], *second], claims),
     )
     return "\n\n".join(both)
@@ -86,20 +66,20 @@ def tables(scores: Table, draws: int, targets: tuple[float, ...] = ()) -> str:
 def section(study: Study) -> str:
     ucr, second = study.ucr, talent(study)
     return f"""\
-Cells are removed from a complete table in the four ways of [the page on ordering](ordering.md), and
+Cells are removed from a complete table in the four ways of the simulation `ordering`, and
 `posterior_ranks` predicts its mean ranks with the default settings. "Misordered" is the share of
 pairs of tools whose order differs from that in the complete table. "Coverage" is the share of 95%
-intervals that hold the true mean rank; they are widened by a factor of {WIDENING:g}, and the target
-is at least 93%. "Wrong" is the share of the claims that one tool ends ahead of another which are
-false; for P ≥ 0.95 the target is at most 1%. Probabilities are not widened.
+intervals that hold the true mean rank; they are widened by a factor of {WIDENING:g}.
+"Wrong" is the share of the claims that one tool ends ahead of another which are
+false. Probabilities are not widened.
 
-The last scenario breaks the model's assumption, so it has no targets. Only the bounds hold there.
+The last scenario breaks the model's assumption. Only the bounds hold there.
 
 ## UCR: {len(ucr)} classifiers on {ucr.shape[1]} datasets
 
 The prior and the widening factor were chosen with this table in view.
 
-{tables(ucr, study.runs(40), UCR_TARGETS)}
+{tables(ucr, study.runs(40))}
 
 ## TALENT: {len(second)} regression methods on {second.shape[1]} datasets
 

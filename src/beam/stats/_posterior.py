@@ -108,7 +108,7 @@ def split_r_hat(totals: Ints) -> Floats:
 
 
 # The model's own intervals are too short on real tables. This factor was chosen on the UCR table
-# and two others. docs/simulation/prediction.md checks it on a further one.
+# and two others. docs/simulation/gaps.md checks it on a further one.
 WIDENING = 1.5
 MOST_TOOLS = 200
 _MOST_CELLS = 2_000_000

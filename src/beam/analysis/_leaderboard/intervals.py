@@ -1,6 +1,6 @@
 """The intervals of the tools of a leaderboard, and of their differences.
 
-docs/simulation/leaderboard.md measures their coverage, which sets the sizes below.
+docs/simulation/intervals.md measures their coverage, which sets the sizes below.
 """
 
 import math
