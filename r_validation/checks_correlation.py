@@ -6,15 +6,6 @@ from beam import stats
 from r_validation.harness import Check, Tolerance
 from r_validation.tables import gapped, pick, size, until
 
-TITLE = "Correlation"
-REFERENCES = """
-**Enumeration** is the reference where R has no exact method. `tests/stats` lists every arrangement
-of small tables for the exact Friedman, Skillings-Mack and Spearman p-values, every filling of the
-gaps for `rank_bounds`, and every subset for `complete_block`. Permutation p-values are compared
-with the exact ones. `rank_intervals` has no reference implementation; its coverage is measured in
-[Simulation](simulation.md).
-"""
-
 
 def matrix_case(rng):
     return {"x": gapped(rng, most_tools=60, most_datasets=300).T}
@@ -97,8 +88,7 @@ CHECKS = [
           n = crossprod(!is.na(x)))""",
         {"rho": Tolerance(absolute=1e-13), "n": Tolerance()},
         n_cases=300,
-        note="By default a pair that shares fewer than 3 rows is NaN, where R gives ±1 for 2 rows. "
-        "The comparison uses `min_pairwise=0`.",
+        note="A pair that shares fewer than `min_pairwise` rows, by default 3, is NaN.",
     ),
     Check(
         "spearman_matrix, p-values",
@@ -118,19 +108,16 @@ CHECKS = [
         "exact",
         "cor.test(exact=TRUE)",
         pair_case(2, 9, False, "exact"),
-        "R is exact up to 9 pairs. beam is exact up to 12 by default, and 14 on request.",
     ),
     pair_check(
         "t",
         "cor.test(exact=FALSE)",
         pair_case(3, 400, True, "t"),
-        "At rho = ±1 beam's tail is 0, and R's is rounding noise such as 1e-62. "
-        "These cases are left out.",
+        "At rho = ±1, beam's p-value is 0 and R's is rounding noise, so these cases are left out.",
     ),
     pair_check(
         "as89",
         "cor.test",
         pair_case(8, 1500, False, "as89"),
-        "R's default series gives p = 0 in the far tail, so beam uses it only on request.",
     ),
 ]

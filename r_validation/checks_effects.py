@@ -6,7 +6,6 @@ from beam import stats
 from r_validation.harness import Check, Tolerance
 from r_validation.tables import BLOCKS_IN_ROWS, complete, pick, size, until
 
-TITLE = "Effect sizes and variants of the pairwise tests"
 RELATIVE, ROUNDING = Tolerance(relative=1e-10), Tolerance(absolute=1e-12)
 ALTERNATIVES = ("two-sided", "greater", "less")
 
@@ -77,8 +76,7 @@ CHECKS = [
         wilcox("wilcox.test", "exact = TRUE"),
         {"p_value": RELATIVE, "lower": ROUNDING, "upper": ROUNDING, "estimate": ROUNDING},
         200,
-        "Where the datasets are too few for the level, beam's interval is infinite. R gives the "
-        "range of the differences, at a lower level.",
+        "With too few datasets for the level, beam's interval is infinite. R lowers the level.",
     ),
     Check(
         "Hodges-Lehmann, exact with ties, in steps between Walsh averages",
@@ -94,9 +92,10 @@ CHECKS = [
           lapply(found, function(value) sum(averages < value))"""),
         Tolerance(absolute=1),
         60,
-        "With ties, exactRankTests ends its interval at the first Walsh average that is rejected, "
-        "and its estimate can lie between two of them. beam gives their median and the classical "
-        "limits, so that swapping two tools mirrors the result. They differ by at most one step.",
+        "With ties, its estimate is the median of the Walsh averages, where R's root search can "
+        "stop beside it. Its limits can lie one step from those of exactRankTests, so that "
+        "swapping two tools mirrors them.",
+        row="Hodges-Lehmann, in Walsh averages",
     ),
     Check(
         "Hodges-Lehmann, normal, with ties",
@@ -107,8 +106,6 @@ CHECKS = [
         wilcox("wilcox.test", "exact = FALSE, tol.root = 1e-10", estimate=False),
         {"p_value": RELATIVE, "lower": Tolerance(absolute=1e-8), "upper": Tolerance(absolute=1e-8)},
         150,
-        "R finds these limits, and its estimate, by a root search. beam selects the Walsh averages "
-        "that the search converges to, and its estimate is always their median.",
     ),
     Check(
         "Hodges-Lehmann estimate, with ties and zeros",
@@ -119,6 +116,7 @@ CHECKS = [
         r_function("list(estimate = DescTools::HodgesLehmann(d))"),
         ROUNDING,
         150,
+        row="Hodges-Lehmann",
     ),
     Check(
         "wilcoxon, exact with ties, one- and two-sided",
@@ -142,8 +140,6 @@ CHECKS = [
           zero.method = "Pratt", distribution = "exact", alternative = alternative)))"""),
         RELATIVE,
         150,
-        "By default beam drops differences of zero, as `wilcox.test` does up to R 4.5. "
-        '`zero_method="pratt"` ranks them.',
     ),
     Check(
         "sign_test",

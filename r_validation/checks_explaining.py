@@ -7,8 +7,6 @@ from beam.stats._spearman_matrix import alpha_without_each, correlate_within, st
 from r_validation.harness import Check, Tolerance
 from r_validation.tables import pick, size, until
 
-TITLE = "Heterogeneity and agreement"
-
 # lme4's default optimizer stops too early to give four digits of every variance.
 _LMER = """function(tool, dataset, value) {
   runs <- data.frame(tool = factor(tool), dataset = factor(dataset), value)

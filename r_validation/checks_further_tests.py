@@ -6,7 +6,6 @@ from beam import stats
 from r_validation.harness import Check, Tolerance
 from r_validation.tables import BLOCKS_IN_ROWS, complete, gapped, has_variance, pick, size, until
 
-TITLE = "Further tests and estimates"
 RELATIVE = Tolerance(relative=1e-10, absolute=1e-300)
 NEAR_ZERO = Tolerance(relative=1e-10, absolute=1e-12)
 ALTERNATIVES = ("two-sided", "greater", "less")
@@ -87,7 +86,7 @@ CHECKS = [
         }""",
         NEAR_ZERO,
         100,
-        "With ties, beam conditions on them and DescTools uses the distribution without ties.",
+        "The exact test conditions on ties, and that of DescTools does not.",
     ),
     Check(
         "page, normal",
@@ -107,8 +106,8 @@ CHECKS = [
         }}""",
         Tolerance(relative=1e-10, absolute=1e-15),
         100,
-        "The variance allows for ties, and there is no continuity correction. PMCMRplus's "
-        "`pageTest` does the opposite in both respects.",
+        "Unlike in PMCMRplus, the normal approximation allows for ties and has no continuity "
+        "correction.",
     ),
     Check(
         "kendall",
@@ -122,8 +121,7 @@ CHECKS = [
         }""",
         {"tau": NEAR_ZERO, "statistic": NEAR_ZERO, "p_value": Tolerance(1e-10, 1e-14)},
         300,
-        "R finds an exact upper tail by subtracting from 1, so that only its absolute error is "
-        "small. beam's relative error is small too.",
+        "Small exact p-values keep their relative accuracy, which R's lose.",
     ),
     Check(
         "kendall_matrix",
@@ -148,7 +146,6 @@ CHECKS = [
         }""",
         Tolerance(absolute=1e-12),
         100,
-        'This is `interval="fisher"`. The default has the larger variance of Bonett and Wright.',
     ),
     Check(
         "bradley_terry",

@@ -8,11 +8,6 @@ from beam.stats._bootstrap import Design
 from beam.stats._mean_intervals import student
 from r_validation.harness import Check, Tolerance
 
-TITLE = "Leaderboards"
-REFERENCES = """The weighted, grouped, Welch and corrected t intervals have no counterpart in R. The
-script of a leaderboard recomputes them in base R, which `r_validation/test_leaderboard.py` runs.
-The other packages that compute leaderboards are compared under [peers](peers.md)."""
-
 
 def _case(rng):
     k, n = rng.integers(2, 5), rng.integers(4, 16)

@@ -10,35 +10,6 @@ from beam._core.types import NORMALIZATIONS, POLARITIES, RULES
 from r_validation.harness import Check, Tolerance
 from r_validation.tables import BLOCKS_IN_ROWS, complete, has_variance, pick, size, until
 
-TITLE = "Multi-criteria ranking and dataset analyses"
-REFERENCES = """
-No R package for the multi-criteria methods installs from conda-forge, so they have three references
-of differing independence.
-
-| Reference | What it is | What it covers | Where |
-|---|---|---|---|
-| `mcda.R` | Base R that we wrote from the methods' definitions. It shares beam's conventions for ties and degenerate input, so it checks the arithmetic and not those conventions. | Everything in the table above that names it, with ties, gaps, rounding noise, constant metrics and as few as one tool | `src/beam/r/mcda.R` |
-| pymcdm 1.4 | An independent Python package | SAW, TOPSIS, VIKOR, PROMETHEE II, COMET, the four objective weightings, AHP weights and min-max scaling (also of logarithms), each on 500 random matrices to 1e-10 | `tests/mcda/test_against_pymcdm.py` |
-| Published examples | Worked examples, to the digits printed. We took them from other packages' tests and public transcriptions, not from the papers. | TOPSIS and VIKOR (Opricovic and Tzeng 2004), PROMETHEE II with all six preference functions (Brans, Vincke and Mareschal 1986), AHP (Saaty 2008), entropy (Zavadskas and Podvezko 2016), MEREC (Keshavarz-Ghorabaee et al. 2021), CRITIC (the data of Diakoulaki et al. 1995, with scikit-criteria's weights) | `tests/mcda/test_published.py` |
-
-COMET has no published example here. The `rank`, `zscore`, `baseline_relative` and `target_relative`
-scalings, the missing policies and the dataset analyses have no outside implementation to compare
-with. SMAA is tested against a loop of single rankings and against closed forms.
-
-pymcdm is a reference only on well-behaved matrices. beam differs from it on purpose:
-
-| Case | pymcdm | beam |
-|---|---|---|
-| A constant metric | min-max gives 1, and VIKOR raises | 0.5, and the order of the tools is unchanged |
-| Entropy of a metric that holds a 0 | entropy 0, and so the largest weight | 0 ln 0 = 0 |
-| CRITIC | ignores each metric's direction | correlates the oriented metrics |
-| MEREC | works on the raw scores, which must be positive | the pipeline passes 1 + the normalized scores; a constant metric is left out of the count of metrics |
-| VIKOR | returns Q, or NaN if S or R has no spread | returns -Q; such a term counts 0 |
-| COMET | rounding noise splits tied characteristic objects, as under equal weights | ties within 1e-12 |
-| Gaussian preference | absent, so the comparison gives it the formula | included |
-| AHP consistency ratio | its own table of random indices | Saaty's table |
-"""  # noqa: E501
-
 FILES = ("r/ranks.R", "r/mcda.R", "analysis/_rank/check.R")
 SOURCE = "\n".join(files("beam").joinpath(name).read_text(encoding="utf-8") for name in FILES)
 CLOSE, EXACT = Tolerance(absolute=1e-12), Tolerance()

@@ -7,7 +7,6 @@ from beam import stats
 from r_validation.harness import Check, Tolerance
 from r_validation.tables import BLOCKS_IN_ROWS, complete, gapped, has_variance, pick, until
 
-TITLE = "Omnibus tests and adjusted ranks"
 RELATIVE = Tolerance(relative=1e-10)
 # R reaches a statistic of 0 by subtracting large numbers.
 STATISTIC = Tolerance(relative=1e-10, absolute=1e-12)
@@ -92,7 +91,6 @@ CHECKS = [
         }""",
         {**TEST, "mean ranks": RELATIVE},
         n_cases=1000,
-        note="R drops a dataset with a gap in silence. beam refuses it.",
     ),
     Check(
         "friedman, F",
@@ -106,8 +104,8 @@ CHECKS = [
         }}""",
         TEST,
         n_cases=300,
-        note="When all datasets rank the tools alike, beam's F is exactly infinite, with a "
-        "warning. R's depends on rounding, so these cases are left out.",
+        note="If all datasets rank the tools alike, F is infinite. R's depends on rounding, so "
+        "these cases are left out.",
     ),
     Check(
         "friedman, Kendall's W",
@@ -147,9 +145,8 @@ CHECKS = [
         }}""",
         TEST,
         n_cases=300,
-        note="beam's degrees of freedom are the tools less the connected components, where "
-        "PMCMRplus always takes k - 1. An empty dataset adds nothing in beam, and PMCMRplus "
-        "mishandles it. Such designs are compared with coin and with base R instead.",
+        note="The degrees of freedom are the tools less the connected groups, where PMCMRplus "
+        "always takes k − 1. An empty dataset adds nothing.",
     ),
     Check(
         "skillings_mack, any design",
@@ -169,6 +166,7 @@ CHECKS = [
         {**TEST, "sums": STATISTIC},
         n_cases=1000,
     ),
+    # coin's own p-values are 0 below about 1e-16, so the reference is pchisq of its statistic.
     Check(
         "skillings_mack, tie correction",
         'independence_test(teststat="quadratic")',
@@ -184,8 +182,6 @@ CHECKS = [
         }}""",
         TEST,
         n_cases=300,
-        note="coin's own p-values are accurate to about 1e-16 absolutely, and 0 below that. The "
-        "reference is `pchisq` of coin's statistic and degrees of freedom.",
     ),
     Check(
         "adjusted_ranks",
@@ -206,8 +202,8 @@ CHECKS = [
         }""",
         Tolerance(absolute=1e-6),
         n_cases=300,
-        note="Where a tool or a group wins everything, beam returns the limit that `glm` only "
-        "approaches. Where no chain of wins orders two tools, the likelihood is flat and `glm`'s "
-        "answer is arbitrary; beam takes an even match and warns. Only the latter is left out.",
+        note="If a tool wins everything, beam returns the limit that `glm` approaches. If no "
+        "chain of wins orders two tools, beam takes an even match and warns; these cases are "
+        "left out.",
     ),
 ]

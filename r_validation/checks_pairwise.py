@@ -7,12 +7,6 @@ from r_validation.checks_omnibus import disagree
 from r_validation.harness import Check, Tolerance
 from r_validation.tables import BLOCKS_IN_ROWS, complete, gapped, pick, size, until
 
-TITLE = "Pairwise tests"
-REFERENCES = """
-**mpmath** is the reference for the range distribution behind `nemenyi`, because R's `ptukey` and
-`qtukey` are accurate to only 7 or 8 decimals, and not at all in the far tail. `tests/kernels`
-integrates another form of it in high precision, and requires a relative error below 1e-10.
-"""
 RELATIVE = Tolerance(relative=1e-10)
 ADJUSTMENTS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "none")
 
@@ -169,9 +163,8 @@ def small(rng):
 
 
 CHECKS = [
-    nemenyi_check(
-        2, 10, 1e-8, 200, "The tolerances for `nemenyi` are those of R's `ptukey` and `qtukey`."
-    ),
+    # The tolerances are those of R's ptukey and qtukey.
+    nemenyi_check(2, 10, 1e-8, 200),
     nemenyi_check(11, 20, 1e-7, 60),
     nemenyi_check(21, 100, 1e-5, 40),
     pmcmr(
@@ -180,7 +173,6 @@ CHECKS = [
         stats.conover,
         lambda rng: until(disagree, lambda: complete(rng)),
         200,
-        "beam adjusts by Holm's method by default, and PMCMRplus by a single-step method.",
     ),
     pmcmr("dunn", "frdAllPairsSiegelTest", stats.dunn, complete, 200),
     pmcmr("dunn, control", "frdManyOneDemsarTest", stats.dunn, complete, 200),
@@ -194,7 +186,6 @@ CHECKS = [
         CONVOLUTION,
         either_family(lambda rng: gapped(rng, most_tools=9, most_datasets=40)),
         150,
-        "PMCMRplus has this test only for complete tables.",
     ),
     shared_check(
         "wilcoxon, exact",
@@ -213,8 +204,8 @@ CHECKS = [
         DIFFERENCES + WILCOX_TEST,
         either_family(lambda rng: gapped(rng, most_tools=12, most_datasets=200), method="normal"),
         200,
-        "Differences are rounded to 10 significant digits, which R does only on request. Equal "
-        "infinities are a zero difference. Tools that never differ have p = 1, where R has NaN.",
+        "Equal infinities are a zero difference. Tools that never differ have p = 1, where R "
+        "has NaN.",
     ),
     shared_check(
         "wilcoxon, auto with ties",
@@ -224,8 +215,6 @@ CHECKS = [
         DIFFERENCES + WILCOXSIGN_TEST,
         either_family(lambda rng: gapped(rng, most_tools=4, most_datasets=90), method="auto"),
         200,
-        "Below 50 non-zero differences beam stays exact when there are ties or zeros, as coin "
-        "does. `wilcox.test` in R 4.5 falls back on the normal approximation.",
     ),
     Check(
         "p_adjust",

@@ -1,12 +1,7 @@
 """A check is data, so that the live suite, the replay without R and the docs share one definition.
 
 Every module ``r_validation/checks_*.py`` is picked up. It must import without R, and defines
-
-- ``TITLE``: the heading of its table in docs/validation.md;
-- ``CHECKS``: a list of `Check`;
-- ``REFERENCES`` (optional): Markdown for the page's section on which reference is which.
-
-For example::
+``CHECKS``, a list of `Check`. For example::
 
     Check(
         name="row_means",
@@ -57,7 +52,7 @@ class Check:
     """One statistic against one R reference."""
 
     name: str  # unique; it also seeds the cases
-    reference: str  # the R function, as the docs show it
+    reference: str  # the R function
     package: str  # the R package that provides it, whose version the docs show
     case: Callable[[np.random.Generator], dict]
     beam: Callable[..., Mapping]
@@ -66,6 +61,7 @@ class Check:
     n_cases: int = 100
     note: str = ""  # Markdown: where beam differs from R on purpose
     own_code: bool = False  # whether the R side is a formula written here, not a function of R
+    row: str = ""  # its row in the docs, if that is not the name up to the first comma
 
     @property
     def against_own_code(self):

@@ -6,53 +6,44 @@ Given the names of modules, such as checks_pairwise, it rewrites only their stor
 import importlib
 import sys
 from pathlib import Path
+from string import Template
 
 from beam._core.errors import collecting
 from r_validation import storage
-from r_validation.harness import modules, run_live
+from r_validation.harness import all_checks, run_live
 from r_validation.session import Session
 
 PAGE = Path(__file__).parents[1] / "docs" / "validation.md"
-INTRODUCTION = """\
-# Validation
-
-beam is compared with live R {version} on {total:,} seeded cases. In {theirs:,} of them the
-reference is a function of R or of an R package. In the other {ours:,} it is R code that this
-project wrote from the definitions, which is a second implementation but no independent authority;
-those rows say "our code". Shapes, NaN patterns and infinities must match exactly, and numbers
-within the tolerance shown.
-
-| Command | What it does |
-|---|---|
-| `make validate` | Creates the R environment and runs every case. It fails if R is missing. |
-| `make test` | Replays {stored:,} of the cases from stored R values, without R. |
-| `python -m r_validation.regenerate` | In the R environment, rewrites this page and those values. |
-
-The largest error is relative where the tolerance is, and otherwise absolute. A tolerance such as
-"rel 1e-10 or abs 1e-12" uses the absolute part only for values near zero.
-
-Where R has no counterpart, Python packages are the reference. The Bayesian tests are compared with
-baycomp in `tests/analysis/test_bayes.py`: the signed-rank and sign tests to within four Monte Carlo
-standard errors, and the correlated t test to 1e-9. For leaderboards, see [Peers](peers.md).
-"""
-HEADER = [
-    "| Statistic | R function | Package | Cases | Quantity | Largest error | Tolerance |",
-    "|---|---|---|--:|---|--:|---|",
-]
+TEMPLATE = Path(__file__).with_name("page.md")
 
 
-def table_rows(check, errors, version):
-    """One row for each tolerance of a check."""
-    groups = {}
-    for name in dict.fromkeys(name for case in errors for name in case):
-        groups.setdefault(check.tolerance_of(name), []).append(name)
-    reference = "`{}`".format(check.reference.strip("`").replace("|", "\\|"))
-    package = "our code" if check.against_own_code else f"{check.package} {version}"
-    lead = f"{check.name} | {reference} | {package} | {len(errors):,}"
-    for tolerance, names in groups.items():
-        worst = max(case.get(name, 0) for case in errors for name in names)
-        yield f"| {lead} | {', '.join(names)} | {worst:.1g} | {tolerance} |"
-        lead = " | | |"
+def page(errors, versions, stored):
+    """The text of the page. `errors` holds each check with its largest error."""
+    groups, notes = {}, {}
+    for check, error in errors:
+        name = check.row or check.name.partition(",")[0]
+        groups.setdefault(name, []).append((check, error))
+        if check.note:
+            notes.setdefault(name.partition(",")[0], []).append(check.note)
+    rows = []
+    for name, group in groups.items():
+        checks, worst = zip(*group, strict=True)
+        sources = dict.fromkeys("our code" if x.against_own_code else x.package for x in checks)
+        cases = sum(check.n_cases for check in checks)
+        rows.append(f"| {name} | {', '.join(sources)} | {cases:,} | {max(worst):.1g} |")
+    total = sum(check.n_cases for check, _ in errors)
+    ours = sum(check.n_cases for check, _ in errors if check.against_own_code)
+    packages = {check.package for check, _ in errors if not check.against_own_code} - {"stats"}
+    return Template(TEMPLATE.read_text(encoding="utf-8")).substitute(
+        version=versions["base"],
+        total=f"{total:,}",
+        theirs=f"{total - ours:,}",
+        ours=f"{ours:,}",
+        stored=f"{stored:,}",
+        rows="\n".join(rows),
+        packages=", ".join(f"{x} {versions[x]}" for x in sorted(packages, key=str.lower)),
+        notes="\n".join(f"- **{name}.** {' '.join(texts)}" for name, texts in notes.items()),
+    )
 
 
 def store(names):
@@ -65,20 +56,12 @@ def store(names):
 
 
 def main():
-    r, files, counts = Session(), {}, {False: 0, True: 0}
-    tables, notes, references = [], [], []
-    for module in modules():
-        tables += [f"## {module.TITLE}", "", *HEADER]
-        references.append(getattr(module, "REFERENCES", "").strip())
-        for check in module.CHECKS:
-            print(check.name, flush=True)
-            cases, answers, errors = zip(*run_live(check, r), strict=True)
-            files[storage.path_of(check)] = storage.select(zip(cases, answers, strict=True))
-            tables += table_rows(check, errors, r.version(check.package))
-            if check.note:
-                notes.append(f"- **{check.name}.** {' '.join(check.note.split())}")
-            counts[check.against_own_code] += len(cases)
-        tables.append("")
+    r, files, worst = Session(), {}, []
+    for check in all_checks():
+        print(check.name, flush=True)
+        cases, answers, errors = zip(*run_live(check, r), strict=True)
+        files[storage.path_of(check)] = storage.select(zip(cases, answers, strict=True))
+        worst.append((check, max(max(case.values()) for case in errors)))
 
     storage.FOLDER.mkdir(exist_ok=True)
     for stale in storage.FOLDER.glob("*.jsonl"):
@@ -86,21 +69,8 @@ def main():
     for path, text in files.items():
         path.write_text(text, encoding="utf-8")
     stored = sum(text.count("\n") for text in files.values())
-    page = [
-        INTRODUCTION.format(
-            version=r.version("base"),
-            total=sum(counts.values()),
-            theirs=counts[False],
-            ours=counts[True],
-            stored=stored,
-        ),
-        *tables,
-        "## Deliberate differences from R\n",
-        *notes,
-        "\n## Which reference is which\n",
-        "\n\n".join(filter(None, references)),
-    ]
-    PAGE.write_text("\n".join(page) + "\n", encoding="utf-8")
+    versions = {check.package: r.version(check.package) for check, _ in worst}
+    PAGE.write_text(page(worst, versions, stored), encoding="utf-8")
 
 
 if __name__ == "__main__":
