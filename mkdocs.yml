@@ -10,6 +10,7 @@ nav:
   - missing-data.md
   - which-test.md
   - ranking.md
+  - mcda.md
   - leaderboard.md
   - items.md
   - recipes.md
@@ -21,11 +22,12 @@ nav:
   - validation.md
   - peers.md
   - simulation.md
+  - simulation/intervals.md
+  - simulation/gaps.md
   - performance.md
   - large-tables.md
   - api.md
   - contributing.md
-not_in_nav: simulation/*.md
 markdown_extensions: [tables, pymdownx.highlight, pymdownx.superfences]
 plugins:
   - search
