@@ -189,8 +189,6 @@ def write_page(results: dict[tuple[str, str], Checked]) -> None:
         tenfold=_markdown(results, ["usual", *TENFOLD]),
         edges=_markdown(results, list(EDGES)),
         hardware=machine.hardware(),
-        silent=MOST_SILENT,
-        deaf=MOST_DEAF,
     )
     page.PAGE.with_name("large-tables.md").write_text(text, encoding="utf-8")
 

@@ -173,8 +173,7 @@ def main() -> None:
 
 `python -m benchmarks.peers` writes this page, and fails if a difference exceeds its tolerance. It
 compares [`beam.leaderboard`](leaderboard.md) with {versions} on
-random tables of 3 to 11 tools and 25 to 59 datasets, with ties. rliable needs pandas below 3, so
-the script needs an environment of its own: `pip install . "pandas<3" evalica bencheval rliable`.
+random tables of 3 to 11 tools and 25 to 59 datasets, with ties.
 
 | Quantity | Peer | Tables | Largest difference | Tolerance |
 |---|---|---|---|---|
@@ -183,7 +182,6 @@ the script needs an environment of its own: `pip install . "pandas<3" evalica be
 bencheval adds a small ridge penalty to its fit, and bootstrap intervals agree only up to their
 sampling error. Where there are gaps, beam's win rate is adjusted for them and evalica's is not.
 bencheval can also count each fold as a game of its own, whereas beam counts one game per dataset.
-The t and Wilson intervals are checked against R in `r_validation/test_leaderboard.py`.
 """,
         encoding="utf-8",
     )
