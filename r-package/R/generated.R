@@ -53,6 +53,14 @@ beam_power <- function(scores, metric = NULL, difference = NULL, power = 0.8, al
   run_function("power", match.call(), environment(), required = "scores")
 }
 
+beam_robustness <- function(scores, metric = NULL, weights = NULL, choices = NULL,
+    dataset_groups = NULL, over = NULL, metrics = NULL, higher_is_better = NULL,
+    polarity = NULL, drop_tools = NULL, drop_datasets = NULL, cards = NULL, on_failure = "last",
+    fallback = NULL, scale = NULL, reference = NULL, clip = FALSE, dataset_weights = NULL,
+    by = NULL) {
+  run_function("robustness", match.call(), environment(), required = "scores")
+}
+
 beam_results <- function(scores, metric = NULL, missing = "available", turned = FALSE,
     digits = NULL, sd = TRUE, sort = TRUE, higher_is_better = NULL, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,

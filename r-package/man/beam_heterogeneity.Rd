@@ -52,7 +52,8 @@ The score of a run is modelled as mean + tool + dataset + interaction + residual
 independent normal effects. Their variances are estimated by restricted maximum likelihood
 (Patterson and Thompson 1971), as by \samp{lme4::lmer}. Gaps and unequal numbers of replicates
 are allowed. Everything else uses only the ranks within datasets. The feature is tested by
-permuting it over the datasets.
+permuting it over the datasets. If its categories have different tools, as benchmarks do, each
+pair of tools is permuted only among the categories that have both.
 }
 \value{
 The variance components, the test of the feature, the datasets that order the tools unlike the

@@ -58,7 +58,7 @@ list.}
 Python's \samp{beam.mcda.ahp_weights}.}
 \item{method_options}{The keyword options of Python's \samp{beam.mcda.vikor}, \samp{promethee_ii} or \samp{comet}.}
 \item{n_samples}{The number of SMAA draws.}
-\item{choice_grid}{Whether to also rank under every other combination of methods.}
+\item{choice_grid}{Whether to also rank under every combination of the choices of \code{\link{beam_robustness}}.}
 \item{metric_groups}{The metrics of each group, such as \samp{rbind(c(bio = "ari", "nmi"), c(batch = "kbet",
 "ilisi"))}.}
 \item{per_dataset}{Whether to rank the tools within each dataset, and to combine the composite scores afterwards.
@@ -126,6 +126,8 @@ them in one. They are listed best first. It is NULL above 5,000 tools.}
 \samp{best_rank} and \samp{worst_rank} for the ranks, and \samp{share_first}, the share of
 resamples in first place.}
 \item{adjusted_leaders}{If the gaps decide who is first, the tools that are first once the gaps are fitted.}
+\item{other_leaders}{Under \samp{"normalization"} and \samp{"on_failure"}, the other scalings and rules for failures
+that change first place, each with the tools that it puts first.}
 }
 \references{
 [1] Luecken, M. D. et al. (2022). Benchmarking atlas-level data integration in single-cell

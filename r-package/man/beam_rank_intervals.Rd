@@ -38,6 +38,8 @@ A result, which is a list of the fields below. See \link{beam_result} for its me
 \item{upper}{The best and the worst position in each tool's confidence set; 1 is first.}
 \item{frequencies}{\samp{[i, r]} is the share of resamples with tool i in position r + 1, ties being shared
 equally. They describe stability, and are not probabilities of the true position.}
+\item{kendall_tau}{The \samp{"mean"}, \samp{"median"}, \samp{"q25"} and \samp{"q75"} of Kendall's tau-b between the
+order in a resample and that of all the data.}
 \item{mean_ranks}{The mean ranks, adjusted if there are gaps, that define the positions.}
 \item{level}{The probability that all the sets hold together.}
 \item{n_resamples}{The number of bootstrap resamples, and their seed.}

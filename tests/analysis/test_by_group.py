@@ -64,8 +64,8 @@ def test_the_csv_of_a_plan_lists_the_runs_of_every_group():
 def test_refusals(scores):
     with pytest.raises(beam.BeamError, match="Did you mean domain.*dataset_info"):
         beam.compare(scores, by="domian")
-    with pytest.raises(beam.IncompleteMatrixError, match="No group of domain.*In image"):
-        beam.compare(scores.select(datasets=["image0", "image1"]), by="domain")
+    with pytest.raises(beam.BeamError, match="No group of domain.*In image"):
+        beam.compare(scores.select(datasets=["image0"]), by="domain")
 
 
 @pytest.mark.parametrize("first", [1700000000001, 10**18 + 1])

@@ -26,7 +26,7 @@ def test_gaps_on_hard_datasets_are_found_and_change_the_winner(lower):
     assert (report.positions["mean"][3], report.positions["available"][3]) == (1, 4)
     summary = " ".join(report.summary())
     assert "The gaps of D fall on the harder datasets" in summary
-    assert "D under mean; A under available, complete and worst" in summary
+    assert "D came first in 1. A lost first place only when averaging the available" in summary
 
 
 def test_difficulty_is_the_least_squares_fit():

@@ -149,7 +149,8 @@ def test_sensitivity_equals_plain_reruns():
     spread = result.result.weights * result.result.normalized.std(axis=0)
     np.testing.assert_allclose(checks.influence, spread / spread.sum())
     assert (len(checks.sentences), dict(checks.skipped)) == (3, {})
-    assert len(checks.choice_grid.labels) == 5 * 6 * 4
+    whole = beam.robustness(scores, weights=[1, 2, 3])
+    np.testing.assert_array_equal(checks.choice_grid.ranks, whole.positions)
 
 
 def test_an_analysis_that_cannot_run_is_named_and_does_not_stop_the_ranking():

@@ -22,7 +22,7 @@ RERUNS = {
     ),
 }
 # Wording and versions may change, and so may NumPy's random streams.
-FREE = {"warnings", "sentences", "versions", "skipped", "smaa"}
+FREE = {"warnings", "sentences", "versions", "skipped", "smaa", "choice_grid"}
 
 
 # These differ between format versions 1 and 2, and are compared through the result itself.

@@ -92,6 +92,7 @@ def test_the_choice_grid_holds_every_combination_that_can_run(policies):
         METHODS, ["given", "equal", *OBJECTIVE], ["as run", "min_max", "rank", "zscore"], policies
     ):
         if missing == "available" and (method != "saw" or weighting in OBJECTIVE):
+            assert f"{method} / {weighting} / {scaling} / available" in result.skipped
             continue
         weights = [1, 2, 4] if weighting == "given" else weighting
         strategy = "log_min_max" if scaling == "as run" else scaling
@@ -99,4 +100,4 @@ def test_the_choice_grid_holds_every_combination_that_can_run(policies):
         label = f"{method} / {weighting} / {scaling} / {missing}".removesuffix(" / error")
         expected[label] = rerun.ranks.tolist()
     assert dict(zip(result.labels, result.ranks.tolist(), strict=True)) == expected
-    assert not result.skipped
+    assert len(expected) + len(result.skipped) == 5 * 6 * 4 * len(policies)

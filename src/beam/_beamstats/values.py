@@ -27,7 +27,7 @@ _SCALARS = (str, int, float, np.generic, type(None))
 def documented_attributes(cls: type) -> list[str]:
     """The names in the Attributes section of a class's docstring."""
     section = re.search(
-        r"^Attributes\n-+\n(.*?)(?=^\S.*\n-{3}|\Z)", inspect.getdoc(cls) or "", re.M | re.S
+        r"^Attributes\n-+\n(.*?)(?=^\S[^\n]*\n-{3}|\Z)", inspect.getdoc(cls) or "", re.M | re.S
     )
     lines = re.findall(r"^(\w[\w, ]*?)(?: :.*)?$", section[1] if section else "", re.M)
     return [name for line in lines for name in line.split(", ")]

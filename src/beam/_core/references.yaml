@@ -664,3 +664,13 @@ mcnemar1947:
   number: 2
   pages: "153-157"
   doi: "10.1007/BF02295996"
+niessl2022:
+  type: article
+  author: ["Nießl, C.", "Herrmann, M.", "Wiedemann, C.", "Casalicchio, G.", "Boulesteix, A.-L."]
+  title: "Over-optimism in benchmark studies and the multiplicity of design and analysis options when interpreting their results"
+  journal: "WIREs Data Mining and Knowledge Discovery"
+  year: 2022
+  volume: 12
+  number: 2
+  pages: "e1441"
+  doi: "10.1002/widm.1441"

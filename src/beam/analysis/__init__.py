@@ -29,6 +29,8 @@ if TYPE_CHECKING:  # Editors and type checkers cannot read the registry.
     from beam.analysis._rank.result import RunResult as RunResult
     from beam.analysis._results.compute import results as results
     from beam.analysis._results.result import ResultsTable as ResultsTable
+    from beam.analysis._robustness.compute import robustness as robustness
+    from beam.analysis._robustness.result import Robustness as Robustness
 
 
 def __dir__() -> list[str]:

@@ -164,7 +164,7 @@ def _type_text(option: Any) -> str:
 
 def documented(options: type[Common]) -> Callable[[_F], _F]:
     """Put the declared options in place of ``{parameters}`` in the function's docstring."""
-    entries = {"scores": ("Scores, path, data frame or array", _SCORES.format(wide=options.wide))}
+    entries = {"scores": ("Scores, path, data frame or array", _SCORES.format(wide=options().wide))}
     entries |= {each.name: (_type_text(each), each.about.text) for each in declared(options)}
 
     def entry(name: str) -> str:
@@ -183,7 +183,9 @@ def documented(options: type[Common]) -> Callable[[_F], _F]:
 MetricGroups: TypeAlias = Mapping[str, str | Sequence[str]]
 
 
-def _typed_groups(values: Sequence[str]) -> dict[str, list[str]]:
+def typed_groups(
+    values: Sequence[str], flag: str = "--metric-groups", example: str = "bio=ari,nmi"
+) -> dict[str, list[str]]:
     """Read 'bio=ari,nmi;batch=kbet'. Each NAME= starts a group, so the flag may be repeated."""
     groups: dict[str, list[str]] = {}
     members = None
@@ -192,8 +194,7 @@ def _typed_groups(values: Sequence[str]) -> dict[str, list[str]]:
         if sign:
             members = groups.setdefault(name.strip(), [])
         if members is None:
-            rule = "GROUP=METRIC,METRIC for each group, such as bio=ari,nmi"
-            raise checks.refuse("--metric-groups", rule, item)
+            raise checks.refuse(flag, f"a name and its list, such as {example}", item)
         if word := (metric if sign else item).strip():
             members.append(word)
     return groups
@@ -215,7 +216,7 @@ MetricGroupsOption = Annotated[
     About(
         "The metrics of each group, such as bio=ari,nmi;batch=kbet,ilisi.",
         check=_checked_groups,
-        parse=_typed_groups,
+        parse=typed_groups,
         metavar="GROUP=A,B",
     ),
 ]

@@ -119,7 +119,7 @@ def _input_files(table: Scores, options: Common, registry: Registry) -> tuple[Pa
     return tuple(Path(path).expanduser().absolute() for path in (*paths, *registry._files))
 
 
-def _sample(table: Scores, options: Common) -> Scores:
+def sampled(table: Scores, options: Common) -> Scores:
     """The scores with the units that are taken as the sample on their second axis."""
     over, has_one = getattr(options, "over", None), len(table.dataset_names) == 1
     if table._origin.items != "within":
@@ -135,7 +135,7 @@ def _compute(
     inputs = cards, options, isinstance(options, OneMetric)
     with collecting() as notes:
         if options.by is None:
-            result = analysis.compute(prepare(_sample(table, options), *inputs), options)
+            result = analysis.compute(prepare(sampled(table, options), *inputs), options)
         else:  # Each group is prepared by itself, so one that is refused spares the others.
             result = repeat_by_group(
                 Prepared(table, *inputs), options, partial(_compute, analysis, cards)

@@ -88,9 +88,7 @@ def failure_rules(
             f"{option('on_failure', 'fallback')} needs the tool that stands in for a failed run. "
             f"Name it with {option('fallback')}."
         )
-    given = options.on_failure
-    asked = given.values() if isinstance(given, Mapping) else [given]
-    if fallback is not None and "fallback" not in asked:
+    if fallback is not None and not options.uses_fallback():
         raise BeamError(
             f"{option('fallback')} is only used with {option('on_failure', 'fallback')}."
         )

@@ -104,6 +104,11 @@ class Preparation(msgspec.Struct, frozen=True, kw_only=True):
         ),
     ] = None
 
+    def uses_fallback(self) -> bool:
+        """Whether `fallback` has a meaning. An analysis may give it one of its own."""
+        rules = self.on_failure
+        return "fallback" in (rules.values() if isinstance(rules, Mapping) else [rules])
+
     def uses_reference(self) -> bool:
         """Whether `reference` has a meaning. An analysis may give it one of its own."""
         return self.scale in ("ratio", "between")

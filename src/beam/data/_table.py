@@ -526,13 +526,6 @@ class Prepared:
         return values
 
     @cached_property
-    def with_failures_as_gaps(self) -> "Prepared":
-        """The finished runs alone, for ranks. These need no scaling, which gaps could prevent."""
-        unset = dict.fromkeys(("fallback", "scale", "reference"))
-        options = msgspec.structs.replace(self.options, on_failure="gap", clip=False, **unset)
-        return replace(self, options=options)
-
-    @cached_property
     def with_missing_last(self) -> "Prepared":
         """The same runs, with the missing ones counted as last."""
         return self if self.all_finished else replace(self, missing_last=True)
@@ -566,8 +559,9 @@ class Prepared:
         if self.options.dataset_weights is not None:
             raise BeamError(
                 f"{analysis} counts every dataset once, so it cannot honour "
-                f"{option('dataset_weights')}. Leave that out, or use rank or leaderboard, which "
-                f"weight datasets. {option('by')} repeats an analysis within each group."
+                f"{option('dataset_weights')}. Leave that out, or use compare, leaderboard or "
+                f"rank, which weight datasets. {option('by')} repeats an analysis within each "
+                "group."
             )
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from beam._core import checks
 from beam._core.codec import decode_record, jsonable
@@ -11,12 +11,25 @@ from beam._core.document import Document, store_document
 from beam._core.errors import Remark, as_note
 from beam._core.nouns import reworded_document, rewording
 from beam._core.result import BaseResult, Results, named, record, source
+from beam._core.types import Ints, Names
 from beam._core.version import RESULT_VERSION
 from beam.data._items import CLUSTER, DATASET
 from beam.data._options import Preparation
 from beam.data._scores import Scores
 from beam.data._stored import RunStore
 from beam.data._table import Prepared
+from beam.stats._intervals import Stability
+
+
+class Resampling(NamedTuple):
+    """A bootstrap of the summary by which a result orders the tools."""
+
+    stability: Stability
+    tool_names: Names
+    order: Sequence[int] | Ints
+    quantity: str  # the summary, in words
+    units: str  # what was resampled
+    n_resamples: int
 
 
 @record
@@ -65,6 +78,10 @@ class Workflow(BaseResult):
         if not self.is_over_items:
             return document
         return reworded_document(document, rewording(self))
+
+    def resampling(self) -> Resampling | None:
+        """The bootstrap of the result's own summary, if it orders the tools by one."""
+        return None
 
     def standings(self) -> Mapping[str, float]:
         """Each tool's position, 1 being first, if the analysis puts the tools in an order."""

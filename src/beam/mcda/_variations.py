@@ -1,6 +1,5 @@
 """The same ranking run again with one thing changed: a metric, a dataset, or a choice of method."""
 
-import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -9,12 +8,12 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 
 from beam._core.errors import BeamError, Note, announce, collecting
-from beam._core.parallel import progress
 from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed, plural
-from beam._core.types import Ints, Labels, Names, Numbers, PerLabel
+from beam._core.types import Floats, Ints, Labels, Names, Numbers, PerLabel
 from beam.mcda import _run
+from beam.mcda._combinations import Alternative, Combinations, Order, attempts, explore, varied_text
 from beam.mcda._normalize import Ends
 from beam.mcda._pipeline import Pipeline, Summarised
 from beam.mcda._recipe import AGGREGATIONS, OBJECTIVE, Recipe, plan_for
@@ -44,6 +43,8 @@ class Variations(BaseResult):
         The names of the tools.
     warnings : tuple of Note
         The caveats.
+    choices : tuple of str
+        For a grid of choices, the options that were varied.
     """
 
     varied: str
@@ -54,6 +55,7 @@ class Variations(BaseResult):
     tool_names: Names
     warnings: tuple[str, ...]
     base: _run.Result = source()
+    choices: Names = ("method", "weights", "normalization")
 
     kind = "variations"
 
@@ -85,7 +87,9 @@ class Variations(BaseResult):
         changed, runs = self.changes_winner, len(self.labels)
         share = f"in {runs - len(changed)} of"
         if self.varied == "choice":
-            return f"{share} {plural(runs, 'combination')} of methods"
+            return (
+                f"{share} {plural(runs, 'combination')} of {varied_text(self.choices) or 'choices'}"
+            )
         text = f"{share} {plural(runs, 'run')} with one {self.varied} left out"
         return f"{text} (not without {listed(changed, 4, 'or')})" if changed else text
 
@@ -107,22 +111,14 @@ class Variations(BaseResult):
 
 
 def _vary(base: _run.Result, varied: str, runs: Mapping[str, Callable[[], Ints]]) -> Variations:
-    ranks, skipped = {}, {}
-    with collecting(), progress(f"Varying the {varied}s", len(runs)) as report:
-        for done, (label, rank) in enumerate(runs.items(), 1):
-            try:
-                ranks[label] = rank()
-            except BeamError as error:
-                skipped[label] = str(error).splitlines()[0]
-            report(done)
+    ranks, skipped = attempts(runs, f"Varying the {varied}s")
     if not ranks:
         raise BeamError(f"No run could be made. {next(iter(skipped.values()))}")
     notes = []
     if skipped:
-        which = "with" if varied == "choice" else f"without the {varied}"
         text = (
             f"{len(skipped)} of {len(runs)} runs could not be made: "
-            f"{which} {listed(skipped, 3, 'or')}. "
+            f"without the {varied} {listed(skipped, 3, 'or')}. "
             f"The first reason: {next(iter(skipped.values()))}"
         )
         notes.append(Note("runs_skipped", text, varied=varied, labels=list(skipped)))
@@ -134,6 +130,7 @@ def _vary(base: _run.Result, varied: str, runs: Mapping[str, Callable[[], Ints]]
         skipped,
         base.tool_names,
         tuple(notes),
+        choices=(),
         base=base,
     )
 
@@ -142,10 +139,6 @@ def _announced(variations: Variations, notes: tuple[str, ...]) -> Variations:
     """Add the warnings of the base ranking, and issue them all."""
     base = replace(variations.base, warnings=notes)
     return announce(replace(variations, warnings=notes + variations.warnings, base=base))
-
-
-def _ranks_under(pipeline: Pipeline, recipe: Recipe) -> Ints:
-    return pipeline.under(recipe).ranks
 
 
 def vary_metrics(pipeline: Pipeline) -> Variations:
@@ -169,42 +162,42 @@ def vary_datasets(pipeline: Pipeline) -> Variations:
     return _vary(pipeline.result, "dataset", runs)
 
 
-def vary_choices(pipeline: Pipeline) -> Variations:
-    recipe = pipeline.recipe
-    weightings = dict.fromkeys([recipe.weighting, "equal", *OBJECTIVE])
-    scalings = {
-        name: tuple(replace(criterion, normalization=name) for criterion in recipe.criteria)
-        for name in ("min_max", "rank", "zscore")
-    }
-    if recipe.criteria not in scalings.values():
-        scalings = {"as run": recipe.criteria, **scalings}
-    has_gaps = any(np.isnan(ranking.matrix).any() for ranking in pipeline.rankings)
-    policies = ["available", "worst", "impute"] if has_gaps else [recipe.missing]
-    runs = {}
-    for method, weighting, scaling, missing in itertools.product(
-        AGGREGATIONS, weightings, scalings, policies
-    ):
-        # These are not defined on the available scores alone, so they are no choice.
-        if (
-            len(policies) > 1
-            and missing == "available"
-            and (method != "saw" or weighting in OBJECTIVE)
-        ):
-            continue
+def over_grid(base: _run.Result, grid: Combinations) -> Variations:
+    """A tool that some combination cannot score is last in it."""
+    ranks = np.nan_to_num(grid.positions, nan=len(base.ranks)).astype(np.int64)
+    labels, tools = tuple(map(grid.label, grid.picks)), base.tool_names
+    return Variations(
+        "choice", labels, ranks, base.ranks, grid.skipped, tools, (), choices=grid.varied, base=base
+    )
+
+
+def _recipe_grid(recipe: Recipe, matrix: Floats) -> Combinations:
+    def order(method: str, weights: str, normalization: str, missing: str) -> Order:
+        scaled = (replace(x, normalization=normalization) for x in recipe.criteria)
         variant = replace(
             recipe,
             method=method,
-            weighting=weighting,
-            criteria=scalings[scaling],
+            weighting=weights,
+            criteria=recipe.criteria if normalization == "as run" else tuple(scaled),
             missing=missing,
-            given_weights=recipe.given_weights if weighting == recipe.weighting else None,
-            options=recipe.options
-            if method == recipe.method
-            else AGGREGATIONS[method].read_options(recipe.part_names),
+            given_weights=recipe.given_weights if weights == recipe.weighting else None,
         )
-        label = " / ".join([method, weighting, scaling, missing][: 3 + (len(policies) > 1)])
-        runs[label] = partial(_ranks_under, pipeline, variant)
-    return _vary(pipeline.result, "choice", runs)
+        if method != recipe.method:
+            variant = replace(variant, options=AGGREGATIONS[method].read_options(recipe.part_names))
+        result = _run.evaluate(variant, matrix)
+        return Order(result.composite, result.ranks.astype(float))
+
+    scalings, own = ["min_max", "rank", "zscore"], {x.normalization for x in recipe.criteria}
+    values = {
+        "method": list(AGGREGATIONS),
+        "weights": list(dict.fromkeys([recipe.weighting, "equal", *OBJECTIVE])),
+        "normalization": scalings
+        if len(own) == 1 and own < set(scalings)
+        else ["as run", *scalings],
+        "missing": ["available", "worst", "impute"] if np.isnan(matrix).any() else [recipe.missing],
+    }
+    choices = {name: tuple(Alternative(x, {name: x}) for x in xs) for name, xs in values.items()}
+    return explore(recipe.tools, choices, order, prune=False)
 
 
 class _Options(TypedDict, total=False):
@@ -322,7 +315,8 @@ def choice_grid(
     """Rank the tools under every combination of aggregation, weighting, scaling and policy.
 
     The arguments give the base ranking. The scalings are its own and the three that suit any
-    metric: min-max, rank and z-score. The missing policy is varied only if there are gaps.
+    metric: min-max, rank and z-score. The missing policy is varied only if there are gaps. A matrix
+    knows no failures and no datasets, so use `beam.robustness` to vary their treatment too.
 
     Parameters
     ----------
@@ -350,4 +344,4 @@ def choice_grid(
     """
     with collecting():
         base = run(scores, polarity, weights, method, **options)
-    return _announced(vary_choices(Summarised(base.recipe, base.matrix)), base.warnings)
+    return _announced(over_grid(base, _recipe_grid(base.recipe, base.matrix)), base.warnings)

@@ -52,13 +52,13 @@ class RankBounds(BaseResult):
     def title(self) -> str:
         return "Mean ranks over every way to fill the gaps"
 
-    def verdict(self) -> str:
+    def verdict(self, condition: str = "") -> str:
         """One sentence on how many pairs are in the same order in every filling."""
         k = len(self.best)
         ahead = self.always_better.sum(axis=1)
         unknown = "Whatever the missing scores are"
-        if np.any(getattr(self.blocks, "last", False)):
-            unknown = "However the failed runs are ordered and any gaps are filled"
+        if condition:
+            unknown = f"As long as {condition}, and whatever any missing scores are"
         text = (
             f"{unknown}, the order of mean ranks holds for {ahead.sum():,} "
             f"of {plural(k * (k - 1) // 2, 'pair')}"

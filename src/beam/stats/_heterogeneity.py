@@ -1,6 +1,7 @@
 """How the order of the tools varies between datasets, and whether a feature explains that."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -130,13 +131,47 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
     return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 1e-9)
 
 
-def standard_residuals(blocks: Blocks) -> tuple[Floats, Floats]:
+_FEWEST_TO_LACK = 3  # Absence from a smaller group may well be chance.
+
+
+def groups_seen(blocks: Blocks, codes: Ints) -> Mask:
+    """Tool by group: whether the tool belongs to that group's design."""
+    seen = np.tile(np.bincount(codes) < _FEWEST_TO_LACK, (blocks.k, 1))
+    tools, datasets = np.nonzero(blocks.present)
+    seen[tools, codes[datasets]] = True
+    return seen
+
+
+def _shared_pairs(blocks: Blocks, codes: Ints) -> Iterator[tuple[Ints, Ints, Floats, int]]:
+    """The pairs of tools that are seen in several groups, in sets that have the same groups.
+
+    For each set: its tools, its datasets, the residual ranks that its pairs cause, and the number
+    of its comparisons. Tools are of one kind if they are seen in the same groups.
+    """
+    kinds, kind = np.unique(groups_seen(blocks, codes), axis=0, return_inverse=True)
+    sets: dict[tuple[bool, ...], list[tuple[int, int]]] = {}
+    for a, b in itertools.combinations_with_replacement(range(len(kinds)), 2):
+        if (groups := kinds[a] & kinds[b]).sum() > 1:
+            sets.setdefault(tuple(groups), []).append((a, b))
+    for shared, pairs in sets.items():
+        datasets = np.flatnonzero(np.array(shared)[codes])
+        residuals, count = np.zeros((blocks.k, len(datasets))), 0
+        for a, b in pairs:
+            for sign, own in [(1, (a, b))] + [(-1, (x, x)) for x in (a, b) if a != b]:
+                part = blocks.take(tools := np.flatnonzero(np.isin(kind, own)), datasets)
+                residuals[tools] += sign * residual_ranks(part)
+                count += sign * int(part.sizes @ (part.sizes - 1))
+        if count:
+            yield (tools := np.flatnonzero(np.isin(kind, pairs))), datasets, residuals[tools], count
+
+
+def standard_residuals(blocks: Blocks, residuals: Floats) -> tuple[Floats, Floats]:
     """Dataset by tool: the residual ranks, centred for each tool, and 1 where there is one.
 
     Dividing by sqrt(s^2 - 1) for a dataset with s tools gives all datasets about the same variance.
     """
     present = (blocks.present & (blocks.sizes > 1)).T.astype(float)
-    scaled = (residual_ranks(blocks) / np.sqrt(np.maximum(blocks.sizes**2 - 1, 1))).T
+    scaled = (residuals / np.sqrt(np.maximum(blocks.sizes**2 - 1, 1))).T
     centred = (scaled - _ratio(scaled.sum(axis=0), present.sum(axis=0))) * present
     return np.round(centred, 14), present
 
@@ -163,36 +198,16 @@ def _across_splits(e: Floats, present: Floats, ends: Ints) -> Floats:
     return _ratio(sums**2 * total, counts * (total - counts)).sum(axis=2)
 
 
-def _permute(
-    statistics: Callable[[Floats, Floats], Floats],
-    e: Floats,
-    present: Floats,
-    draws: int,
-    seed: int,
-) -> Floats:
-    """Draw by statistic, with the datasets in random orders."""
-
-    def work(count: int, bits: np.random.BitGenerator) -> Floats:
-        orders = np.random.Generator(bits).permuted(np.tile(np.arange(len(e)), (count, 1)), axis=1)
-        return statistics(e[orders], present[None] if full else present[orders])
-
-    full = bool(present.all())
-    return np.concatenate(map_streams(work, draws, 100 * e.size, seed, "Permuting", None))
-
-
 def _p_values(observed: Floats, drawn: Floats) -> Floats:
     fewer = np.searchsorted(np.sort(drawn), observed * _ROUNDING - 1e-13)
     return (len(drawn) - fewer + 1) / (len(drawn) + 1)
 
 
-def feature_test(
-    blocks: Blocks, feature: Floats, numeric: bool, n_resamples: int, seed: int
+def _permutation_test(
+    e: Floats, present: Floats, values: Floats, numeric: bool, n_resamples: int, seed: int
 ) -> FeatureTest:
-    """`feature` holds a number or the code of a category for each dataset, and must vary."""
-    blocks, tools, datasets = blocks.canonical()
-    order, back = np.argsort(feature[datasets], kind="stable"), np.argsort(tools)
-    values, n = feature[datasets][order], blocks.n
-    e, present = (x[order] for x in standard_residuals(blocks))
+    """The datasets are in the order of their `values`."""
+    n, full = len(values), present.all()
     ranks, steps = rank_rows(values[None])[0] / 2, np.flatnonzero(values[1:] > values[:-1])
     ends = steps[np.minimum(steps + 1, n - steps - 1) >= smallest_side(n)] if numeric else steps[:0]
     counts, squares = present.sum(axis=0), (e**2).sum(axis=0)
@@ -208,15 +223,23 @@ def feature_test(
         best = _across_splits(e, present, ends).max(axis=1) if len(ends) else 0 * each[:, 0]
         return np.column_stack([each.sum(axis=1), (each * precision).max(axis=1), best])
 
+    def permuted(count: int, bits: np.random.BitGenerator) -> Floats:
+        orders = np.random.Generator(bits).permuted(np.tile(np.arange(n), (count, 1)), axis=1)
+        return statistics(e[orders], present[None if full else orders])
+
     given = e[None], present[None]
-    observed, drawn = statistics(*given)[0], _permute(statistics, e, present, n_resamples, seed)
+    observed = statistics(*given)[0]
+    drawn = np.concatenate(
+        map_streams(permuted, n_resamples, 100 * e.size, seed, "Permuting", None)
+    )
     by_tool = np.where(counts > 1, explained(*given)[0] * precision, np.nan)
     tool_p = np.where(counts > 1, _p_values(by_tool, drawn[:, 1]), np.nan)
-    p_value = float(_p_values(observed[0], drawn[:, 0]))
-    test = FeatureTest(float(observed[0]), p_value, by_tool[back], tool_p[back])
+    test = FeatureTest(
+        float(observed[0]), float(_p_values(observed[0], drawn[:, 0])), by_tool, tool_p
+    )
     if numeric:
         trend = _ratio(_along_trend(*given, ranks)[0], np.sqrt(squares))
-        test = test._replace(trend=np.where(counts > 1, trend, np.nan)[back])
+        test = test._replace(trend=np.where(counts > 1, trend, np.nan))
     if not len(ends):
         return test
     best = np.argmax(_across_splits(*given, ends)[0] >= observed[2] * _ROUNDING)
@@ -225,3 +248,34 @@ def feature_test(
         split_statistic=float(observed[2]),
         split_p_value=float(_p_values(observed[2], drawn[:, 2])),
     )
+
+
+def feature_test(
+    blocks: Blocks, feature: Floats, numeric: bool, n_resamples: int, seed: int
+) -> FeatureTest | None:
+    """`feature` holds a number or the code of a category for each dataset, and must vary.
+
+    Pairs of tools are permuted only among the categories that have both. If they fall into several
+    such sets, each set gets a share of the level in proportion to its comparisons (Bonferroni). If
+    no pair is in two categories, there is no test.
+    """
+    blocks, by_name, datasets = blocks.canonical()
+    order, back = np.argsort(feature[datasets], kind="stable"), np.argsort(by_name)
+    values, blocks = feature[datasets][order], blocks.take(np.arange(blocks.k), order)
+    # A numeric feature has no categories that could lack a tool.
+    codes = np.arange(blocks.n) if numeric else np.unique(values, return_inverse=True)[1]
+    if not (sets := list(_shared_pairs(blocks, codes))):
+        return None
+    total, statistic, p_value = sum(count for *_, count in sets), 0.0, 1.0
+    by_tool, tool_p = np.full((2, blocks.k), np.nan)
+    for tools, datasets, residuals, count in sets:
+        e, present = standard_residuals(blocks.take(tools, datasets), residuals)
+        test = _permutation_test(e, present, values[datasets], numeric, n_resamples, seed)
+        statistic, p_value = (
+            statistic + test.statistic,
+            min(p_value, test.p_value * (total / count)),
+        )
+        by_tool[tools] = np.fmax(by_tool[tools], test.tool_statistics)
+        tool_p[tools] = np.fmin(tool_p[tools], (test.tool_p_values * (total / count)).clip(max=1))
+    trend = None if test.trend is None else test.trend[back]
+    return FeatureTest(statistic, p_value, by_tool[back], tool_p[back], trend, *test[5:])

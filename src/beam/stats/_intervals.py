@@ -3,14 +3,13 @@
 The sets come from the max-T test.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from beam._core import checks, limits
 from beam._core.errors import BeamError, announce
-from beam._core.parallel import map_resamples
 from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed
@@ -31,6 +30,51 @@ from beam.stats._summaries import weighted_means, weighted_wins
 _MOST_TOOLS = 500
 
 
+@dataclass(frozen=True, eq=False)
+class Stability:
+    """How the order of the tools varies over bootstrap resamples.
+
+    Attributes
+    ----------
+    frequencies : ndarray of shape (n_tools, n_tools)
+        The share of the resamples in which each tool took each position. Ties are shared equally.
+    kendall_tau : mapping
+        The ``"mean"``, ``"median"``, ``"q25"`` and ``"q75"`` of Kendall's tau-b between the order
+        in a resample and that of all the data.
+    """
+
+    frequencies: Floats
+    kendall_tau: Mapping[str, float]
+
+    @classmethod
+    def of(cls, costs: Floats, resampled: Floats) -> "Stability":
+        """The best tool is lowest. One that a resample cannot score keeps its own cost."""
+        k, size = len(costs), abs(costs).max() or 1
+        limits.within(k, _MOST_TOOLS, "tools for the bootstrap of positions")
+        table = np.vstack([costs, np.where(np.isnan(resampled), costs, resampled)])
+        ranks = centred_ranks(-np.round(table / size, 10).T, 1)
+        tally = np.zeros((k, k))
+        tally_positions(np.ascontiguousarray(ranks[:, 1:]), tally, np.empty((k, len(resampled))))
+        agree, untied = np.zeros((2, len(table)))
+        for i in range(1, k):
+            signs = np.sign(ranks[:i] - ranks[i]).astype(np.float32)
+            agree, untied = agree + signs[:, 0] @ signs, untied + abs(signs).sum(axis=0)
+        defined = np.flatnonzero(untied[1:] * untied[0]) + 1
+        tau = agree[defined] / np.sqrt(untied[defined] * untied[0]) if len(defined) else [np.nan]
+        found = [np.mean(tau), *np.quantile(tau, [0.5, 0.25, 0.75])]
+        names = ("mean", "median", "q25", "q75")
+        return cls(tally / len(resampled), dict(zip(names, map(float, found), strict=True)))
+
+
+def tau_sentences(tau: Mapping[str, float]) -> list[str]:
+    if np.isnan(tau.get("median", np.nan)):
+        return []
+    return [
+        "Kendall's tau between the order in a resample and that of all the data has a median of "
+        f"{tau['median']:.2f} (quartiles {tau['q25']:.2f} and {tau['q75']:.2f})."
+    ]
+
+
 @record
 class RankIntervals(BaseResult):
     """The result of `rank_intervals`.
@@ -42,6 +86,9 @@ class RankIntervals(BaseResult):
     frequencies : ndarray of shape (n_tools, n_tools)
         ``[i, r]`` is the share of resamples with tool i in position r + 1, ties being shared
         equally. They describe stability, and are not probabilities of the true position.
+    kendall_tau : mapping
+        The ``"mean"``, ``"median"``, ``"q25"`` and ``"q75"`` of Kendall's tau-b between the order
+        in a resample and that of all the data.
     mean_ranks : ndarray of shape (n_tools,)
         The mean ranks, adjusted if there are gaps, that define the positions.
     level : float
@@ -66,6 +113,8 @@ class RankIntervals(BaseResult):
     blocks: Blocks = source()
     test: str = "a step-down bootstrap test"  # as in the results of format version 1
 
+    kendall_tau: Mapping[str, float] = field(default_factory=dict)
+
     kind = "rank_intervals"
 
     @property
@@ -88,6 +137,7 @@ class RankIntervals(BaseResult):
         return [
             f"Could be first: {listed(self.could_be_first)}.",
             "The share of resamples in first place describes stability; it is not a probability.",
+            *tau_sentences(self.kendall_tau),
         ]
 
     def figures(self) -> list[str]:
@@ -112,27 +162,6 @@ def check_interval_size(blocks: Blocks) -> None:
         raise BeamError("Rank intervals need at least 2 datasets to resample, but scores has 1.")
 
 
-def position_frequencies(
-    costs: Callable[[Floats], Floats], design: Design, draws: int, seed: int, cells: int
-) -> Floats:
-    """Tool by position: the share of bootstrap resamples, with ties shared equally.
-
-    `costs` takes one row of dataset weights for each resample, and gives a row in which the best
-    tool is lowest. `cells` is the number of values that it holds for each resample.
-    """
-
-    def tallied(counts: Ints) -> Floats:
-        order = centred_ranks(-np.round(costs(counts[:, design.units] * design.weights), 8).T, 1)
-        tally = np.zeros((len(order), len(order)))
-        tally_positions(order, tally, np.empty(order.shape))
-        return tally
-
-    cells = max(cells, len(design.units))
-    return (
-        sum(map_resamples(tallied, design.n_units, draws, seed, cells, None), np.zeros(1)) / draws
-    )
-
-
 def intervals_of(test: PairwiseResult, design: Design, draws: int, seed: int) -> RankIntervals:
     """The positions that a test leaves possible, with their frequencies under resampling."""
     blocks = test.blocks
@@ -148,10 +177,13 @@ def intervals_of(test: PairwiseResult, design: Design, draws: int, seed: int) ->
 
     cells = blocks.k ** (2 if blocks.has_gaps else 1)
 
+    resampled = design.bootstrap(costs, draws, seed, cells)
+    stability = Stability.of(costs(design.weights[None])[0], resampled)
     return RankIntervals(
         lower=test.position_from,
         upper=test.position_to,
-        frequencies=position_frequencies(costs, design, draws, seed, cells),
+        frequencies=stability.frequencies,
+        kendall_tau=stability.kendall_tau,
         mean_ranks=test.mean_ranks,
         level=1 - test.alpha,
         n_resamples=draws,

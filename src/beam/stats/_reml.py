@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from beam._core.arrays import mean_present
 from beam._core.types import Floats, Ints
 from beam.stats._blocks import components, shared_counts
 
@@ -169,3 +170,46 @@ def variance_components(tool: Ints, dataset: Ints, values: Floats) -> Components
         found = _maximise(_Cells(np.minimum(counts, 1), means, 0.0))
         found[2:] = (found[3], 0) if replicated else (np.nan, found[3])
     return Components(*(found[[1, 0, 2, 3] if swapped else slice(None)] * scale**2).tolist())
+
+
+_MOST_EFFECTS = 2000
+
+
+def group_variances(table: Floats, codes: Ints) -> Floats:
+    """The variances of the tools, of tool by group, and of the rest, in a tool by dataset table.
+
+    The datasets have fixed effects, which the centring within each of them removes. All are NaN if
+    no pair of tools is in several groups, or no group has several datasets.
+    """
+    from scipy import linalg, optimize
+
+    present, k = ~np.isnan(table), len(table)
+    if k * (codes.max() + 2) > _MOST_EFFECTS:
+        return np.full(3, np.nan)
+    y = np.nan_to_num(table - mean_present(table, 0))
+    shares = present / np.maximum(present.sum(axis=0), 1)
+    groups = [codes == g for g in range(codes.max() + 1)]
+    blocks = [np.diag(present[:, x].sum(axis=1)) - shares[:, x] @ present[:, x].T for x in groups]
+    sums, within = np.concatenate([y[:, x].sum(axis=1) for x in groups]), linalg.block_diag(*blocks)
+    df, rank = (
+        present.sum() - present.any(axis=0).sum(),
+        np.linalg.matrix_rank(within, 1e-9, hermitian=True),
+    )
+    if not np.linalg.matrix_rank(sum(blocks), 1e-9) < rank < df or not (squares := (y**2).sum()):
+        return np.full(3, np.nan)
+    same_tool = np.tile(np.eye(k), (len(groups), len(groups)))
+
+    def fit(logs: Floats) -> tuple[float, float]:
+        """The restricted deviance with the residual variance profiled out, and that variance."""
+        covariance = np.expm1(logs[0]) * same_tool + np.expm1(logs[1]) * np.eye(len(sums))
+        system = np.eye(len(sums)) + covariance @ within
+        rest = (
+            max(squares - sums @ np.linalg.solve(system, covariance @ sums), 1e-14 * squares) / df
+        )
+        return df * np.log(rest / squares) + np.linalg.slogdet(system)[1], rest
+
+    settings = {"ftol": 1e-14, "gtol": 1e-7}
+    logs = optimize.minimize(
+        lambda x: fit(x)[0], [0.5, 0.5], jac="3-point", bounds=[(0, 15)] * 2, options=settings
+    ).x
+    return np.append(np.expm1(logs), 1) * fit(logs)[1]

@@ -9,7 +9,7 @@ import numpy as np
 
 from beam import stats
 from beam._core import checks
-from beam._core.errors import BeamError, Note, as_note, collecting, warn
+from beam._core.errors import BeamError, Fact, Note, as_note, collecting, warn
 from beam._core.parallel import progress
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Names
@@ -21,8 +21,11 @@ from beam.data._table import Prepared
 from beam.data._workflow import Workflow
 
 
-def split(scores: Scores, column: str) -> dict[str, Scores]:
-    """The scores of each group, in the order of the annotation's values."""
+def split(scores: Scores, column: str, where_run: bool) -> dict[str, Scores]:
+    """The scores of each group, in the order of the annotation's values.
+
+    With `where_run`, a group lacks the tools that have neither a score nor a failure in it.
+    """
     entries, members = scores._dataset_info[column], dict[str | float, list[str]]()
     for dataset in scores.dataset_names:
         members.setdefault(entries.get(dataset, ""), []).append(dataset)
@@ -31,14 +34,24 @@ def split(scores: Scores, column: str) -> dict[str, Scores]:
         methods = f"We left out {clause}."
         warn([Note("no_group", f"Left out {clause}.", methods=methods, datasets=lacking)])
 
-    def part(datasets: list[str]) -> Scores:
-        # The other groups were not excluded by the user, and the reader's notes are given once.
+    def part(group: str, datasets: list[str]) -> Scores:
         chosen = scores.select(datasets=datasets)
+        runs = chosen._runs
+        ran = np.unique(runs.tool[runs.failed | ~np.isnan(runs.value)])
+        if where_run and 0 < len(ran) < len(scores.tool_names):
+            text = (
+                f"Not run in {group}, and so not placed there: "
+                f"{listed(np.delete(scores.tool_names, ran))}."
+            )
+            methods = "Each tool was analysed only in the groups in which it had been run."
+            warn([Fact("absent_from_group", text, methods=methods)])
+            chosen = chosen.select(tools=[scores.tool_names[i] for i in ran])
+        # The other groups were not excluded by the user, and the reader's notes are given once.
         left_out = {"metric": scores._origin.left_out.get("metric", ())}
         return replace(chosen, warnings=(), _origin=replace(chosen._origin, left_out=left_out))
 
     return {
-        entry_text(value): part(members[value])
+        entry_text(value): part(entry_text(value), members[value])
         for value in sorted(members, key=lambda value: (isinstance(value, str), value))
     }
 
@@ -88,7 +101,8 @@ def repeat_by_group(
 ) -> ByGroup:
     """Call `run` for each group. A group for which it raises is reported, unless all do."""
     column = annotation_name(whole.scores, "dataset", str(options.by), "by")
-    groups, results, errors = split(whole.scores, column), {}, {}
+    where_run = getattr(options, "missing", None) in ("error", "available", "complete")
+    groups, results, errors = split(whole.scores, column, where_run), {}, {}
     with progress("Analysing the groups", len(groups)) as report:
         for done, (name, scores) in enumerate(groups.items(), 1):
             try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from beam.r._checks import checks_of, mean_ranks_check, merits, r_check
 from beam.r._source import Check, Code
 from beam.stats._blocks import read_blocks
 from beam.stats._ties import competition_ranks
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @record
@@ -40,6 +43,9 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
     mean_ranks : ndarray of shape (n_tools,)
         The mean over the groups of each tool's rank, adjusted where a tool lacks a group. Every
         group counts equally, whatever its size. These define the consensus order.
+    details : pandas.DataFrame
+        The main tables of the groups, one below the other, with the column ``group``. For a
+        leaderboard, these are the scores with their intervals.
     """
 
     by: str
@@ -106,6 +112,11 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
                 f"{listed(first)} {verb} first in the consensus order, in which each of the "
                 f"{plural(len(self), 'group')} counts equally."
             )
+            for tool in first:
+                if (n := np.isfinite(self.positions[self.tool_names.index(tool)]).sum()) < len(
+                    self
+                ):
+                    lines[0] += f" For {tool}, this rests on only {n:,} of them."
         if self.has_positions:
             wins = [f"{tools} in {listed(groups, 8)}" for tools, groups in self.leaders.items()]
             more = "; and others in the remaining groups" if len(wins) > 8 else ""
@@ -137,16 +148,34 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
         table = Table(title, columns, verbatim(list(columns)[3:]))
         return table.take([self.tool_names.index(tool) for tool in self.consensus])
 
+    def _stacked(self, tables: list[Table], group_first: bool = True) -> Table:
+        rows = [
+            {**row, "group": x} for x, y in zip(self, tables, strict=True) for row in y.records()
+        ]
+        names = dict.fromkeys(
+            ["group"] * group_first + [x for y in tables for x in y.columns] + ["group"]
+        )
+        columns = {name: [row.get(name) for row in rows] for name in names}
+        return replace(tables[0], title=f"{tables[0].title}, by {self.by}", columns=columns)
+
+    @property
+    def details(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        frames = {group: each.to_frame() for group, each in self.items()}
+        key = "group" if all("group" not in x for x in frames.values()) else f"group ({self.by})"
+        return pd.concat(frames, names=[key]).reset_index(0).reset_index(drop=True)
+
+    def tables(self) -> list[Table]:
+        within = [each.main_table() for each in self.values()]
+        scored = self.has_positions and not within[0].scores
+        return [self.main_table(), *([self._stacked(within)] if scored else [])]
+
     def csv_table(self) -> Table:
         """The positions or, for an analysis whose CSV is a table of its own, those stacked."""
-        if type(first := next(iter(self.values()))).csv_table is Workflow.csv_table:
+        if type(next(iter(self.values()))).csv_table is Workflow.csv_table:
             return self.main_table()
-        rows = [
-            {**row, "group": group} for group in self for row in self[group].csv_table().records()
-        ]
-        shape = first.csv_table()
-        columns = {name: [row.get(name) for row in rows] for name in (*shape.columns, "group")}
-        return replace(shape, columns=columns)
+        return self._stacked([each.csv_table() for each in self.values()], group_first=False)
 
     def report_tables(self) -> list[Table]:
         within = [
@@ -196,8 +225,7 @@ def _within_groups(result: ByGroup) -> list[str]:
 
 
 def _consensus(result: ByGroup) -> list[str]:
-    first = [tool for tool, place in result.standings().items() if place == 1]
-    if not first:
+    if not result.standings():
         return []
     adjusted = ""
     if np.isnan(result.positions[~np.isnan(result.mean_ranks)]).any():
@@ -207,7 +235,7 @@ def _consensus(result: ByGroup) -> list[str]:
         )
     return [
         "The consensus order was that of the tools' mean ranks over the groups, with equal weight "
-        f"for each group{adjusted}; {listed(first)} came first in it."
+        f"for each group{adjusted}."
     ]
 
 

@@ -11,10 +11,13 @@ from beam._core.errors import BeamError, collecting
 from beam._core.result import BaseResult
 from beam._core.types import Floats, Ints, Label
 from beam.analysis._results.figures import shown_metric
+from beam.data._gaps import available_part
+from beam.data._workflow import Resampling, Workflow
 from beam.plot._canvas import BLUE, GREY, Canvas, rows_canvas
 from beam.plot._page import Page, figure, part_of
 from beam.plot._ranks import metric_of, position_map, rank_name
 from beam.stats._blocks import Blocks
+from beam.stats._intervals import Stability, tau_sentences
 
 
 def _baseline(test: stats.PairwiseResult, control: Label | None) -> int:
@@ -129,6 +132,23 @@ def forest(result: BaseResult, page: Page, *, control: Label | None = None) -> F
     )
 
 
+def _of_mean_ranks(result: BaseResult, metric: str | None) -> Resampling:
+    sets, subject = result.find(stats.RankIntervals), metric_of(result)
+    if sets is None:
+        if (blocks := result.find(Blocks)) is None:
+            cells = shown_metric(result, metric).cells
+            blocks, subject = available_part(cells.blocks), cells.metric
+        sets = stats.rank_intervals(blocks)
+    stability, blocks = Stability(sets.frequencies, sets.kendall_tau), sets.blocks
+    order, quantity = (
+        blocks.best_first(sets.mean_ranks),
+        rank_name(blocks) + (f" in {subject}" if subject else ""),
+    )
+    return Resampling(
+        stability, sets.tool_names, order, quantity, f"{blocks.n:,} datasets", sets.n_resamples
+    )
+
+
 @figure
 def bootstrap_positions(result: BaseResult, page: Page, *, metric: str | None = None) -> Figure:
     """Draw how often each tool takes each position when the datasets are resampled.
@@ -136,8 +156,9 @@ def bootstrap_positions(result: BaseResult, page: Page, *, metric: str | None = 
     Parameters
     ----------
     result : Scores or result
-        The result of `beam.stats.rank_intervals` or of ``compare(intervals=True)``. For any other,
-        and for scores, `beam.stats.rank_intervals` is run with its defaults.
+        The result of `beam.leaderboard`, `beam.rank`, `beam.compare` or
+        `beam.stats.rank_intervals`, whose own summary is resampled. For any other, and for scores,
+        it is the mean rank.
     metric : str, optional
         The metric, if the result has several. By default, it is the first.
 
@@ -148,24 +169,17 @@ def bootstrap_positions(result: BaseResult, page: Page, *, metric: str | None = 
     >>> [text.get_text() for text in figure.axes[0].texts]
     ['100', '100']
     """
-    sets, subject = result.find(stats.RankIntervals), metric_of(result)
-    if sets is None:
-        blocks = result.find(Blocks)
-        if blocks is None:
-            cells = shown_metric(result, metric).cells
-            blocks, subject = cells.blocks, cells.metric
-            ranked = blocks.present & (blocks.sizes > 1)
-            blocks = blocks.take(
-                np.flatnonzero(ranked.any(axis=1)), np.flatnonzero(ranked.any(axis=0))
-            )
-        with collecting():
-            sets = stats.rank_intervals(blocks)
-    order = page.first(sets.blocks.best_first(sets.mean_ranks))
-    names = [sets.tool_names[i] for i in order]
-    return position_map(page, names, sets.frequencies[order], "share of resamples").finish(
-        f"Positions under resampling{f': {subject}' if subject else ''}",
-        caption=f"Each row gives the percentage of {sets.n_resamples:,} bootstrap resamples of the "
-        f"{sets.blocks.n:,} datasets (seed {sets.seed}) in which a tool took each position, by "
-        f"{rank_name(sets.blocks)}. This describes stability; it is not the probability of a "
-        "tool's true position.",
+    with collecting():
+        own = result.resampling() if isinstance(result, Workflow) and metric is None else None
+        found = own or _of_mean_ranks(result, metric)
+    order = page.first(found.order)
+    names, shares = [found.tool_names[i] for i in order], found.stability.frequencies[order]
+    caption = (
+        f"Each row gives the percentage of {found.n_resamples:,} bootstrap resamples of the "
+        f"{found.units} in which a tool took each position, by the {found.quantity}. This "
+        "describes stability; it is not the probability of a tool's true position."
+    )
+    return position_map(page, names, shares, "share of resamples").finish(
+        "Positions under resampling",
+        caption=" ".join([caption, *tau_sentences(found.stability.kendall_tau)]),
     )

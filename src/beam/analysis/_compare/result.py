@@ -13,16 +13,18 @@ from beam._core.result import BaseResult, describe, record
 from beam._core.table import Table
 from beam._core.text import listed, number, p_marked, plural, written
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._verdicts import lead_text
+from beam.analysis._cautions import unit_noun
+from beam.analysis._verdicts import design_for, lead_text
 from beam.data._gaps import gaps_last, without_empty_datasets
 from beam.data._table import Prepared
 from beam.data._wording import data_facts, data_sentences, metric_heading
-from beam.data._workflow import Workflow
+from beam.data._workflow import Resampling, Workflow
 from beam.r._checks import kept, mean_ranks_check, on_table, r_check, unchecked
 from beam.r._source import Check
 from beam.stats import _sentences as stats_text
 from beam.stats._blocks import Blocks
 from beam.stats._htest import HTest
+from beam.stats._intervals import Stability, intervals_of, tau_sentences
 from beam.stats._pairs import EFFECTS, TEST_NAMES, pair_sizes
 from beam.stats._sentences import size_of_difference
 from beam.stats._skillings_mack import GAP_ASSUMPTION
@@ -233,6 +235,15 @@ class Comparison(Workflow):
         """What `mean_ranks` holds, in words."""
         return "adjusted mean rank" if self.blocks.has_gaps else "mean rank"
 
+    def resampling(self) -> Resampling:
+        options, test = self.options, self.pairwise
+        design = design_for(self.prepared, self.blocks.datasets, options.dataset_groups)
+        sets = self.intervals or intervals_of(test, design, options.n_resamples, options.seed)
+        quantity = f"{self.rank_name if test.shares is None else 'share'} in {self.metric}"
+        stability = Stability(sets.frequencies, sets.kendall_tau)
+        units = f"{design.n_units:,} {unit_noun(design)}"
+        return Resampling(stability, self.tool_names, self.order, quantity, units, sets.n_resamples)
+
     def title(self) -> str:
         return f"Comparison on {metric_heading(self.prepared)}"
 
@@ -306,6 +317,7 @@ class Comparison(Workflow):
                 f"A test of the two leading tools alone would detect a mean difference of about "
                 f"{number(self.detectable, 2)} with 80% power."
             )
+        lines += tau_sentences(self.intervals.kendall_tau) if self.intervals else []
         return [*lines, GAP_ASSUMPTION] if self.blocks.has_gaps else lines
 
     def figures(self) -> list[str]:

@@ -11,15 +11,13 @@ from beam._core.codec import decode, decode_record
 from beam._core.errors import option
 from beam._core.result import BaseResult, describe, record, source
 from beam._core.table import Table
-from beam._core.text import cite, listed, percent
+from beam._core.text import cite, listed
 from beam._core.types import Floats, Ints, Names
 from beam.analysis._gaps.policies import (
     MEANINGS_FOR_ONE,
     MEANINGS_FOR_SEVERAL,
     POLICY_HEADINGS,
     first_places,
-    leaders,
-    legend,
     policy_order,
     scored_part,
 )
@@ -104,6 +102,15 @@ class MetricGaps(BaseResult):
         found = (self.gap_p_value <= ALPHA) & ((self.gap_difficulty > 0.5) == harder)
         return [self.tool_names[i] for i in np.flatnonzero(found)]
 
+    def _condition(self) -> str:
+        """What the bounds assume of the failed runs."""
+        if "finished" not in {**self.positions, **self.skipped}:
+            return ""
+        last = isinstance(self.blocks, RunBlocks) and self.blocks.extremes.runs.last.any()
+        return (
+            f"failed runs {'count as last' if last else 'keep the scores that stand in for them'}"
+        )
+
     def title(self) -> str:
         return f"Gaps in {self.metric}"
 
@@ -128,9 +135,8 @@ class MetricGaps(BaseResult):
         return [
             *lines,
             *found,
-            *first_places(self.positions, self.tool_names),
-            *legend(self.positions, MEANINGS_FOR_ONE),
-            self.bounds.verdict(),
+            *first_places(self.positions, self.tool_names, MEANINGS_FOR_ONE),
+            self.bounds.verdict(self._condition()),
             *(f"No ranking under {policy}. {why}" for policy, why in self.skipped.items()),
         ]
 
@@ -254,8 +260,7 @@ class GapsReport(Workflow):
         if not self.n_gaps and self.prepared.all_finished:
             return ["No conclusion depends on gaps."]
         return [
-            *first_places(self.positions, self.tool_names),
-            *legend(self.positions, MEANINGS_FOR_SEVERAL),
+            *first_places(self.positions, self.tool_names, MEANINGS_FOR_SEVERAL),
             *(f"No ranking under {policy}. {why}" for policy, why in self.skipped.items()),
         ]
 
@@ -291,7 +296,8 @@ class GapsReport(Workflow):
 
         rows = [facts(self.by_metric.get(metric)) for metric in self.metric_ids]
         columns = {"metric": self.metric_ids, "coverage": self.metric_coverage}
-        title = "Metrics (sure: whatever the missing scores are)"
+        rule = ", under this rule for failures" if self.prepared.has_failures else ""
+        title = f"Metrics (sure: whatever the missing scores are{rule})"
         found = dict(zip(_METRIC_HEADINGS, zip(*rows, strict=True), strict=True))
         return Table(title, columns | found, _METRIC_HEADINGS)
 
@@ -370,31 +376,20 @@ def _(result: MetricGaps) -> Check:
 
 def _policies(result: GapsReport | MetricGaps) -> list[str]:
     meanings = MEANINGS_FOR_ONE if isinstance(result, MetricGaps) else MEANINGS_FOR_SEVERAL
-    parts = "; ".join(
-        f"{names} when {listed((meanings[policy] for policy in policies), word='or')}"
-        for names, policies in leaders(result.positions, result.tool_names).items()
-    )
-    return [f"First place went to {parts}."] if parts else []
+    ways = listed((meanings[policy] for policy in result.positions), 20)
+    return [f"We compared the orders that result from {ways}."] if ways else []
 
 
 def _gap_test(parts: list[MetricGaps]) -> list[str]:
     if not any(np.isfinite(part.gap_p_value).any() for part in parts):
         return []
-    nothing = "no association was found, which does not show that the gaps are random"
-    findings = [
-        f"the gaps of {listed(tools)}{f' in {part.metric}' if parts[1:] else ''} fell on {kind} "
-        "datasets"
-        for part in parts
-        for kind in ("harder", "easier")
-        if (tools := part.flagged(kind == "harder"))
-    ]
+
     return [
         "Dataset difficulty was estimated by a least-squares fit of tool and dataset effects "
         "to the quantiles of the scores, and compared between the datasets that a tool lacked and "
         "those that it had "
         f"by two-sided Mann-Whitney tests{cite('mann1947')} with the normal "
         f"approximation and Holm's adjustment{cite('holm1979')} over tools.",
-        f"At α = {ALPHA}, {'; '.join(findings) or nothing}.",
     ]
 
 
@@ -432,13 +427,7 @@ def _(result: GapsReport) -> list[str]:
     lines = data_sentences(result, numbers=True)
     if not result.n_gaps and result.prepared.all_finished:
         return lines
-    if result.prepared.all_finished:
-        shares, what = result.tool_coverage, "had between {} and {} of their possible scores"
-    else:
-        counts = result.prepared.run_counts
-        shares = counts.finished.sum(axis=1) / counts.total.sum(axis=1)
-        what = "finished between {} and {} of their runs"
-    lines.append(f"The tools {what.format(percent(shares.min()), percent(shares.max()))}.")
+
     if result.only:
         return lines + metric_gaps(result.only)
     parts = list(result.by_metric.values())
@@ -451,12 +440,8 @@ def _(result: GapsReport) -> list[str]:
         )
     lines += _policies(result)
     if parts:
-        k = len(result.tool_names)
-        sure = [part.bounds.always_better.sum() / (k * (k - 1) / 2) for part in parts]
-        span = listed(dict.fromkeys([percent(min(sure)), percent(max(sure))]), word="to")
         lines.append(
-            f"Depending on the metric, the order of mean ranks held for {span} of the pairs of "
-            "tools whatever the values of the missing scores."
+            "For each metric, mean ranks were bounded over all values of the missing scores."
         )
     return lines + _causes_in_bounds(parts)
 

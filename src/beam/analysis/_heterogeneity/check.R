@@ -66,13 +66,42 @@ check_variances <- function(runs, variance) {
   check("variance", unlist(variance), found, 1e-4, 1e-6 * total, names(variance))
 }
 
+check_group_variances <- function(runs, beam) {
+  cells <- aggregate(value ~ tool + dataset, runs, mean)
+  cells$group <- beam$values[match(cells$dataset, beam$datasets)]
+  control <- lme4::lmerControl(optimizer = "bobyqa", optCtrl = list(rhoend = 1e-10),
+                               calc.derivs = FALSE, check.conv.singular = "ignore")
+  fit <- lme4::lmer(value ~ dataset + (1 | tool) + (1 | tool:group), cells, control = control)
+  found <- as.data.frame(lme4::VarCorr(fit))
+  found <- found$vcov[match(c("tool", "tool:group", "Residual"), found$grp)]
+  check("variance within datasets", unlist(beam$variance), found, 1e-4, 1e-5 * sum(found), names(beam$variance))
+}
+
+check_reversals <- function(x, used, feature, beam) {
+  wins <- sapply(unique(feature), function(g) head_to_head(x, used[feature == g]), simplify = FALSE)
+  met <- Reduce(`+`, lapply(wins, function(w) w + t(w) > 0))
+  found <- mapply(function(a, b, first, second) {
+    pair <- match(c(a, b), rownames(x))
+    counts <- sapply(wins[c(first, second)], function(w) w[cbind(pair, rev(pair))])
+    c(counts, min(fisher.test(counts, alternative = "greater")$p.value * sum(met * (met - 1)) / 2, 1))
+  }, beam$tool_a, beam$tool_b, beam$group_a, beam$group_b)
+  given <- do.call(rbind, beam[c("wins_a", "losses_a", "wins_b", "losses_b", "p_value")])
+  check("wins, losses and p-value of a reversal", c(given), c(found), 1e-9)
+}
+
 check_feature <- function(x, beam) {
   used <- match(beam$datasets, colnames(x))
   ranks <- within_ranks(x)[, used]
   wins <- head_to_head(x, used)
   feature <- beam$values
   found <- explained_squares(ranks, wins, if (is.numeric(feature)) rank(feature) else feature)
-  check("statistic of the feature", beam$statistic, found, 1e-9, 1e-12)
+  if (beam$same_tools) {
+    check("statistic of the feature", beam$statistic, found, 1e-9, 1e-12)
+  } else {
+    skip("the statistic of the feature, whose categories have different tools.")
+  }
+  if (length(beam$reversals$p_value)) check_reversals(x, used, feature, beam$reversals)
+  if (beam$has_loops) skip("the comparisons of direct with indirect leads.")
   groups <- beam$groups
   if (!is.null(beam$threshold)) {
     feature <- feature > beam$threshold
@@ -89,7 +118,10 @@ check_feature <- function(x, beam) {
 
 check_heterogeneity <- function(data, beam) {
   metric <- data$metrics[[1]]
-  check_variances(if (beam$on_logs) transform(metric$runs, value = log(value)) else metric$runs, beam$variance)
+  runs <- if (beam$on_logs) transform(metric$runs, value = log(value)) else metric$runs
+  check_variances(runs, beam$variance)
+  variance <- unlist(beam$feature$variance)
+  if (length(variance) && variance[3] > 1e-6 * sum(variance)) check_group_variances(runs, beam$feature)
   x <- kept_table(metric, beam$kept)
   wins <- head_to_head(x)
   check("typicality", beam$typicality, typicality(within_ranks(x), wins), 1e-10, 1e-12, colnames(x))

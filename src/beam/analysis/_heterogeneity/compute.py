@@ -15,7 +15,7 @@ from beam._core.errors import BeamError, Fact, Note, option, warn
 from beam._core.options import About
 from beam._core.text import listed, number, plural
 from beam._core.types import Floats, Frame, Ints, Labels, Names
-from beam.analysis._heterogeneity.result import FeatureEffect, Heterogeneity, Split
+from beam.analysis._heterogeneity.result import Conflicts, FeatureEffect, Heterogeneity, Split
 from beam.analysis._options import (
     AlphaOption,
     CardsLike,
@@ -33,15 +33,17 @@ from beam.data._scores import Scores, entry_text
 from beam.data._table import MetricTable, Prepared
 from beam.stats._blocks import Blocks, read_blocks
 from beam.stats._bradley_terry import fit_blocks
+from beam.stats._conflicts import Loops, Reversals, loops, reversals
 from beam.stats._heterogeneity import (
     FeatureTest,
     feature_test,
     find_cycles,
+    groups_seen,
     rank_shifts,
     smallest_side,
     typicality,
 )
-from beam.stats._reml import Components, variance_components
+from beam.stats._reml import Components, group_variances, variance_components
 from beam.stats._runs import Runs
 
 
@@ -176,21 +178,63 @@ def _power_notes(name: str, values: Floats, numeric: bool, options: Options) -> 
     return [Note("feature_cannot_reject", text, methods=text, smallest_p=least)]
 
 
+def _conflicts(blocks: Blocks, codes: Ints, groups: Names) -> Conflicts:
+    import pandas as pd
+
+    blocks, _, datasets = blocks.canonical()
+    opposed = reversals(blocks, codes := codes[datasets])
+    indirect, tools = loops(blocks, groups_seen(blocks, codes)), np.array(blocks.tools, object)
+
+    def frame(found: Reversals | Loops, names: str, *columns: Any) -> pd.DataFrame:
+        values = [*tools[found.found[:, :2].T], *columns, found.p_values]
+        return pd.DataFrame(
+            dict(zip(f"tool_a tool_b {names} p_value".split(), values, strict=True))
+        )
+
+    (a, b), counts = np.array(groups, object)[opposed.found[:, 2:4].T], opposed.found[:, 4:].T
+    records = frame(
+        opposed, "group_a wins_a losses_a group_b wins_b losses_b", a, *counts[:2], b, *counts[2:]
+    )
+    return Conflicts(
+        opposed.n_pairs,
+        records,
+        indirect.n_pairs,
+        frame(indirect, "direct indirect", *indirect.leads.T),
+    )
+
+
+def _untestable(name: str, why: str) -> None:
+    text = f"No test of {name} was possible, because {why}."
+    warn([Note("feature_untestable", text, methods=text)])
+
+
 def analyse_feature(
-    whole: Blocks, name: str, given: Values, options: Options
+    whole: Blocks, name: str, given: Values, table: Floats | None, options: Options
 ) -> FeatureEffect | None:
+    """`table` holds the numbers whose variance is decomposed, if it can be."""
     blocks = _usable(name, whole, given)
     values, groups = _coded(name, [given[dataset] for dataset in blocks.datasets])
     if len(set(values)) < 2 or len(groups) == blocks.n:
-        why = "does not vary" if len(set(values)) < 2 else "has a different category for each"
-        over = "over the" if len(set(values)) < 2 else "of the"
-        text = f"No test of {name} was possible, because it {why} {over} datasets."
-        warn([Note("feature_untestable", text, methods=text)])
+        why = (
+            "does not vary over" if len(set(values)) < 2 else "has a different category for each of"
+        )
+        _untestable(name, f"it {why} the datasets")
         return None
     numeric = not groups
     warn(_power_notes(name, values, numeric, options))
     test = feature_test(blocks, values, numeric, options.n_resamples, options.seed)
-    split = _split(test, values)
+    if test is None:
+        _untestable(name, "no two tools were compared in more than one of its categories")
+        return None
+    split, categories, variance = (
+        _split(test, values),
+        np.unique(values, return_inverse=True)[1],
+        {},
+    )
+    if not numeric and table is not None:
+        found = group_variances(table[:, np.isin(whole.datasets, blocks.datasets)], categories)
+        names = () if np.isnan(found).any() else ("tool", "tool_by_group", "residual")
+        variance = dict(zip(names, found.tolist(), strict=False))
     codes, groups = _sides(name, split, values) if numeric else (values, groups)
     members, shifts = [np.flatnonzero(codes == g) for g in range(len(groups))], rank_shifts(blocks)
     return FeatureEffect(
@@ -206,6 +250,9 @@ def analyse_feature(
         group_sizes=tuple(map(len, members)),
         shifts=np.round([mean_present(shifts[:, each], 1) for each in members], 12) + 0.0,
         leaders=tuple(_leaders(blocks, each) for each in members),
+        same_tools=numeric or bool(groups_seen(blocks, categories).all()),
+        variance=variance,
+        conflicts=None if numeric else _conflicts(blocks, categories, groups),
     )
 
 
@@ -272,13 +319,16 @@ def compute(data: Prepared, options: Options) -> Heterogeneity:
     if blocks.n < 2:
         raise BeamError(f"heterogeneity needs at least 2 datasets, but got {blocks.size_text()}.")
     effect, p_value = None, None
+    variances, n_runs, on_logs = _variances(data)
     if options.feature is not None:
         column, values = read_feature(data.scores, options.feature)
         name = column or getattr(options.feature, "name", None) or "the feature"
         options = msgspec.structs.replace(options, feature=column or values)
-        effect = analyse_feature(data.metric.tested, str(name), values, options)
+        runs = data.metric.runs.scored()
+        means = runs.mean_of(np.log(runs.value) if on_logs else runs.value)
+        table = None if math.isnan(variances.tool) else means
+        effect = analyse_feature(data.metric.tested, str(name), values, table, options)
         p_value = effect.p_value if effect else math.nan
-    variances, n_runs, on_logs = _variances(data)
     cycles = find_cycles(blocks, options.alpha)
     return Heterogeneity(
         variance=variances._asdict(),
@@ -339,7 +389,8 @@ def heterogeneity(
     independent normal effects. Their variances are estimated by restricted maximum likelihood
     (Patterson and Thompson 1971), as by ``lme4::lmer``. Gaps and unequal numbers of replicates are
     allowed. Everything else uses only the ranks within datasets. The feature is tested by permuting
-    it over the datasets.
+    it over the datasets. If its categories have different tools, as benchmarks do, each pair of
+    tools is permuted only among the categories that have both.
 
     References
     ----------

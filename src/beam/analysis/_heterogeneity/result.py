@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from beam._core.result import describe, record
 from beam._core.table import Table, verbatim
-from beam._core.text import cite, listed, number, p_in_prose, p_marked, percent, plural
+from beam._core.text import cite, listed, number, p_marked, percent, plural
 from beam._core.types import Floats, Ints, Names
 from beam.data._scores import entry_text
 from beam.data._table import MetricTable
@@ -18,6 +19,9 @@ from beam.r._checks import kept, kept_for_ranks, r_check, taken
 from beam.r._source import Check
 from beam.stats._heterogeneity import smallest_side
 from beam.stats._sentences import RANKED
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @record
@@ -46,6 +50,65 @@ class Split:
 
 
 @record
+class Conflicts:
+    """The pairs of tools on which the groups of datasets contradict each other, the clearest first.
+
+    Attributes
+    ----------
+    n_pairs : int
+        The number of pairs that met in at least two groups.
+    reversals : pandas.DataFrame
+        The pairs in which tool_a wins most datasets of group_a, and tool_b most of group_b. The
+        p-value is that of Fisher's exact test, adjusted for all pairs and groups.
+    n_loops : int
+        The number of pairs that met, and that each met common rivals without the other.
+    loops : pandas.DataFrame
+        Those of them in which tool_a leads directly, but tool_b leads through the rivals. The leads
+        are differences of win rates, and the p-value is Welch's, adjusted for all such pairs.
+    """
+
+    n_pairs: int
+    reversals: "pd.DataFrame"
+    n_loops: int
+    loops: "pd.DataFrame"
+
+    def findings(self) -> list[str]:
+        lines = []
+        for row in self.reversals.head(1).to_dict("records"):
+            lines.append(
+                f"The groups disagree on the winner of {len(self.reversals):,} of the "
+                f"{plural(self.n_pairs, 'pair')} that they share. Most clearly, {row['tool_a']} "
+                f"beats {row['tool_b']} {row['wins_a']} to {row['losses_a']} in {row['group_a']}, "
+                f"and loses {row['wins_b']} to {row['losses_b']} in {row['group_b']} (adjusted "
+                f"{p_marked(row['p_value'])})."
+            )
+        for row in self.loops.head(1).to_dict("records"):
+            lines.append(
+                f"For {len(self.loops):,} of {plural(self.n_loops, 'pair')}, the direct results "
+                f"contradict those through other tools. Most clearly, {row['tool_a']} leads "
+                f"{row['tool_b']} where both ran, and trails it elsewhere (adjusted "
+                f"{p_marked(row['p_value'])})."
+            )
+        return lines
+
+    def tables(self) -> list[Table]:
+        headings = {"p_value": "Adjusted p", "direct": "Direct lead", "indirect": "Indirect lead"}
+        for side in "ab":
+            headings |= {
+                f"group_{side}": f"Group {side.upper()}",
+                f"wins_{side}": "Wins",
+                f"losses_{side}": "Losses",
+            }
+        return [
+            Table(title, {str(name): frame[name].tolist() for name in frame}, headings)
+            for title, frame in (
+                ("Pairs on which the groups disagree, with the record of tool A", self.reversals),
+                ("Pairs whose direct results contradict those through other tools", self.loops),
+            )
+        ]
+
+
+@record
 class FeatureEffect:
     """How the order of the tools depends on a feature of the datasets.
 
@@ -70,6 +133,16 @@ class FeatureEffect:
         Each tool's mean rank in the group minus its usual one. Negative is better.
     leaders : tuple of tuple of str
         The tools with the best mean rank in each group, which is adjusted if there are gaps.
+    same_tools : bool
+        False if some category lacks a tool. Each pair was then tested only among the categories
+        that have both.
+    variance : mapping
+        For categories, the components ``"tool"``, ``"tool_by_group"`` and ``"residual"`` of the
+        variance within datasets. It is empty if they cannot be estimated.
+    share : float
+        The share of that variance which is tool by group, or NaN.
+    conflicts : Conflicts or None
+        For categories, the pairs of tools on which they contradict each other.
     """
 
     name: str
@@ -84,6 +157,15 @@ class FeatureEffect:
     group_sizes: tuple[int, ...]
     shifts: Floats
     leaders: tuple[Names, ...]
+    same_tools: bool = True
+    variance: Mapping[str, float] = field(default_factory=dict)
+    conflicts: Conflicts | None = None
+
+    @property
+    def share(self) -> float:
+        return self.variance.get("tool_by_group", math.nan) / (
+            sum(self.variance.values()) or math.nan
+        )
 
 
 _PRINTED_DATASETS = 5
@@ -221,7 +303,12 @@ class Heterogeneity(Workflow):
         ]
         if found and 0 < len(best) <= _MOST_PRINTED_GROUPS:
             lines.append(f"Best mean rank by {effect.name}: {'; '.join(best)}.")
-        return lines
+        if not math.isnan(effect.share):
+            lines.append(
+                f"Of the variance within datasets, {percent(effect.share)} is tool by "
+                f"{effect.name}."
+            )
+        return lines + (effect.conflicts.findings() if effect.conflicts else [])
 
     def _dataset_lines(self) -> list[str]:
         if len(self.dataset_order) < 2:
@@ -262,6 +349,7 @@ class Heterogeneity(Workflow):
             lines.append(
                 f"feature: {effect.name} on {plural(len(effect.values), 'dataset')}; "
                 f"{plural(self.options.n_resamples, 'permutation')}, seed {self.options.seed}"
+                + ("" if effect.same_tools else "; each pair is tested only where it was seen")
             )
         return lines
 
@@ -321,11 +409,21 @@ class Heterogeneity(Workflow):
         tools = [self._tool_table(self.feature, _MOST_PRINTED_GROUPS)] if self.feature else []
         datasets = self._dataset_table()
         datasets = datasets.take(range(min(len(datasets), _PRINTED_DATASETS)))
-        return [table for table in (self.main_table(), *tools, datasets) if len(table)]
+        pairs = [table.head(_PRINTED_DATASETS) for table in self._conflict_tables()]
+        return [table for table in (self.main_table(), *tools, *pairs, datasets) if len(table)]
+
+    def _conflict_tables(self) -> list[Table]:
+        return self.feature.conflicts.tables() if self.feature and self.feature.conflicts else []
 
     def report_tables(self) -> list[Table]:
         tools = [self._tool_table(self.feature, math.inf)] if self.feature else []
-        found = self.main_table(), *tools, self._dataset_table(), self._cycle_table()
+        found = (
+            self.main_table(),
+            *tools,
+            *self._conflict_tables(),
+            self._dataset_table(),
+            self._cycle_table(),
+        )
         return [table for table in found if len(table)]
 
     def _exported(self) -> dict[str, Any]:
@@ -343,6 +441,10 @@ def _feature_values(effect: FeatureEffect, metric: MetricTable) -> dict[str, Any
         "threshold": split and split.threshold,
         "split_statistic": split and split.statistic,
         "shifts": effect.shifts.ravel(),
+        "same_tools": effect.same_tools,
+        "variance": effect.variance or None,
+        "reversals": effect.conflicts and effect.conflicts.reversals.to_dict("list"),
+        "has_loops": bool(effect.conflicts and effect.conflicts.n_loops),
     }
 
 
@@ -357,23 +459,6 @@ def _(result: Heterogeneity) -> Check:
     return Check("check_heterogeneity", values)
 
 
-def _variances(result: Heterogeneity) -> list[str]:
-    if not (shares := result.shares_text()):
-        return []
-    if math.isnan(result.variance["interaction"]):
-        effects = f"for tool and dataset was fitted to the {result.n_runs:,} scores"
-    else:
-        effects = (
-            f"for tool, dataset and their interaction was fitted to the {result.n_runs:,} single "
-            "runs, taken as independent within a cell,"
-        )
-    return [
-        f"A linear model with crossed random effects {effects} by restricted maximum "
-        f"likelihood{cite('patterson1971')}.",
-        f"The shares of the variance were: {shares}.",
-    ]
-
-
 def _feature(result: Heterogeneity, effect: FeatureEffect) -> list[str]:
     options, name, n = result.options, effect.name, len(effect.values)
     by = (
@@ -381,66 +466,66 @@ def _feature(result: Heterogeneity, effect: FeatureEffect) -> list[str]:
         if effect.trend is None
         else "a linear trend in its ranks"
     )
+    among = (
+        ""
+        if effect.same_tools
+        else ", for each pair of tools only among the categories that had both"
+    )
     lines = [
         f"To test whether the order of the tools depended on {name}, we took each rank minus the "
         "rank expected from the head-to-head records against the tools present, scaled for their "
         f"number, and added up over the tools the sum of squares explained by {by}.",
-        f"The values of {name} were permuted over {plural(n, 'dataset')} "
-        f"({plural(options.n_resamples, 'permutation')}, seed {options.seed})"
-        f"{cite('phipson2010')}, which gave {p_in_prose(effect.p_value)}.",
+        f"The values of {name} were permuted over {plural(n, 'dataset')}{among} "
+        f"({plural(options.n_resamples, 'permutation')}, seed "
+        f"{options.seed}){cite('phipson2010')}.",
+        "Each tool's standardized statistic was referred to the permutation distribution of the "
+        "largest.",
     ]
-    if effect.p_value <= options.alpha:
-        moved = (
-            f"the ranks of {listed(result.movers, 20)}"
-            if result.movers
-            else "no single tool's rank"
-        )
+    if not effect.same_tools:
         lines.append(
-            "With each tool's standardized statistic referred to the permutation distribution of "
-            f"the largest, {moved} depended significantly on {name} at the {options.alpha:g} level."
+            "Pairs that had different categories were tested apart, with Bonferroni's adjustment, "
+            "weighted by their numbers of comparisons."
         )
     if effect.split:
-        low, high = (side.replace("<=", "≤").replace(">=", "≥") for side in effect.groups)
         lines.append(
-            f"Of all splits with at least {smallest_side(n)} datasets on each side, the best was "
-            f"{name} {low} against {high} ({p_in_prose(effect.split.p_value)}, "
-            "with the search repeated in every permutation)."
+            f"The best of all splits with at least {smallest_side(n)} datasets on each side was "
+            "tested by repeating the search in every permutation."
+        )
+    if effect.variance:
+        lines.append(
+            "A second model had fixed effects for the datasets, and random effects for tool and "
+            f"tool by {name}."
+        )
+    if conflicts := effect.conflicts:
+        loops = ", and direct with indirect leads by Welch's test" if conflicts.n_loops else ""
+        lines.append(
+            f"A pair's wins in two categories were compared by Fisher's exact test{loops}, with "
+            "Bonferroni's adjustment."
         )
     return lines
 
 
-def _datasets(result: Heterogeneity) -> list[str]:
-    if len(result.dataset_order) < 2:
-        return []
-    contrary = result.contrary_datasets
-    negative = f"{plural(len(contrary), 'dataset')} ({listed(contrary)})" if contrary else "none"
-    return [
-        f"Spearman's correlation{cite('spearman1904')} between a dataset's order of the tools and "
-        "their order on the other datasets had a median of "
-        f"{number(np.nanmedian(result.typicality), 2)}, and was negative for {negative}."
-    ]
-
-
-def _cycles(result: Heterogeneity) -> str:
-    rule = "Taking a tool to beat another if it won more of their shared datasets than it lost"
-    if not result.cycles:
-        found = "cycles only of more than three tools" if result.cycle_groups else "no cycle"
-        return f"{rule}, we found {found}."
-    return (
-        f"{rule}, {result.n_cycles:,} of the {plural(result.n_triples, 'triple')} with three "
-        "decided pairs formed a cycle. All three sign tests were significant, at the "
-        f"{result.options.alpha:g} level after Holm's adjustment over all pairs{cite('holm1979')}, "
-        f"in {result.n_significant_cycles or 'none'} of the cycles."
-    )
-
-
 @describe.register
 def _(result: Heterogeneity) -> list[str]:
+    lines = data_sentences(result, numbers=True)
+    if result.shares_text():
+        effects = f"tool and dataset was fitted to the {result.n_runs:,} scores"
+        if not math.isnan(result.variance["interaction"]):
+            effects = (
+                f"tool, dataset and their interaction was fitted to the {result.n_runs:,} single "
+                "runs, taken as independent within a cell,"
+            )
+        lines.append(
+            f"A linear model with crossed random effects for {effects} by restricted maximum "
+            f"likelihood{cite('patterson1971')}."
+        )
     return [
-        *data_sentences(result, numbers=True),
-        *_variances(result),
+        *lines,
         RANKED,
         *(_feature(result, result.feature) if result.feature else []),
-        *_datasets(result),
-        _cycles(result),
+        "Each dataset's order of the tools was compared with that on the other datasets by "
+        f"Spearman's correlation{cite('spearman1904')}.",
+        "A tool was taken to beat another if it won more of their shared datasets than it lost. "
+        "Cycles among these results were checked by sign tests, with Holm's adjustment over all "
+        f"pairs{cite('holm1979')}.",
     ]

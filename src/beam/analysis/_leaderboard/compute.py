@@ -21,6 +21,7 @@ from beam.analysis._leaderboard.summaries import (
     Elo,
     Options,
     Sample,
+    Summary,
     default_summary,
     leaderboard_test,
     make_sample,
@@ -79,8 +80,8 @@ def _unit(options: Options, sample: Sample) -> str:
     return "groups" if sample.design.n_units < sample.blocks.n else "datasets"
 
 
-def _resolved(options: Options, data: Prepared) -> Options:
-    """The options with the summary and the question that suit this table."""
+def settled(options: Options, data: Prepared) -> Options:
+    """The checked options, with the summary and the question that suit this table."""
     metric, fraction = data.metric, options.test_fraction
     summary = options.summary or ("geometric_mean" if options.shift else default_summary(metric))
     n, n_runs = (
@@ -101,7 +102,10 @@ def _resolved(options: Options, data: Prepared) -> Options:
         )
     if fraction is None and over == "runs" and (n_folds := data.scores._origin.n_folds):
         fraction = 1 / n_folds
-    return msgspec.structs.replace(options, summary=summary, over=over, test_fraction=fraction)
+    options = msgspec.structs.replace(options, summary=summary, over=over, test_fraction=fraction)
+    _check_options(options, len(data.scores.tool_names))
+    _check_summary(data, options)
+    return options
 
 
 def _check_summary(data: Prepared, options: Options) -> None:
@@ -118,11 +122,12 @@ def _check_summary(data: Prepared, options: Options) -> None:
         warn_if_units_decide(data.metric, "The mean")
 
 
-def _ranks(sample: Sample, estimates: Floats, higher_is_better: bool, numbers: bool) -> Ints:
+def ranks_of(summary: Summary) -> Ints:
     """A failure may have the number of a finished run, so it also breaks ties."""
-    costs, runs = round_significant(-estimates if higher_is_better else estimates), sample.runs
+    sample, runs = summary.sample, summary.sample.runs
+    costs = round_significant(-summary.estimates if summary.higher_is_better else summary.estimates)
     tied = 1 + np.searchsorted(np.sort(costs), costs)
-    if not numbers or not runs.last.any():
+    if summary.options.summary in BY_RANKS or not runs.last.any():
         return tied
     failed = weighted_means(runs.mean_of(runs.last), sample.design.weights[None])[0]
     ranks = fewer_failures_first(tied, failed)
@@ -165,14 +170,11 @@ def _by_dataset(data: Prepared, sample: Sample, options: Options, back: Ints) ->
 
 
 def compute(data: Prepared, options: Options) -> Leaderboard:
-    options = _resolved(options, data)
-    _check_options(options, len(data.scores.tool_names))
-    _check_summary(data, options)
+    options = settled(options, data)
     sample = make_sample(data, options)
     blocks, summary = sample.blocks, SUMMARIES[options.summary](sample, options)
     intervals = Intervals(summary, data.metric)
-    higher = blocks.higher_is_better or options.summary in BY_RANKS
-    ranks = _ranks(sample, summary.estimates, higher, options.summary not in BY_RANKS)
+    ranks = ranks_of(summary)
     if isinstance(summary, Elo) and summary.unbounded:
         text = (
             "Some tools won, or lost, every comparison with the others, so each tool was given one "
@@ -196,7 +198,7 @@ def compute(data: Prepared, options: Options) -> Leaderboard:
         ranks=ranks[back],
         n_datasets=blocks.present.sum(axis=1)[back],
         finished=_finished(data, tools[back], datasets),
-        higher_is_better=higher,
+        higher_is_better=summary.higher_is_better,
         comparable=True,
         unit=_unit(options, sample),
         n_units=sample.design.n_units,

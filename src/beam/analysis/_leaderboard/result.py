@@ -8,21 +8,23 @@ import numpy as np
 
 from beam._core import checks
 from beam._core.arrays import best_first
+from beam._core.errors import BeamError
 from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import cite, listed, number, plural
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._cautions import headline_caveats
-from beam.analysis._leaderboard.intervals import Differences
-from beam.analysis._leaderboard.summaries import BY_RANKS, leaderboard_test, make_sample
+from beam.analysis._cautions import headline_caveats, unit_noun
+from beam.analysis._leaderboard.intervals import Bootstrap, Differences, ResampledRuns
+from beam.analysis._leaderboard.summaries import BY_RANKS, SUMMARIES, leaderboard_test, make_sample
 from beam.data._items import DATASET
 from beam.data._labels import NO_METRIC, indices_of
 from beam.data._scaling import UNIT_SCALES
 from beam.data._wording import capitalised, data_facts, data_sentences
-from beam.data._workflow import Workflow
+from beam.data._workflow import Resampling, Workflow
 from beam.r._checks import has_one_fit, kept, r_check, taken
 from beam.r._source import Check, Items
 from beam.stats import _sentences as stats_text
+from beam.stats._intervals import Stability
 from beam.stats._summaries import added_ties
 
 if TYPE_CHECKING:
@@ -139,6 +141,11 @@ class Leaderboard(Workflow):
     by_dataset : ByDataset or None
         Over the items of several datasets: their `dataset_names` and `n_items`, and the
         `estimates`, `lower` and `upper` of each tool on each of them.
+
+    Notes
+    -----
+    The property ``stability`` runs a bootstrap of the summary. It has the `frequencies` with which
+    each tool takes each position, and `kendall_tau` between the resampled and the reported order.
     """
 
     metric: str
@@ -335,6 +342,37 @@ class Leaderboard(Workflow):
         if len(pairs) > _MOST_REPORTED_PAIRS:
             pairs = pairs.take(np.flatnonzero(self.pairs.first == self.order[0]))
         return [self.main_table(), *self._dataset_tables(), *([pairs] if len(pairs) else ())]
+
+    def resampling(self) -> Resampling:
+        sample = make_sample(self.prepared, options := self.options)
+        summary, sign = (
+            SUMMARIES[options.summary](sample, options),
+            -1 if self.higher_is_better else 1,
+        )
+        method = (ResampledRuns if options.over == "runs" else Bootstrap)(
+            summary, self.prepared.metric
+        )
+        if options.over == "runs":
+            reasons = [x for x, tools in method.obstacles().items() if np.any(tools)]
+            if reasons or options.summary in BY_RANKS:
+                raise BeamError(
+                    "The runs cannot be resampled, because "
+                    f"{[*reasons, 'the summary is one of ranks'][0]}."
+                )
+        back = indices_of(self.tool_names, sample.blocks.tools)
+        stability = Stability.of(sign * summary.estimates[back], sign * method.resampled[back].T)
+        units = (
+            "runs within each dataset"
+            if options.over == "runs"
+            else f"{self.n_units:,} {unit_noun(sample.design)}"
+        )
+        return Resampling(
+            stability, self.tool_names, self.order, self.quantity, units, options.n_resamples
+        )
+
+    @property
+    def stability(self) -> Stability:
+        return self.resampling().stability
 
     def standings(self) -> dict[str, float]:
         return dict(zip(self.tool_names, self.ranks.tolist(), strict=True))
@@ -534,38 +572,6 @@ def _intervals(result: Leaderboard) -> list[str]:
     ]
 
 
-def _outcome(result: Leaderboard) -> list[str]:
-    order, pairs, noun = result.order, result.pairs, NOUNS[result.statistic][0]
-    values = [
-        result.interval_text(result.estimates[i], result.lower[i], result.upper[i])
-        for i in order[:2]
-    ]
-    best, names = "highest" if result.higher_is_better else "lowest", result.tool_names
-    if len(result.leaders) > 1:
-        return [
-            f"{listed(result.leaders)} tied for the {best} {noun}, "
-            f"{number(result.estimates[order[0]])}."
-        ]
-    if len(order) == 1:
-        return [f"The {noun} of {names[0]} was {values[0]}."]
-    lines = [
-        f"{names[order[0]]} had the {best} {noun}, {values[0]}, followed by {names[order[1]]} with "
-        f"{values[1]}."
-    ]
-    if pairs.n_datasets[0]:
-        difference = result.interval_text(pairs.difference[0], pairs.lower[0], pairs.upper[0])
-        shared = (
-            ""
-            if result.comparable
-            else f" on the {plural(int(pairs.n_datasets[0]), 'dataset')} that both had"
-        )
-        lines.append(
-            f"Their difference{shared} was {difference}, and the probability of improvement"
-            f"{cite('agarwal2021')} was {pairs.probability_of_improvement[0]:.2f}."
-        )
-    return lines
-
-
 @describe.register
 def _(result: Leaderboard) -> list[str]:
     return [
@@ -573,5 +579,4 @@ def _(result: Leaderboard) -> list[str]:
         *_selection(result),
         *_definition(result),
         *_intervals(result),
-        *_outcome(result),
     ]

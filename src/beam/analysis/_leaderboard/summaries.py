@@ -264,6 +264,10 @@ class Summary:
     sample: Sample
     options: Options
 
+    @property
+    def higher_is_better(self) -> bool:
+        return self.sample.blocks.higher_is_better or self.options.summary in BY_RANKS
+
     def of_table(self, table: Floats, weights: Floats) -> Floats:
         """The summary of each row of the table under each row of dataset weights."""
         raise NotImplementedError

@@ -1,11 +1,13 @@
 """`rank`: which tool is best over several metrics."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 import numpy as np
 
 from beam import mcda
@@ -26,22 +28,22 @@ from beam.analysis._options import (
 from beam.analysis._rank.options import (
     Options,
     adjusted,
+    ranking_pipeline,
     ranking_recipe,
     recorded_options,
-    summarising,
-    within_datasets,
 )
 from beam.analysis._rank.result import RunResult
 from beam.analysis._rank.sensitivity import analyse as analyse_sensitivity
 from beam.analysis._rank.sensitivity import bootstrap
+from beam.analysis._reruns import Reruns, rank_choices
 from beam.analysis._runner import analyse
 from beam.analysis._survey import Proposal, Survey
 from beam.analysis._verdicts import design_for
 from beam.data._labels import NO_DATASET
 from beam.data._prepare import warn_if_units_decide
 from beam.data._table import Prepared
+from beam.mcda._combinations import Order, attempts, explore
 from beam.mcda._pipeline import PerDataset, Pipeline, Summarised
-from beam.mcda._recipe import Recipe
 from beam.mcda._reduction import Reduction
 from beam.mcda._run import pareto_front
 from beam.stats._ties import competition_ranks, fewer_failures_first, merge_noise
@@ -152,35 +154,40 @@ def per_dataset_gaps(pipeline: PerDataset) -> list[Note]:
     return notes + _absent_tools(pipeline)
 
 
-def _summarised(
-    data: Prepared, recipe: Recipe, rules: list[str], options: Options
-) -> tuple[Pipeline, Reduction]:
-    for metric, rule in zip(data.metrics, rules, strict=True):
-        metric.require_summary(rule, option("across_datasets", "rank"))
+def _warn_of_summaries(data: Prepared, reduction: Reduction) -> None:
+    by_ranks = []
+    for metric, rule in zip(data.metrics, reduction.rules, strict=True):
         if rule == "arithmetic_mean" != metric.summary:
             warn_if_units_decide(metric, "The mean")
-    by_ranks = [
-        x.id
-        for x, rule in zip(data.metrics, rules, strict=True)
-        if rule == "rank" and not x.has_summary(x.summary)
-    ]
+        if rule == "rank" and not metric.has_summary(metric.summary):
+            by_ranks.append(metric.id)
     if by_ranks:
         text = (
             f"As the failed runs have no number to average, ranks were used for {listed(by_ranks)}."
         )
         warn([Fact("summarised_by_ranks", text, methods=text)])
-    reduction, recipe = summarising(data, recipe, rules, options)
-    pipeline = Summarised(recipe, reduction.matrix(), reduction)
-    warn([*pipeline.result.warnings, *extreme_scores(pipeline.result, reduction)])
-    return pipeline, reduction
 
 
-def _within_datasets(
-    data: Prepared, recipe: Recipe, rules: list[str], options: Options
-) -> tuple[Pipeline, Reduction]:
-    pipeline = within_datasets(data, recipe, rules[0])
-    warn([*pipeline.result.warnings, *per_dataset_gaps(pipeline)])
-    return pipeline, pipeline.reduction(pipeline.composites)
+def _reruns(data: Prepared, options: Options) -> Callable[..., Order]:
+    selection = dict.fromkeys(("metrics", "drop_tools", "drop_datasets"))  # made already
+    missing = options.missing.replace("error", "available")
+    return Reruns(data, **msgspec.structs.asdict(options) | selection | {"missing": missing}).rank
+
+
+def _other_leaders(
+    data: Prepared, options: Options, result: mcda.Result
+) -> dict[str, dict[str, Names]]:
+    """Who is first under another scaling, or another rule for failures, where that differs."""
+    choices, run, found = rank_choices(data, options), _reruns(data, options), {}
+    for name in ["normalization"] * (len(data.cards) > 1 or options.per_dataset) + ["on_failure"]:
+        runs = {way.label: partial(run, **way.options) for way in choices[name][1:]}
+        leaders = {
+            label: tuple(sorted(compress(result.tool_names, order.positions == 1)))
+            for label, order in attempts(runs, "Trying other choices")[0].items()
+        }
+        if others := {label: x for label, x in leaders.items() if set(x) != set(result.leaders)}:
+            found[name] = others
+    return found
 
 
 def _leaders_if_adjusted(data: Prepared, pipeline: Pipeline, reduction: Reduction) -> Names | None:
@@ -223,17 +230,20 @@ def _frame(values: Floats, tools: Names, columns: Names) -> "pd.DataFrame":
 def compute(data: Prepared, options: Options) -> RunResult:
     if options.choice_grid and not options.sensitivity:
         raise BeamError(f"{option('choice_grid')} is a sensitivity analysis, so leave those on.")
-    recipe, rules = ranking_recipe(data, options)
-    pipeline, reduction = (_within_datasets if options.per_dataset else _summarised)(
-        data, recipe, rules, options
-    )
-    result, scored = pipeline.result, ~np.isnan(data.values)
+    pipeline, reduction = ranking_pipeline(data, options, {})
+    recipe, result, scored = pipeline.recipe, pipeline.result, ~np.isnan(data.values)
+    if isinstance(pipeline, PerDataset):
+        warn([*result.warnings, *per_dataset_gaps(pipeline)])
+    else:
+        _warn_of_summaries(data, reduction)
+        warn([*result.warnings, *extreme_scores(result, reduction)])
     ran = scored.sum(axis=2) > 0
     warn(thin_leaders(recipe.tools, result.ranks, ran))
     warn(failures_decide(result))
     sensitivity = intervals = composites = None
     if options.sensitivity:
-        settings = options.n_samples, options.seed, options.choice_grid
+        grid = partial(explore, recipe.tools, rank_choices(data, options), _reruns(data, options))
+        settings = options.n_samples, options.seed, grid if options.choice_grid else None
         sensitivity = analyse_sensitivity(pipeline, reduction, *settings)
     if options.intervals:
         design = design_for(data, data.scores.dataset_names, options.dataset_groups)
@@ -256,9 +266,10 @@ def compute(data: Prepared, options: Options) -> RunResult:
         pareto=_pareto(result),
         intervals=intervals,
         adjusted_leaders=rivals,
+        other_leaders=_other_leaders(data, options, result),
         reduction=reduction,
         prepared=data,
-        options=recorded_options(options, recipe, reduction),
+        options=recorded_options(options, ranking_recipe(data, options)[0], reduction),
         manifest={"weights": dict(zip(recipe.metrics, result.weights.tolist(), strict=True))},
     )
 

@@ -27,7 +27,7 @@ from beam.cards import Card, Registry
 from beam.cards._registry import by_metric, find_metric
 from beam.data._table import MetricTable, Prepared
 from beam.mcda._normalize import Criterion, spread_bounds
-from beam.mcda._pipeline import PerDataset
+from beam.mcda._pipeline import PerDataset, Pipeline, Summarised
 from beam.mcda._recipe import Groups, Recipe, make_recipe
 from beam.mcda._reduction import Reduction, make_reduction
 from beam.mcda._weights import read_weights
@@ -175,7 +175,7 @@ class Options(ManyMetrics, frozen=True, kw_only=True):
     ] = True
     n_samples: Annotated[int, About("The number of SMAA draws.", check=checks.resamples)] = 1000
     choice_grid: Annotated[
-        bool, About("Whether to also rank under every other combination of methods.")
+        bool, About("Whether to also rank under every combination of the choices of `robustness`.")
     ] = False
     intervals: Annotated[
         bool,
@@ -412,3 +412,19 @@ def adjusted(data: Prepared, reduction: Reduction, metrics: Iterable[int]) -> Re
         )
         fitted[j] = data.metrics[j].ends
     return replace(reduction, tensor=tensor, fitted=fitted)
+
+
+def ranking_pipeline(
+    data: Prepared, options: Options, matrices: dict[str, Floats]
+) -> tuple[Pipeline, Reduction]:
+    """The steps of the ranking. `matrices` keeps the summaries of these data, by their rules."""
+    recipe, rules = ranking_recipe(data, options)
+    if options.per_dataset:
+        pipeline = within_datasets(data, recipe, rules[0])
+        return pipeline, pipeline.reduction(pipeline.composites)
+    for metric, rule in zip(data.metrics, rules, strict=True):
+        metric.require_summary(rule, option("across_datasets", "rank"))
+    reduction, recipe = summarising(data, recipe, rules, options)
+    if (key := repr(options.across_datasets)) not in matrices:
+        matrices[key] = reduction.matrix()
+    return Summarised(recipe, matrices[key], reduction), reduction

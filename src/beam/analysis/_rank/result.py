@@ -1,7 +1,7 @@
 """The result of `rank`: its tables, its methods paragraph and its check in R."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import field, replace
 from itertools import compress
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,14 +16,25 @@ from beam._core.table import Table, verbatim
 from beam._core.text import cite, listed, plural
 from beam._core.types import Floats, Ints, Names
 from beam.analysis._cautions import headline_caveats, unit_noun
-from beam.analysis._rank.options import ranking_recipe, summarising, within_datasets
-from beam.analysis._rank.sensitivity import FEWEST_UNITS, Intervals, Sensitivity
+from beam.analysis._rank.options import (
+    ranking_pipeline,
+    ranking_recipe,
+    summarising,
+    within_datasets,
+)
+from beam.analysis._rank.sensitivity import (
+    FEWEST_UNITS,
+    Intervals,
+    Sensitivity,
+    resampled_composites,
+)
 from beam.analysis._verdicts import design_for
 from beam.data._options import Preparation
 from beam.data._table import Prepared
 from beam.data._wording import data_facts, data_sentences
-from beam.data._workflow import Workflow
+from beam.data._workflow import Resampling, Workflow
 from beam.mcda import _sentences as mcda_text
+from beam.mcda._combinations import varied_text
 from beam.mcda._pipeline import Combined
 from beam.mcda._recipe import AGGREGATIONS, Recipe
 from beam.mcda._reduction import Reduction
@@ -37,6 +48,7 @@ from beam.r._checks import (
 )
 from beam.r._source import Check, Items
 from beam.stats import _sentences as stats_text
+from beam.stats._intervals import Stability
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,6 +101,9 @@ class RunResult(Workflow):
         and `worst_rank` for the ranks, and `share_first`, the share of resamples in first place.
     adjusted_leaders : tuple of str or None
         If the gaps decide who is first, the tools that are first once the gaps are fitted.
+    other_leaders : mapping
+        Under ``"normalization"`` and ``"on_failure"``, the other scalings and rules for failures
+        that change first place, each with the tools that it puts first.
     """
 
     tool_names: Names
@@ -104,6 +119,7 @@ class RunResult(Workflow):
     intervals: Intervals | None
     reduction: Reduction = source()  # of the composites, if the ranking is within each dataset
     adjusted_leaders: Names | None = None
+    other_leaders: Mapping[str, Mapping[str, Names]] = field(default_factory=dict)
 
     kind = "rank"
 
@@ -161,10 +177,24 @@ class RunResult(Workflow):
             "allowed for."
         )
 
+    def _qualified(self, claim: str) -> str:
+        """The claim of first place, with the choices on which it depends."""
+        ways: dict[Names, list[str]] = {}
+        for label, tools in (x for own in self.other_leaders.values() for x in own.items()):
+            ways.setdefault(tools, []).append(label)
+        if not ways:
+            return claim
+        others = "; ".join(
+            f"{listed(tools)} {'tie' if tools[1:] else 'is first'} with {listed(labels, word='or')}"
+            for tools, labels in ways.items()
+        )
+        verb = "decide" if len(self.other_leaders) > 1 else "decides"
+        return f"{claim[:-1]}, but {varied_text(list(self.other_leaders))} {verb} this: {others}."
+
     def _headline(self) -> list[str]:
         lines = self.result.findings()
         if self.top_tool is not None:
-            return [lines[0] + headline_caveats(self), *lines[1:]]
+            return [self._qualified(lines[0]) + headline_caveats(self), *lines[1:]]
         way = option("across_datasets", "rank" if self.per_dataset else "adjusted")
         advice = f" Choose {way}, or complete the table." if self.adjusted_leaders else ""
         return [self.no_winner_text() + advice, *lines[1:]]
@@ -211,6 +241,26 @@ class RunResult(Workflow):
         declared = self.scores._origin.options.get("tool_info") is not None
         shown = list(self.scores._tool_info)[:SHOWN_ANNOTATIONS] if declared else []
         return shown, super()._used_annotations()[1]
+
+    def resampling(self) -> Resampling:
+        data, options = self.prepared, self.options
+        design = design_for(data, data.scores.dataset_names, options.dataset_groups)
+        composites = resampled_composites(ranking_pipeline(data, options, {})[0], design, options)
+        stability = Stability.of(-self.result.composite, -composites)
+        units = f"{design.n_units:,} {unit_noun(design)}"
+        return Resampling(
+            stability,
+            self.tool_names,
+            self.result.order,
+            "composite score",
+            units,
+            options.n_resamples,
+        )
+
+    @property
+    def stability(self) -> Stability:
+        """The `frequencies` of the positions in a bootstrap of the ranking, and `kendall_tau`."""
+        return self.resampling().stability
 
     def standings(self) -> dict[str, float]:
         return dict(zip(self.tool_names, self.result.ranks.tolist(), strict=True))
@@ -290,6 +340,7 @@ _RESERVED = (
     *("rank", "tool", "composite", "lower", "upper", "best_rank", "worst_rank", "coverage"),
     *("pareto", "first_in_smaa", "without_a_metric", "without_a_group", "without_a_dataset"),
     "other_methods",
+    "finished",
 )
 _HEADINGS = {"pareto": "Pareto front"}
 
@@ -322,6 +373,9 @@ def _printed_ranking_table(result: "RunResult") -> Table:
     extra: dict[str, Any] = {}
     if (coverage := result.coverage.mean(axis=1) / len(result.scores.dataset_names)).min() < 1:
         extra["coverage"] = coverage
+    if result.prepared.has_failures:  # A failure counts as a score, but it is no coverage.
+        counts = result.prepared.run_counts
+        extra = {"finished": counts.finished.sum(axis=1) / counts.total.sum(axis=1)}
     if result.pareto is not None and len(result.result.part_names) > 1:
         extra["pareto"] = np.isin(result.tool_names, result.pareto)
     table = _ranking_table(result, extra)

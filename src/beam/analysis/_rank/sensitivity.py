@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from beam import mcda
-from beam._core.errors import BeamError, collecting, option, warn
+from beam._core.errors import BeamError, collecting, warn
 from beam._core.parallel import batches
 from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
@@ -16,11 +16,12 @@ from beam._core.text import listed, percent
 from beam._core.types import Floats, Ints, Mask, Names
 from beam.analysis._cautions import absent_tools, few_resamples
 from beam.analysis._rank.options import Options
+from beam.mcda._combinations import Combinations
 from beam.mcda._pipeline import PerDataset, Pipeline, cells_per_draw
 from beam.mcda._recipe import AGGREGATIONS
 from beam.mcda._reduction import Reduction
 from beam.mcda._smaa import sample_weights
-from beam.mcda._variations import vary_choices, vary_datasets, vary_metrics
+from beam.mcda._variations import over_grid, vary_datasets, vary_metrics
 from beam.stats import spearman
 from beam.stats._bootstrap import Design, expanded_tail, percentiles
 from beam.stats._mean_intervals import student
@@ -33,7 +34,7 @@ _HEADINGS = {
     "without_a_metric": "Without a metric",
     "without_a_group": "Without a group",
     "without_a_dataset": "Without a dataset",
-    "other_methods": "By other methods",
+    "other_methods": "By other choices",
 }
 
 
@@ -171,7 +172,11 @@ def _costs(pipeline: Pipeline, reduction: Reduction, n_samples: int) -> dict[str
 
 
 def analyse(
-    pipeline: Pipeline, reduction: Reduction, n_samples: int, seed: int, grid: bool
+    pipeline: Pipeline,
+    reduction: Reduction,
+    n_samples: int,
+    seed: int,
+    grid: Callable[[], Combinations] | None,
 ) -> Sensitivity:
     recipe, costs, skipped = pipeline.recipe, _costs(pipeline, reduction, n_samples), {}
     k, parts = len(recipe.tools), (len(recipe.part_names), recipe.part_noun)
@@ -198,7 +203,7 @@ def analyse(
     metrics = attempt("leave_one_metric_out", *parts, vary_metrics)
     datasets = attempt("leave_one_dataset_out", len(pipeline.datasets), "dataset", vary_datasets)
     shares, correlation = attempt("influence", *parts, _influence) or (None, None)
-    choices = attempt("choice_grid", k, "tool", vary_choices) if grid else None
+    choices = grid and attempt("choice_grid", k, "tool", lambda x: over_grid(x.result, grid()))
     notes = tuple(note for runs in (metrics, datasets, choices) if runs for note in runs.warnings)
     warn(notes)
     return Sensitivity(
@@ -249,18 +254,19 @@ def _to_ranks(composites: Floats, base: mcda.Result) -> Floats:
     return composites
 
 
+def resampled_composites(pipeline: Pipeline, design: Design, options: Options) -> Floats:
+    if design.n_units < 2:
+        raise BeamError("Resampling the datasets, or their groups, needs at least 2 of them.")
+    with collecting():
+        cells = 8 * pipeline.result.normalized.size + 2000
+        # Most of this work holds Python's lock, so threads would only slow it.
+        return design.bootstrap(pipeline.resampled, options.n_resamples, options.seed, cells, 1)
+
+
 def bootstrap(pipeline: Pipeline, design: Design, scored: Mask, options: Options) -> Intervals:
     """`scored` is tool by dataset, and says where each tool has any score."""
-    if design.n_units < 2:
-        raise BeamError(
-            f"{option('intervals', True)} resamples the datasets, or their groups, so it needs at "
-            "least 2 of them."
-        )
     base, draws, level = pipeline.result, options.n_resamples, options.level
-    with collecting():
-        cells = 8 * base.normalized.size + 2000
-        # Most of this work holds Python's lock, so threads would only slow it.
-        composites = design.bootstrap(pipeline.resampled, draws, options.seed, cells, n_threads=1)
+    composites = resampled_composites(pipeline, design, options)
     tail = expanded_tail(level, design.effective_sizes(np.ones_like(scored)))
     own = design.effective_sizes(scored)
     with collecting():

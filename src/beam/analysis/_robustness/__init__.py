@@ -1,0 +1,1 @@
+"""Find out whether the winner survives other reasonable choices of analysis."""
