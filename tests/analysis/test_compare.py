@@ -102,7 +102,7 @@ def test_with_two_tools_the_text_names_the_one_that_the_test_favours():
     lead = np.concatenate([np.arange(1, 23) * 1e-4, -np.arange(5, 23) * 0.01])
     result = beam.compare(one_metric([lead, np.zeros(40)]))
     assert "A has the best mean rank, but the test favours B" in " ".join(result.summary())
-    assert "the test favoured B" in beam.methods_text(result)
+    assert "favour" not in beam.methods_text(result)
 
 
 def test_exclusions_are_recorded_however_they_were_made():

@@ -66,7 +66,7 @@ def test_it_says_when_the_question_is_settled():
     assert "First place is settled if the model holds" in repr(likely)
     sure = plan(table(lacking=2), top=1)
     assert (sure.settled, sure.certain, len(sure.next_runs)) == (True, True, 0)
-    assert "No further run could change first place" in beam.methods_text(sure)
+    assert "No further run is needed for that." in sure.findings()[0]
     assert plan(table(lacking=0)).certain
 
 

@@ -29,14 +29,14 @@ def test_bibtex_has_just_the_works_that_the_text_cites(kind):
                 "3 of the 15 scores (20%)",
                 "Skillings-Mack",
                 "without correction for ties",
-                "χ²(2) = 5.198, p = 0.0743",
+                "chi-square approximation",
                 "completely at random",
                 "max-T",
                 "Bradley-Terry",
                 "too few",
                 "approximate p-value is rough",
             ],
-            ["Friedman", "seed"],
+            ["Friedman", "seed", "5.198", "p = ", "pairs differed"],
         ),
         (
             {
@@ -71,6 +71,11 @@ def test_a_policy_that_had_nothing_to_do_is_not_mentioned():
     text = beam.methods_text(beam.compare(one_metric(T), missing="worst"))
     assert "no score was missing" in text
     assert "last place" not in text
+
+
+def test_the_text_of_a_permutation_test_that_is_undefined():
+    result = beam.stats.spearman([1, 1, 1], [1, 2, 3], method="permutation")
+    assert "One of the variables was constant" in beam.methods_text(result)
 
 
 def test_the_text_of_a_ranking(tmp_path):

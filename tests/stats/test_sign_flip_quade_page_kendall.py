@@ -122,7 +122,7 @@ def test_the_name_of_a_tool_decides_no_sentence():
 
 def test_the_tools_that_could_be_first_are_named_best_first():
     sets = stats.rank_intervals(noisy(15, 4), n_resamples=200)
-    assert f"sets of {sets.tool_names[sets.mean_ranks.argmin()]}," in beam.methods_text(sets)
+    assert f"Could be first: {sets.tool_names[sets.mean_ranks.argmin()]}," in str(sets)
 
 
 def test_critical_difference_advises_no_option():

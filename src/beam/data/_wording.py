@@ -274,16 +274,11 @@ def _replicate_sentences(data: Prepared) -> list[str]:
     if not (replicates := data.replicates):
         return []
     counts = listed(dict.fromkeys(replicates), word="to")
-    mean, joint = f"Each score was the mean of {counts} {_runs_noun(data)}", ","
+    mean = f"Each score was the mean of {counts} {_runs_noun(data)}"
     if data.has_failures or has_last_runs(data):
-        mean = (
-            f"The runs of a tool on a dataset, up to {data.run_counts.total.max():,}, were averaged"
-        )
-        joint = " and"
-    return [
-        f"{mean}{joint} rounded to 12 significant digits; {_runs_noun(data)} were not counted as "
-        "datasets."
-    ]
+        most = data.run_counts.total.max()
+        mean = f"The runs of a tool on a dataset, up to {most:,}, were averaged"
+    return [f"{mean}; {_runs_noun(data)} were not counted as datasets."]
 
 
 def _run_sentences(data: Prepared, numbers: bool, averaged: bool) -> list[str]:

@@ -1,13 +1,12 @@
 """Methods sentences for multi-criteria rankings and the dataset analyses."""
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
 
 from beam._core.errors import find_note
 from beam._core.result import describe
-from beam._core.text import cite, listed, number, percent, plural
+from beam._core.text import cite, listed, plural
 from beam._core.types import Floats, Names
 from beam.mcda._critical_difference import CriticalDifferenceReport
 from beam.mcda._datasets import DatasetDiscriminationReport, DifficultyConcordanceReport, Pooled
@@ -147,8 +146,6 @@ def steps(result: Result, per_dataset: bool = False) -> list[str]:
         varying = per_dataset and result.weighting in OBJECTIVE
         weights += ", on average " if varying else ", namely "
         weights += _weights_text(result.part_names, result.part_weights)
-    if result.consistency_ratio is not None:
-        weights += f" (consistency ratio {number(result.consistency_ratio, 2)})"
     return [
         _scaled(recipe),
         *([] if per_dataset else _gaps(result)),
@@ -157,35 +154,16 @@ def steps(result: Result, per_dataset: bool = False) -> list[str]:
     ]
 
 
-def outcome(result: Result) -> list[str]:
-    leaders, order = result.leaders, result.order
-    runners = [
-        f"{result.tool_names[i]} ({result.composite[i]:.3f})" for i in order[len(leaders) : 3]
-    ]
-    followed = f", followed by {listed(runners)}" if runners else ""
-    return [
-        f"{listed(leaders)} {'ranked' if len(leaders) == 1 else 'tied for'} first (composite score "
-        f"{result.composite[order[0]]:.3f}){followed}."
-    ]
-
-
 def smaa(result: SmaaResult) -> list[str]:
-    first = result.rank_acceptability_index[:, 0]
-    top = [
-        f"{result.tool_names[i]} in {percent(first[i])}"
-        for i in np.argsort(-first, kind="stable")[:2]
-        if first[i]
-    ]
     return [
-        f"In a stochastic multicriteria acceptability analysis{cite('lahdelma2001')} with "
+        f"A stochastic multicriteria acceptability analysis{cite('lahdelma2001')} used "
         f"{result.n_samples:,} weight vectors drawn uniformly from the simplex (seed "
-        f"{result.seed}), "
-        f"first place went to {listed(top)} of the draws."
+        f"{result.seed})."
     ]
 
 
 @describe.register
-def lone_smaa(result: SmaaResult) -> list[str]:
+def _(result: SmaaResult) -> list[str]:
     recipe, gaps = result.recipe, []
     if find_note(result.warnings, "metric_gaps"):
         policy = _POLICIES[recipe.missing].format(within="")
@@ -201,21 +179,20 @@ def lone_smaa(result: SmaaResult) -> list[str]:
 
 def variations(*results: Variations) -> list[str]:
     def clause(result: Variations) -> str:
-        runs, what = len(result.labels), f"rankings that each left out one {result.varied}"
+        runs, what = len(result.labels), f"without one {result.varied}"
         if result.varied == "choice":
-            what = "combinations of aggregation, weighting, scaling and treatment of gaps"
+            what = "with different choices of aggregation, weighting, scaling and treatment of gaps"
         more = f" ({len(result.skipped):,} more could not be computed)" if result.skipped else ""
-        return f"in {runs - len(result.changes_winner) or 'none'} of {runs:,} {what}{more}"
+        return f"{plural(runs, 'time')} {what}{more}"
 
-    return [f"First place was unchanged {listed(map(clause, results))}."] if results else []
+    return [f"The ranking was repeated {listed(map(clause, results))}."] if results else []
 
 
 def pooling(pooled: Pooled) -> list[str]:
     dropped = [metric for j, metric in enumerate(pooled.metrics) if j not in pooled.used]
     return [
         "Each metric was oriented and min-max scaled over all its scores, and the available "
-        "metrics "
-        "were averaged into one pooled score for each tool and dataset"
+        "metrics were averaged into one pooled score for each tool and dataset"
         + (f", leaving out {listed(dropped)} as constant" if dropped else "")
         + "."
     ]
@@ -230,46 +207,33 @@ def pooled_data(pooled: Pooled) -> list[str]:
 
 def discrimination(result: DatasetDiscriminationReport) -> list[str]:
     lines = [
-        "A dataset's discrimination was measured by the standard deviation of the pooled "
-        f"scores across tools (mean {number(result.mean_spread, 2)})."
+        "A dataset's discrimination was measured by the standard deviation of the pooled scores "
+        "across tools."
     ]
-    if result.most_discriminating != result.least_discriminating:
-        lines.append(
-            f"It was greatest for {result.most_discriminating} and least for "
-            f"{result.least_discriminating}."
-        )
     if (defined := ~np.isnan(result.kendall_w)).any():
         used = result.n_methods_used[defined]
+        counts = listed(dict.fromkeys([used.min(), used.max()]), word="to")
         lines.append(
             "The metrics' agreement on the order of the tools was measured by Kendall's "
-            f"W{cite('kendall1939')}, "
-            "corrected for ties, on the "
-            f"{listed(dict.fromkeys([used.min(), used.max()]), word='to')} tools that had every "
-            "metric of a "
-            f"dataset (mean {number(result.mean_kendall_w, 2)} over "
-            f"{plural(int(defined.sum()), 'dataset')})."
+            f"W{cite('kendall1939')}, corrected for ties, on the {counts} tools that had every "
+            "metric of a dataset."
         )
     return lines
 
 
 def concordance(result: DifficultyConcordanceReport) -> list[str]:
     sizes = (f"{name}, {result.families.count(name)}" for name in result.family_names)
-    rho, several = result.mean_pairwise_concordance, len(result.family_names) > 2
-    name = "mean ρ" if several else "ρ"
-    found = "it was undefined" if math.isnan(rho) else f"{name} = {number(rho, 3)}"
     return [
         f"Pooled scores were averaged within {len(result.family_names)} families of tools "
-        f"({'; '.join(sizes)}), "
-        "and the families' profiles were compared by Spearman's "
-        f"correlation{cite('spearman1904')} over the "
-        f"datasets that they shared, of which at least {max(result.min_pairwise, 2)} were "
-        f"required: {found}."
+        f"({'; '.join(sizes)}), and the families' profiles were compared by Spearman's "
+        f"correlation{cite('spearman1904')} over the datasets that they shared, of which at least "
+        f"{max(result.min_pairwise, 2)} were required."
     ]
 
 
 @describe.register
 def _(result: Result) -> list[str]:
-    return matrix(result.recipe) + steps(result) + outcome(result)
+    return matrix(result.recipe) + steps(result)
 
 
 @describe.register

@@ -1,12 +1,11 @@
-"""The methods paragraphs of the tests and estimates."""
+"""The methods paragraphs of the tests and estimates. They say what was done, and no result."""
 
 import math
 
 import numpy as np
 
 from beam._core.result import describe
-from beam._core.text import cite, listed, number, p_in_prose, percent, plural
-from beam._core.text import p_in_prose as p_value
+from beam._core.text import cite, listed, number, percent, plural
 from beam.stats._blocks import Blocks
 from beam.stats._bounds import RankBounds
 from beam.stats._bradley_terry import BradleyTerryResult
@@ -49,9 +48,9 @@ _WILCOXON_P = {
     "the normal approximation with tie and continuity corrections",
 }
 _ZEROS = {
-    "wilcox": "Zero differences were dropped and the others rounded to 10 significant digits",
-    "pratt": "Differences were rounded to 10 significant digits, and zeros were ranked with the "
-    "others before their ranks were dropped" + cite("pratt1959"),
+    "wilcox": "Zero differences were dropped",
+    "pratt": "Zero differences were ranked with the others before their ranks were dropped"
+    + cite("pratt1959"),
 }
 
 
@@ -117,7 +116,7 @@ def _design(test: PairwiseResult) -> list[str]:
 
 
 def size_of_difference(test: PairwiseResult) -> list[str]:
-    """The estimate of a test of two tools, with its interval."""
+    """The estimate of a test of two tools, with its interval. It belongs in the findings."""
     (row,) = test.main_table().records()
     if not math.isfinite(row["estimate"]):
         return []
@@ -133,46 +132,7 @@ def size_of_difference(test: PairwiseResult) -> list[str]:
     return [f"The estimated {what.format(row['tool_a'], row['tool_b'])} is {estimate}{ends}."]
 
 
-def _one_pair(test: PairwiseResult) -> list[str]:
-    (row,) = test.main_table().records()
-    record = (
-        f"{row['tool_a']} won on {row['wins']}, tied on {row['ties']} and lost on "
-        f"{plural(int(row['losses']), 'dataset')}"
-    )
-    if math.isnan(row["p_value"]):
-        return [f"{record}; the test was undefined."]
-    verdict = f"favoured {row['better']}" if row["better"] else "was not significant"
-    line = f"{record}; the test {verdict} at α = {test.alpha:g} ({p_in_prose(row['p_value'])})."
-    return [line, *size_of_difference(test)]
-
-
-def _many_pairs(test: PairwiseResult) -> list[str]:
-    p = test.p_value[test.pairs]
-    tested, found = int((~np.isnan(p)).sum()), int((p <= test.alpha).sum())
-    if not tested:
-        return ["No pair could be tested."]
-    lines = (
-        [] if test.simultaneous else [f"The {tested:,} p-values were {_ADJUSTMENTS[test.adjust]}."]
-    )
-    outcome = "pairs differed" if test.alternative == "two-sided" else "tests rejected"
-    if test.critical_difference:
-        outcome += f" (critical difference {number(test.critical_difference, 3)})"
-    count = f"{found:,}" if found else "none"
-    lines.append(f"At α = {test.alpha:g}, {count} of the {tested:,} {outcome}.")
-    if test.control is not None:
-        control = test.tool_names.index(test.control)
-        for word, chosen in (("better", test.better[:, control]), ("worse", test.better[control])):
-            if names := [test.tool_names[i] for i in np.flatnonzero(chosen)]:
-                verb = "was" if len(names) == 1 else "were"
-                lines.append(
-                    f"{listed(names, 15)} {verb} significantly {word} than {test.control}."
-                )
-    if tested < len(p):
-        lines.append(f"A further {plural(len(p) - tested, 'pair')} could not be tested.")
-    return lines
-
-
-def effects(test: PairwiseResult) -> list[str]:
+def _effects(test: PairwiseResult) -> list[str]:
     """How the effect sizes were found."""
     if test.shares is not None:
         return ["The sizes of differences are differences of shares, with the test's intervals."]
@@ -187,11 +147,14 @@ def effects(test: PairwiseResult) -> list[str]:
 
 
 def pairwise(test: PairwiseResult, with_effects: bool = False) -> list[str]:
-    """What was tested and what was found."""
-    sizes = effects(test) if with_effects or test.blocks.k == 2 else []
-    if test.blocks.k == 2:
-        return [*_design(test), *sizes, *_one_pair(test)]
-    return [*_design(test), *_many_pairs(test), *sizes]
+    """What was tested, and how."""
+    lines, untested = _design(test), np.isnan(test.p_value[test.pairs])
+    if untested.any():
+        lines.append(f"{plural(int(untested.sum()), 'pair')} could not be tested.")
+    if (~untested).sum() > 1 and not test.simultaneous:
+        lines.append(f"The {(~untested).sum():,} p-values were {_ADJUSTMENTS[test.adjust]}.")
+    lines.append(f"The significance level was α = {test.alpha:g}.")
+    return lines + (_effects(test) if with_effects else [])
 
 
 GAPS_AT_RANDOM = (
@@ -254,6 +217,7 @@ _APPROXIMATIONS = {
     "as89": "the Edgeworth approximation" + cite("best1975"),
     "normal": "the normal approximation with a correction for ties",
     "exact": "the exact null distribution",
+    "permutation": "permutations",  # None are drawn if the statistic is undefined.
 }
 
 
@@ -263,16 +227,8 @@ def _p_method(test: HTest) -> str:
     fields = vars(test)
     return (
         f"a permutation p-value{cite('phipson2010')} from {fields['n_resamples']:,} permutations "
-        f"(seed {fields['seed']}, Monte Carlo standard error {number(test.sampling_error, 2)})"
+        f"(seed {fields['seed']})"
     )
-
-
-def _outcome(test: HTest, symbol: str) -> str:
-    if math.isnan(test.p_value):
-        return "the statistic was undefined"
-    df = "" if test.df is None else f"({', '.join(map(str, np.atleast_1d(test.df)))})"
-    text = f"{symbol}{df} = {number(test.statistic).replace('Inf', '∞')}"
-    return text if test.p_is_artefact else f"{text}, {p_value(test.p_value)}"
 
 
 def _sign_flip(test: SignFlipResult) -> str:
@@ -281,12 +237,11 @@ def _sign_flip(test: SignFlipResult) -> str:
         "Equality of the mean ranks was tested by a sign-flip test, which allows for correlated "
         "tools. Its statistic T is the sum of the squares of the tools' standardized rank sums, "
         f"weighted as in the Skillings-Mack test{cite('skillings1981')}, and its null distribution "
-        f"comes from reversing the ranks of whole datasets, using {how}: {_outcome(test, 'T')}."
+        f"comes from reversing the ranks of whole datasets, using {how}."
     )
 
 
 def _friedman_type(test: FriedmanResult | SkillingsMackResult) -> str:
-    outcome = _outcome(test, "F" if test.method == "f" else "χ²")
     if isinstance(test, SkillingsMackResult):
         name = (
             f"Skillings-Mack test{cite('skillings1981')} on the "
@@ -294,69 +249,45 @@ def _friedman_type(test: FriedmanResult | SkillingsMackResult) -> str:
         )
     else:
         name = f"Friedman test{cite('friedman1937')}"
-        if not math.isnan(test.kendall_w):
-            outcome += f", Kendall's W = {number(test.kendall_w, 2)}"
     ties = "with" if test.tie_correction else "without"
     return (
         "The hypothesis that all orders of the tools are equally likely was tested by the "
-        f"{name}, {ties} correction for ties and using {_p_method(test)}: {outcome}."
+        f"{name}, {ties} correction for ties and using {_p_method(test)}."
     )
 
 
-def omnibus(
-    test: FriedmanResult | SkillingsMackResult | SignFlipResult,
-) -> list[str]:
+def omnibus(test: FriedmanResult | SkillingsMackResult | SignFlipResult) -> list[str]:
     line = _sign_flip(test) if isinstance(test, SignFlipResult) else _friedman_type(test)
     return [line, GAPS_AT_RANDOM] if test.blocks.has_gaps else [line]
 
 
 def intervals(result: RankIntervals) -> list[str]:
-    first = result.could_be_first
     return [
         f"Simultaneous {100 * result.level:g}% confidence sets for the tools' positions were found "
-        f"from {result.test}, which treats the datasets as a sample; first place lay in the "
-        f"{'sets' if len(first) > 1 else 'set'} of {listed(first, 6)}."
+        f"from {result.test}, which treats the datasets as a sample."
     ]
 
 
 def bounds(result: RankBounds) -> list[str]:
-    k, ahead = len(result.best), result.always_better.sum(axis=1)
-    first = (
-        f"{result.tool_names[ahead.argmax()]} was"
-        if ahead.max() == k - 1
-        else "no tool was certain to be"
-    )
     unknown = "all possible values of the missing scores"
     if np.any(getattr(result.blocks, "last", False)):
         unknown = "all orders of the failed runs and all values of any missing scores"
-    return [
-        f"Each tool's mean rank was bounded over {unknown}, with no assumption about them: the "
-        f"order of {int(ahead.sum()):,} of the {plural(k * (k - 1) // 2, 'pair')} of tools held, "
-        f"and {first} first, whatever those values."
-    ]
-
-
-def complete_block(result: CompleteBlock) -> list[str]:
-    found = "" if result.optimal else " that a limited search found"
-    return [f"The largest block without gaps{found} had {result.description()}."]
+    return [f"Each tool's mean rank was bounded over {unknown}, with no assumption about them."]
 
 
 def _association(test: SpearmanResult | KendallResult, name: str, symbol: str) -> str:
-    dropped, (estimate,) = test.variables.shape[1] - test.n, test.estimates.values()
+    dropped = test.variables.shape[1] - test.n
     left_out = f" (leaving out {dropped:,} with a missing value)" if dropped else ""
     relation = ">" if test.alternative == "greater" else "<"
     sided = "two-sided" if test.alternative == "two-sided" else f"one-sided ({symbol} {relation} 0)"
-    outcome = "was undefined" if math.isnan(estimate) else f"= {number(estimate, 3)}"
-    if not (math.isnan(test.p_value) or test.p_is_artefact):
-        outcome += f", {p_value(test.p_value)}"
     return (
         f"Association was measured by {name} over {plural(test.n, 'complete pair')}{left_out}, "
-        f"and tested {sided} using {_p_method(test)}: {symbol} {outcome}."
+        f"and tested {sided} using {_p_method(test)}."
     )
 
 
 @describe.register
-def spearman(test: SpearmanResult) -> list[str]:
+def _(test: SpearmanResult) -> list[str]:
     name = f"Spearman's rank correlation{cite('spearman1904')}, with mid-ranks for ties,"
     lines = [_association(test, name, "ρ")]
     if not math.isnan(test.lower):
@@ -364,8 +295,8 @@ def spearman(test: SpearmanResult) -> list[str]:
             "1/(n - 3)" if test.interval == "fisher" else f"(1 + ρ²/2)/(n - 3){cite('bonett2000')}"
         )
         lines.append(
-            f"Its {100 * test.level:g}% confidence interval, from Fisher's z with the variance "
-            f"{variance}, was {number(test.lower, 3)} to {number(test.upper, 3)}."
+            f"Its {100 * test.level:g}% confidence interval came from Fisher's z with the variance "
+            f"{variance}."
         )
     return lines
 
@@ -380,16 +311,13 @@ def _(result: SpearmanMatrixResult | KendallMatrixResult) -> list[str]:
     p, n = result.variables.shape
     if isinstance(result, SpearmanMatrixResult):
         name, method = f"Spearman's rank correlations{cite('spearman1904')}", "t"
-        caveats = result.caveats()
     else:
         name, method = f"Kendall's tau-b correlations{cite('kendall1945')}", "normal"
-        caveats = []
     return [
         f"{name} were computed between {plural(p, 'variable')} on {plural(n, 'observation')}.",
         "Each pair was ranked afresh on the observations that it shared, with mid-ranks for ties, "
         f"and left undefined if it shared fewer than {max(result.min_pairwise, 2)}.",
         f"Two-sided p-values used {_APPROXIMATIONS[method]} and were not adjusted.",
-        *caveats,
     ]
 
 
@@ -402,8 +330,7 @@ def _(result: FriedmanResult | SkillingsMackResult | SignFlipResult) -> list[str
 def _(test: QuadeResult) -> list[str]:
     line = (
         "The hypothesis that the tools are exchangeable was tested by the Quade test"
-        f"{cite('quade1979')}, which weights each dataset by the rank of its range: "
-        f"{_outcome(test, 'F')}."
+        f"{cite('quade1979')}, which weights each dataset by the rank of its range."
     )
     return [*data(test.blocks), RANKED, line]
 
@@ -413,7 +340,7 @@ def _(test: PageResult) -> list[str]:
     return [
         f"The data were the scores of {test.blocks.size_text()}, ranked within each dataset.",
         f"Whether the scores {TRENDS[test.alternative]} in the order {listed(test.order, 20)} was "
-        f"tested by Page's test{cite('page1963')}, using {_p_method(test)}: {_outcome(test, 'L')}.",
+        f"tested by Page's test{cite('page1963')}, using {_p_method(test)}.",
     ]
 
 
@@ -450,11 +377,14 @@ def _(result: RankIntervals) -> list[str]:
 
 @describe.register
 def _(result: CompleteBlock) -> list[str]:
-    return [f"The table had {result.blocks.size_text()}.", *complete_block(result)]
+    return [
+        f"The table had {result.blocks.size_text()}.",
+        "Its largest block without gaps was sought by branch and bound.",
+    ]
 
 
 def posterior(result: PosteriorRanks) -> list[str]:
-    """The model, the sampler and the leader. The sentence about the bounds is not among them."""
+    """The model and the sampler. The sentence about the bounds is not among them."""
     if not result.blocks.has_gaps:
         exact = "The table had no gaps, so its mean ranks were exact."
         return [exact if result.is_exact else "No cell was empty, so no rank was predicted."]
@@ -471,8 +401,7 @@ def posterior(result: PosteriorRanks) -> list[str]:
         "identity as its scale.",
         "The model assumes that no run is missing because of the result that it would have had.",
         f"We kept {result.n_samples:,} draws from {CHAINS} Markov chains, after {WARM_UP} warm-up "
-        f"sweeps each (seed {result.seed}); the largest split R-hat{cite('gelman2013')} was "
-        f"{result.r_hat.max():.2f}.",
+        f"sweeps each (seed {result.seed}), and checked them by split R-hat{cite('gelman2013')}.",
         f"Central {100 * result.level:g}% posterior intervals were widened about the mean by a "
         f"factor of {WIDENING:g}, which had been chosen on real benchmark tables for its "
         "coverage; probabilities were not adjusted.",

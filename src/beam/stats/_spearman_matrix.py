@@ -66,14 +66,10 @@ class SpearmanMatrixResult(CorrelationMatrix):
     def title(self) -> str:
         return "Spearman's rank correlations"
 
-    def caveats(self) -> list[str]:
-        """A sentence on p-values of 0 that come from the approximation, if there are any."""
+    def findings(self) -> list[str]:
         if not np.triu(self.p_value == 0, 1)[abs(self.rho) == 1].any():
             return []
         return ["Where rho is 1 or -1, the approximate p-value of 0 is an artefact."]
-
-    def findings(self) -> list[str]:
-        return [*super().findings(), *self.caveats()]
 
 
 def t_tail(rho: Any, n: Any) -> Any:

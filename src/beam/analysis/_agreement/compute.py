@@ -107,11 +107,11 @@ def _result_notes(result: Agreement) -> list[Note]:
     notes = []
     if result.opposed:
         pairs = result.pairs_text(result.opposed)
-        fact = f"Some metrics order the tools in nearly opposite ways: {pairs}."
-        text = f"{fact} If that is no real trade-off, check their directions."
-        notes.append(
-            Note("opposed_metrics", text, methods=fact, pairs=list(map(list, result.opposed)))
+        text = (
+            f"Some metrics order the tools in nearly opposite ways: {pairs}. If that is no real "
+            "trade-off, check their directions."
         )
+        notes.append(Note("opposed_metrics", text, pairs=list(map(list, result.opposed))))
     whole = [
         not result.rho.loc[list(x), list(x)].isna().any(axis=None) for x in result.groups.values()
     ]

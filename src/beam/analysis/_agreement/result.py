@@ -131,9 +131,9 @@ class Agreement(Workflow):
         closer = (row for row in rows if row.get("rho_nearest", math.nan) > row["rho_own"])
         return {row["metric"]: row["nearest_group"] for row in closer}
 
-    def pairs_text(self, pairs: tuple[Names, ...], most: int = 5) -> str:
+    def pairs_text(self, pairs: tuple[Names, ...]) -> str:
         """'ari with nmi (0.93) and ...'."""
-        return listed((f"{a} with {b} ({two_digits(self.rho[a][b])})" for a, b in pairs), most)
+        return listed((f"{a} with {b} ({two_digits(self.rho[a][b])})" for a, b in pairs), 5)
 
     def alpha_text(self) -> str:
         """'0.71 for bio (9 metrics) and ...'."""
@@ -143,9 +143,6 @@ class Agreement(Workflow):
             f"{two_digits(self.alpha[group])} for {group} ({plural(len(members), 'metric')})"
             for group, members in self.groups.items()
         )
-
-    def misplaced_text(self) -> str:
-        return listed(f"{metric} (closer to {group})" for metric, group in self.misplaced.items())
 
     def title(self) -> str:
         return "Agreement of the metrics"
@@ -171,7 +168,8 @@ class Agreement(Workflow):
     def findings(self) -> list[str]:
         lines = [self._redundancy(), f"Standardized alpha is {self.alpha_text()}."]
         if self.misplaced:
-            lines.append(f"Closer to another group than to their own: {self.misplaced_text()}.")
+            closer = listed(f"{x} (closer to {group})" for x, group in self.misplaced.items())
+            lines.append(f"Closer to another group than to their own: {closer}.")
         return lines
 
     def figures(self) -> list[str]:
@@ -260,14 +258,9 @@ def _(result: Agreement) -> list[str]:
     lines = [
         *data_sentences(result),
         _correlations(result),
-        f"Pairs with a correlation of at least {result.options.threshold:g} were called redundant, "
-        f"which held for {result.pairs_text(result.redundant, 20) or 'no pair'}.",
-        f"Standardized alpha{cite('cronbach1951')}, computed from these correlations, was "
-        f"{result.alpha_text()}.",
+        f"Pairs with a correlation of at least {result.options.threshold:g} were called redundant.",
+        f"Standardized alpha{cite('cronbach1951')} was computed from these correlations.",
     ]
     if len(result.groups) > 1:
-        lines.append(
-            "The mean correlation with another group exceeded that with the metric's own group for "
-            f"{result.misplaced_text() or 'no metric'}."
-        )
+        lines.append("Each metric's mean correlation with each group was computed too.")
     return lines

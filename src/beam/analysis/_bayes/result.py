@@ -1,6 +1,5 @@
 """The result of `bayes`."""
 
-import math
 from functools import cached_property
 from typing import Any
 
@@ -178,16 +177,12 @@ class BayesComparison(Workflow):
         scaled = " in the scaled scores" if self.options.scale else ""
         return f"differences within ±{number(self.rope)}{scaled}"
 
-    def decision_counts(self) -> tuple[int, int, int]:
-        """The numbers of pairs in which one tool is better, that are equivalent, and the rest."""
-        decided, equivalent = int(self.better.sum()), int(self.equivalent.sum()) // 2
-        return decided, equivalent, len(self.pairs[0]) - decided - equivalent
-
     def title(self) -> str:
         return f"{TEST_NAMES[self.test]} on {metric_heading(self.prepared)}"
 
     def _answer(self) -> str:
-        decided, equivalent, rest = self.decision_counts()
+        decided, equivalent = int(self.better.sum()), int(self.equivalent.sum()) // 2
+        rest = len(self.pairs[0]) - decided - equivalent
         at = f"With a probability of at least {self.level:g}"
         if not self.decides:
             return (
@@ -347,36 +342,6 @@ def _model(result: BayesComparison) -> list[str]:
     ]
 
 
-def _outcome(result: BayesComparison) -> str:
-    if not result.decides:
-        return "The probabilities were not adjusted for the number of pairs, and decide nothing."
-    if len(result.pairs[0]) > 1:
-        decided, equivalent, rest = result.decision_counts()
-        same = f"{equivalent:,} practically equivalent and " if result.rope or equivalent else ""
-        return (
-            f"At a posterior probability of {result.level:g}, one tool was better in {decided:,} "
-            f"of the {len(result.pairs[0]):,} pairs, with {same}{rest:,} undecided."
-        )
-    (row,) = result.main_table().records()
-    if math.isnan(row["p_a_better"]):
-        return "The probabilities were undefined."
-    events = {
-        "p_a_better": f"{row['tool_a']} was better",
-        "p_equivalent": "the two were practically equivalent",
-        "p_b_better": f"{row['tool_b']} was better",
-    }
-    parts = [
-        f"{_probability(row[name])} that {event}"
-        for name, event in events.items()
-        if name != "p_equivalent" or result.rope or row[name] >= 0.0005
-    ]
-    return f"The posterior probability was {listed(parts)}."
-
-
-def _probability(p: float) -> str:
-    return "below 0.001" if p < 0.001 else "above 0.999" if p > 0.999 else f"{p:.3f}"
-
-
 @describe.register
 def _(result: BayesComparison) -> list[str]:
     by_fold, blocks = result.unit == "fold", result.blocks
@@ -401,5 +366,7 @@ def _(result: BayesComparison) -> list[str]:
         *([GAPS_AT_RANDOM] if blocks.has_gaps else []),
         rope if result.rope else "No region of practical equivalence was set.",
         *_model(result),
-        _outcome(result),
+        f"A decision needed a posterior probability of {result.level:g}."
+        if result.decides
+        else "The probabilities were not adjusted for the number of pairs, and decide nothing.",
     ]

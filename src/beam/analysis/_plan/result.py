@@ -181,37 +181,22 @@ def _(result: RunPlan) -> Check:
 
 
 def _selection(result: RunPlan) -> list[str]:
-    has_gaps, lines = result.posterior.blocks.has_gaps, []
-    if result.certain:
-        open_runs = has_gaps or result.n_runnable
-        return [f"No further run could change {result.question}."] if open_runs else []
-    if result.settled:
-        lines.append(
-            f"The probability that {result.question} would end as predicted was "
-            f"{result.posterior.chance_text(result.p_order)}."
-        )
+    if not len(result.cells):
+        return []
+    cells, top = plural(len(result.cells), "cell"), result.options.top
+    per_cost = "" if result.cost is None else " per unit of cost"
     if result.completes_cells:
-        lines.append(
-            f"We chose {plural(len(result.cells), 'cell')} to be completed next, by the share of "
-            f"missing replicates{'' if result.cost is None else ' per unit of cost'}."
-        )
-    elif len(result.cells):
-        top = result.options.top
-        weighted = (
-            f", each pair being weighted by the chance that one of the two is in the top {top}"
-            if top
-            else ""
-        )
-        divided = "" if result.cost is None else " divided by the cost of the run and"
-        lines += [
-            "Each missing cell was scored by the posterior variance of its rank, times the sum "
-            "over the other tools of the normal approximation to the posterior density of a tie "
-            f"in mean rank{weighted}.",
-            f"The score was{divided} multiplied by exp(G/4), G being a standard Gumbel variate, "
-            f"and the {plural(len(result.cells), 'cell')} with the highest score "
-            f"{'was' if len(result.cells) == 1 else 'were'} chosen to be run next.",
+        return [
+            f"We chose {cells} to be completed next, by the share of missing replicates{per_cost}."
         ]
-    return lines
+    weighted = f", each pair being weighted by the chance that one of the two is in the top {top}"
+    return [
+        "Each missing cell was scored by the posterior variance of its rank, times the sum over "
+        "the other tools of the normal approximation to the posterior density of a tie in mean "
+        f"rank{weighted if top else ''}.",
+        "The score was multiplied by exp(G/4), G being a standard Gumbel variate, and we chose the "
+        f"{cells} with the highest score{per_cost} to be run next.",
+    ]
 
 
 @describe.register

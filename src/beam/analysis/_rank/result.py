@@ -445,11 +445,7 @@ def _(result: RunResult) -> list[str]:
     return [
         *lines,
         *(_per_dataset_sentences if result.per_dataset else _summary_sentences)(result),
-        *(
-            [result.no_winner_text()]
-            if result.top_tool is None
-            else mcda_text.outcome(result.result)
-        ),
+        *([result.no_winner_text()] if result.top_tool is None else []),
         *_pareto_sentences(result),
         *_interval_sentences(result),
         *(
