@@ -8,7 +8,7 @@ from beam._core.types import Floats, Ints, Labels, Names, Numbers
 from beam.stats import FriedmanResult, PairwiseResult, friedman, nemenyi
 from beam.stats._blocks import read_blocks
 from beam.stats._complete_block import block_advice
-from beam.stats._htest import rough_approximation
+from beam.stats._htest import rough_approximation, shared_parameters
 from beam.stats._pairs import maximal_groups
 
 
@@ -90,6 +90,7 @@ def _without_options(message: str) -> Note:
     return rough_approximation(note.data["n_tools"], note.data["n_datasets"], advice)[0]
 
 
+@shared_parameters
 def critical_difference(
     scores: Numbers,
     higher_is_better: bool = True,
@@ -107,16 +108,10 @@ def critical_difference(
     ----------
     scores : array_like or DataFrame of shape (n_tools, n_datasets)
         The scores. Gaps are refused, and the message names the largest complete block.
-    higher_is_better : bool, default True
-        Whether the highest score is the best.
+    {higher_is_better}
     alpha : float, default 0.05
         The family-wise level.
-    tool_names : sequence of str, optional
-        The names of the tools, if `scores` has no labels.
-    tools_in : {"rows", "columns"}, default "rows"
-        Where the tools are. R's functions have them in columns.
-    tool, dataset, score : str, optional
-        For a data frame with one row per score, the names of its three columns.
+    {layout}
 
     Returns
     -------

@@ -10,6 +10,7 @@ import numpy as np
 from beam._core.result import BaseResult
 from beam.r._source import string, vector
 from beam.stats import PairwiseResult
+from beam.stats._correlation import CorrelationTest
 from beam.stats._htest import HTest
 
 if TYPE_CHECKING:
@@ -127,11 +128,13 @@ def _htest(test: HTest) -> dict[str, object]:
         "statistic": _named_numbers({test.symbol: test.statistic}),
         "parameter": _named_numbers(parameter),
         "p.value": float(test.p_value),
-        "estimate": _named_numbers(test.estimates),
-        "null.value": _named_numbers(test.null_values),
+        "estimate": _named_numbers(test.estimates()),
+        "null.value": _named_numbers(
+            {test.coefficient: 0} if isinstance(test, CorrelationTest) else {}
+        ),
         "alternative": _alternative(test),
         "method": test.title(),
-        "data.name": test.data_text,
+        "data.name": test.data_text(),
     }
 
 

@@ -65,18 +65,6 @@ def adjustment_name(method: object, name: str) -> str:
     return checks.choice("bh" if isinstance(key, str) and key == "fdr" else key, _RULES, name)
 
 
-def _holm_of_many(p: Floats, m: int) -> bool:
-    """Adjust in place by sorting only the few p-values that can end below 1, if they are few."""
-    small = np.flatnonzero(p < 2 / m)
-    if 2 * len(small) > m:
-        return False
-    order = small[np.argsort(p[small])]
-    adjusted = np.maximum.accumulate(p[order] * (m - np.arange(len(order))))
-    p[~np.isnan(p)] = 1.0
-    p[order] = np.minimum(adjusted, 1.0)
-    return True
-
-
 def p_adjust(p: Numbers, method: str = "holm") -> Floats:
     """Adjust p-values for multiple comparisons, as R's ``p.adjust`` does.
 
@@ -124,7 +112,7 @@ def p_adjust(p: Numbers, method: str = "holm") -> Floats:
         "Use NaN for a test that could not be made.",
     )
     m = int(np.count_nonzero(~np.isnan(flat)))
-    if method == "none" or not m or (method == "holm" and _holm_of_many(flat, m)):
+    if method == "none" or not m:
         return values
     order = np.argsort(flat)[:m]
     flat[order] = np.minimum(_RULES[method](flat[order]), 1.0)

@@ -75,9 +75,9 @@ def fit_wins(
     return Fit(beats, bound.view(bool), unordered.view(bool), strength)
 
 
-def fit_resamples(blocks: Blocks, counts: Ints | None = None, start: Floats | None = None) -> Fit:
-    """One fit for each row of dataset `counts`, or else the fit to the table itself."""
-    return fit_wins(half_wins(blocks, counts), start, blocks.n_threads, overwrite=True)
+def fit_resamples(blocks: Blocks) -> Fit:
+    """The fit to the table itself, as a stack of one."""
+    return fit_wins(half_wins(blocks), None, blocks.n_threads, overwrite=True)
 
 
 def fit_blocks(blocks: Blocks, purpose: str = "Adjusted ranks") -> tuple[Fit, list[str]]:
@@ -196,10 +196,6 @@ def _covariance(blocks: Blocks, fit: Fit, robust: bool, origin: Floats) -> Float
     return (covariance + covariance.T) / 2
 
 
-def _in_largest_group(bound: Mask, order: Ints) -> int:
-    return int(order[bound.sum(axis=1)[order].argmax()])
-
-
 def _caveats(blocks: Blocks, finite: Mask, robust: bool) -> list[Note]:
     notes = []
     if not finite.all():
@@ -234,8 +230,7 @@ def bradley_terry(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores, with NaN for a gap.
+    {scores}
     reference : str or int, optional
         The name or index of the tool whose strength is 0. By default the mean strength is 0.
     robust : bool, default True
@@ -243,9 +238,7 @@ def bradley_terry(
         False, they are those of a binomial ``glm`` in R. These are too small with more than two
         tools, because the wins on one dataset are not independent.
     {higher_is_better}
-    {tool_names}
-    {tools_in}
-    {columns}
+    {layout}
     {n_threads}
 
     Returns
@@ -283,7 +276,8 @@ def bradley_terry(
     fit, notes = fit_blocks(blocks, "Bradley-Terry strengths")
     beats, bound, ranks = fit.beats[0], fit.bound[0], fit.ranks[0]
     if reference is None:
-        anchor = 0 if bound[0].all() else _in_largest_group(bound, blocks.best_first(ranks))
+        order = blocks.best_first(ranks)
+        anchor = int(order[bound.sum(axis=1)[order].argmax()])  # a tool of the largest group
         origin = bound[anchor] / bound[anchor].sum()
     else:
         anchor = checks.position(reference, blocks.tools, "tool")
@@ -326,12 +320,9 @@ def adjusted_ranks(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores, with NaN for a gap.
+    {scores}
     {higher_is_better}
-    {tool_names}
-    {tools_in}
-    {columns}
+    {layout}
     {n_threads}
 
     Returns

@@ -125,13 +125,10 @@ def complete_block(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores, with NaN for a gap.
+    {scores}
     keep : str, int or sequence of these, optional
         The names or indices of tools that must be in the block.
-    {tool_names}
-    {tools_in}
-    {columns}
+    {layout}
 
     Returns
     -------

@@ -53,17 +53,9 @@ def conover(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores. Gaps are refused.
+    {complete_scores}
     {adjust}
-    {control}
-    {alternative}
-    {alpha}
-    {higher_is_better}
-    {tool_names}
-    {tools_in}
-    {columns}
-    {n_threads}
+    {pairwise_options}
 
     Returns
     -------

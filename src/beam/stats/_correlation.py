@@ -23,18 +23,13 @@ class CorrelationTest(HTest):
         alternative: str
         variables: Floats
 
-    def _data(self) -> str:
+    def data_text(self) -> str:
         dropped = self.variables.shape[1] - self.n
         gaps = f" ({dropped:,} with a gap left out)" if dropped else ""
         return f"{plural(self.n, 'pair')}{gaps}; alternative: {self.alternative}"
 
-    def _estimates(self) -> dict[str, float]:
+    def estimates(self) -> dict[str, float]:
         return {self.coefficient: getattr(self, self.coefficient)}
-
-    @property
-    def null_values(self) -> dict[str, float]:
-        """The correlation under the null hypothesis."""
-        return {self.coefficient: 0.0}
 
     def tables(self) -> list[Table]:
         return []

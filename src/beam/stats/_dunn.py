@@ -32,17 +32,9 @@ def dunn(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores. Gaps are refused.
+    {complete_scores}
     {adjust}
-    {control}
-    {alternative}
-    {alpha}
-    {higher_is_better}
-    {tool_names}
-    {tools_in}
-    {columns}
-    {n_threads}
+    {pairwise_options}
 
     Returns
     -------

@@ -70,14 +70,15 @@ class FriedmanResult(HTest):
     kind = "friedman"
     _name = "Friedman rank sum test"
 
-    def _symbol(self) -> str:
+    @property
+    def symbol(self) -> str:
         return "F" if self.method == "f" else "chi-squared"
 
-    def _data(self) -> str:
+    def data_text(self) -> str:
         ties = "corrected" if self.tie_correction else "not corrected"
         return f"{self.blocks.size_text()}; {self.blocks.direction_text()}; {ties} for ties"
 
-    def _estimates(self) -> dict[str, float]:
+    def estimates(self) -> dict[str, float]:
         return {"Kendall's W": self.kendall_w}
 
     def tables(self) -> list[Table]:
@@ -124,8 +125,7 @@ def friedman(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores. Gaps are refused.
+    {complete_scores}
     tie_correction : bool, default True
         Whether to correct for ties, as R does. Demšar (2006) does not.
     method : {"chi2", "f", "exact", "permutation"}, default "chi2"
@@ -135,9 +135,7 @@ def friedman(
     n_resamples : int, default 9999
         The number of permutations.
     {seed}
-    {tool_names}
-    {tools_in}
-    {columns}
+    {layout}
     {n_threads}
 
     Returns

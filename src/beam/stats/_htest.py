@@ -15,6 +15,27 @@ from beam._core.text import number, p_text, plural
 _F = TypeVar("_F", bound=Callable[..., object])
 
 _ENTRIES = {
+    "scores": """
+    scores : array_like or DataFrame of shape (n_tools, n_datasets)
+        The scores, with NaN for a gap.
+    """,
+    "complete_scores": """
+    scores : array_like or DataFrame of shape (n_tools, n_datasets)
+        The scores. Gaps are refused.
+    """,
+    "layout": """
+    {tool_names}
+    {tools_in}
+    {columns}
+    """,
+    "pairwise_options": """
+    {control}
+    {alternative}
+    {alpha}
+    {higher_is_better}
+    {layout}
+    {n_threads}
+    """,
     "n_threads": """
     n_threads : int, optional
         The number of threads. By default, the usable cores, capped by ``OMP_NUM_THREADS``.
@@ -59,12 +80,14 @@ _ENTRIES = {
 }
 
 
+def _filled(text: str) -> str:
+    lines = inspect.cleandoc(text)
+    return re.sub(r"^\{(\w+)\}$", lambda line: _filled(_ENTRIES[line[1]]), lines, flags=re.M)
+
+
 def shared_parameters(function: _F) -> _F:
     """Put the description of a parameter in place of each docstring line such as ``{alpha}``."""
-    text = inspect.getdoc(function) or ""
-    function.__doc__ = re.sub(
-        r"^\{(\w+)\}$", lambda line: inspect.cleandoc(_ENTRIES[line[1]]), text, flags=re.M
-    )
+    function.__doc__ = _filled(function.__doc__ or "")
     return function
 
 
@@ -178,33 +201,15 @@ class HTest(BaseResult):
         p_value: float
         method: str
 
-    def _symbol(self) -> str:
-        raise NotImplementedError
+        @property
+        def symbol(self) -> str: ...  # the name of the statistic
 
-    def _data(self) -> str:
-        raise NotImplementedError
-
-    def _estimates(self) -> dict[str, float]:
-        return {}
-
-    @property
-    def symbol(self) -> str:
-        """The name of the statistic."""
-        return self._symbol()
-
-    @property
     def data_text(self) -> str:
         """A description of the data."""
-        return self._data()
+        raise NotImplementedError
 
-    @property
     def estimates(self) -> dict[str, float]:
         """The estimates that go with the test, by name."""
-        return self._estimates()
-
-    @property
-    def null_values(self) -> dict[str, float]:
-        """The values of the estimated quantities under the null hypothesis, by name."""
         return {}
 
     def title(self) -> str:
@@ -222,7 +227,7 @@ class HTest(BaseResult):
 
     def outcome(self, write_p: Callable[[float], str] = _p_value_text) -> str:
         """The statistic, its degrees of freedom and the p-value, in one line."""
-        parts = [f"{self._symbol()} = {number(self.statistic, 5)}"]
+        parts = [f"{self.symbol} = {number(self.statistic, 5)}"]
         if isinstance(self.df, tuple):
             parts.append("df = {} and {}".format(*self.df))
         elif self.df is not None:
@@ -236,17 +241,17 @@ class HTest(BaseResult):
         return ", ".join(parts)
 
     def facts(self) -> list[str]:
-        return [f"data: {self._data()}"]
+        return [f"data: {self.data_text()}"]
 
     def findings(self) -> list[str]:
-        estimates = [f"{name} = {number(value)}" for name, value in self._estimates().items()]
+        estimates = [f"{name} = {number(value)}" for name, value in self.estimates().items()]
         return [self.outcome(), *estimates]
 
     def main_table(self) -> Table:
         df, df2 = self.df if isinstance(self.df, tuple) else (self.df, None)
         row = {
             "test": self._name,
-            "estimate": next(iter(self._estimates().values()), None),
+            "estimate": next(iter(self.estimates().values()), None),
             "statistic": self.statistic,
             "df": df,
             "df2": df2,

@@ -62,7 +62,8 @@ class KendallResult(CorrelationTest):
     coefficient = "tau"
     _name = "Kendall's rank correlation test"
 
-    def _symbol(self) -> str:
+    @property
+    def symbol(self) -> str:
         return "T" if self.method == "exact" else "z"
 
 

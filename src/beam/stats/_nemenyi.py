@@ -45,13 +45,10 @@ def nemenyi(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores. Gaps are refused.
+    {complete_scores}
     {alpha}
     {higher_is_better}
-    {tool_names}
-    {tools_in}
-    {columns}
+    {layout}
     {n_threads}
 
     Returns

@@ -64,11 +64,9 @@ class PageResult(HTest):
 
     kind = "page"
     _name = "Page's trend test"
+    symbol = "L"
 
-    def _symbol(self) -> str:
-        return "L"
-
-    def _data(self) -> str:
+    def data_text(self) -> str:
         trend = f"scores {TRENDS[self.alternative]} in the order {listed(self.order)}"
         return f"{self.blocks.size_text()}; alternative: {trend}"
 
@@ -114,8 +112,7 @@ def page(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores. Gaps are refused.
+    {complete_scores}
     order : sequence of str or int, optional
         The names or indices of all tools, such as models from the smallest to the largest. By
         default, the order of the table.
@@ -125,9 +122,7 @@ def page(
         ``"exact"`` is conditional on the ties, and takes up to 12 tools and 200 datasets.
         ``"normal"`` corrects its variance for ties. ``"auto"`` is exact up to 8 tools and 100
         datasets.
-    {tool_names}
-    {tools_in}
-    {columns}
+    {layout}
     {n_threads}
 
     Returns

@@ -374,9 +374,7 @@ def posterior_ranks(
     n_samples : int, default 1000
         The number of draws to keep, which four chains share equally.
     {seed}
-    {tool_names}
-    {tools_in}
-    {columns}
+    {layout}
     n_threads : int, optional
         The number of threads, on which the result does not depend. By default, the usable cores,
         capped by ``OMP_NUM_THREADS``.

@@ -53,11 +53,9 @@ class QuadeResult(HTest):
 
     kind = "quade"
     _name = "Quade test"
+    symbol = "F"
 
-    def _symbol(self) -> str:
-        return "F"
-
-    def _data(self) -> str:
+    def data_text(self) -> str:
         return f"{self.blocks.size_text()}; {self.blocks.direction_text()}"
 
     def tables(self) -> list[Table]:
@@ -93,12 +91,9 @@ def quade(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores. Gaps are refused.
+    {complete_scores}
     {higher_is_better}
-    {tool_names}
-    {tools_in}
-    {columns}
+    {layout}
     {n_threads}
 
     Returns

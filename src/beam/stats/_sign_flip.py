@@ -58,11 +58,9 @@ class SignFlipResult(HTest):
 
     kind = "sign_flip"
     _name = "Sign-flip test of mean ranks"
+    symbol = "T"
 
-    def _symbol(self) -> str:
-        return "T"
-
-    def _data(self) -> str:
+    def data_text(self) -> str:
         return f"{self.blocks.size_text()}; {self.blocks.direction_text()}"
 
     def tables(self) -> list[Table]:
@@ -132,15 +130,12 @@ def sign_flip(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores, with NaN for a gap.
+    {scores}
     {higher_is_better}
     n_resamples : int, default 9999
         The number of random patterns. If there are no more patterns than that, all are counted.
     {seed}
-    {tool_names}
-    {tools_in}
-    {columns}
+    {layout}
     {n_threads}
 
     Returns

@@ -41,17 +41,9 @@ def sign_test(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores, with NaN for a gap.
+    {scores}
     {adjust}
-    {control}
-    {alternative}
-    {alpha}
-    {higher_is_better}
-    {tool_names}
-    {tools_in}
-    {columns}
-    {n_threads}
+    {pairwise_options}
 
     Returns
     -------

@@ -76,6 +76,7 @@ class SkillingsMackResult(HTest):
 
     kind = "skillings_mack"
     _name = "Skillings-Mack test"
+    symbol = "chi-squared"
 
     @property
     def n_datasets(self) -> int:
@@ -85,10 +86,7 @@ class SkillingsMackResult(HTest):
     def _exported(self) -> dict[str, Any]:
         return {**super()._exported(), "n_datasets": self.n_datasets}
 
-    def _symbol(self) -> str:
-        return "chi-squared"
-
-    def _data(self) -> str:
+    def data_text(self) -> str:
         ties = "corrected" if self.tie_correction else "not corrected"
         text = f"{self.blocks.size_text()}; {self.blocks.direction_text()}; {ties} for ties"
         if unused := self.blocks.n - self.n_datasets:
@@ -193,8 +191,7 @@ def skillings_mack(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores, with NaN for a gap.
+    {scores}
     {higher_is_better}
     {tool_names}
     tie_correction : bool, default False

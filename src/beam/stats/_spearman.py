@@ -76,9 +76,7 @@ class SpearmanResult(CorrelationTest):
     kind = "spearman"
     coefficient = "rho"
     _name = "Spearman's rank correlation test"
-
-    def _symbol(self) -> str:
-        return "S"
+    symbol = "S"
 
     def findings(self) -> list[str]:
         if math.isnan(self.lower):

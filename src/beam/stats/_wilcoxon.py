@@ -52,8 +52,7 @@ def wilcoxon(
 
     Parameters
     ----------
-    scores : array_like or DataFrame of shape (n_tools, n_datasets)
-        The scores, with NaN for a gap.
+    {scores}
     {adjust}
     method : {"auto", "exact", "normal"}, default "auto"
         ``"exact"`` is conditional on the ties, and takes up to 1,000 datasets. ``"normal"`` has the
@@ -61,14 +60,7 @@ def wilcoxon(
     zero_method : {"wilcox", "pratt"}, default "wilcox"
         ``"wilcox"`` drops the differences of zero before ranking. ``"pratt"`` ranks them with the
         others and then drops their ranks; it also keeps them in the Hodges-Lehmann estimate.
-    {control}
-    {alternative}
-    {alpha}
-    {higher_is_better}
-    {tool_names}
-    {tools_in}
-    {columns}
-    {n_threads}
+    {pairwise_options}
 
     Returns
     -------
