@@ -387,10 +387,8 @@ def comet_scorer(x: Floats, n_values: int) -> Scorer:
             shares = np.ones(corners.shape)
             for j in range(m):
                 corners, t = corners * n_values + cell[rows, j, None], fraction[rows, j, None]
-                corners, shares = (
-                    np.hstack([corners, corners + 1]),
-                    np.hstack([shares * (1 - t), shares * t]),
-                )
+                corners = np.hstack([corners, corners + 1])
+                shares = np.hstack([shares * (1 - t), shares * t])
             out[rows] = np.einsum("wtc,tc->tw", preferences[:, corners], shares)
         return out
 

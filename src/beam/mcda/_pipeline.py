@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,38 +20,6 @@ from beam.mcda._reduction import Reduction
 from beam.mcda._run import Result, evaluate
 from beam.stats._summaries import weighted_means
 from beam.stats._ties import competition_ranks
-
-
-class Pipeline(Protocol):
-    """What the sensitivity analyses and the bootstrap ask of a ranking."""
-
-    @property
-    def recipe(self) -> Recipe: ...
-
-    @property
-    def result(self) -> Result: ...
-
-    @property
-    def datasets(self) -> Names: ...
-
-    @property
-    def rankings(self) -> list[Result]:
-        """The tool-by-metric rankings that make up the result."""
-
-    def under(self, recipe: Recipe, metrics: Ints | slice = slice(None)) -> Result:
-        """The result of another recipe, which is for these metrics."""
-
-    def ranks_without(self, dataset: int) -> Ints:
-        """The ranks without the dataset of this index."""
-
-    def resampled(self, weights: Floats) -> Floats:
-        """The composites under each row of dataset weights; NaN for a tool that has none there."""
-
-    def scorer(self) -> Scorer:
-        """The composites as a function of the weights of the parts."""
-
-    def levelled(self, part: int) -> Floats:
-        """The composites if every tool had the mean score of this part."""
 
 
 def cells_per_draw(ranking: Result) -> int:
@@ -85,9 +53,11 @@ class Summarised:
 
     @property
     def rankings(self) -> list[Result]:
+        """The tool-by-metric rankings that make up the result."""
         return [self.result]
 
     def under(self, recipe: Recipe, metrics: Ints | slice = slice(None)) -> Result:
+        """The result of another recipe, which is for these metrics."""
         return evaluate(recipe, self.matrix[:, metrics])
 
     def ranks_without(self, dataset: int) -> Ints:
@@ -112,13 +82,16 @@ class Summarised:
         return out
 
     def resampled(self, weights: Floats) -> Floats:
+        """The composites under each row of dataset weights; NaN for a tool that has none there."""
         assert self.reduction
         return np.array([self._composites(matrix) for matrix in self.reduction.matrices(weights)])
 
     def scorer(self) -> Scorer:
+        """The composites as a function of the weights of the parts."""
         return self.recipe.scorer(self.result.parts)
 
     def levelled(self, part: int) -> Floats:
+        """The composites if every tool had the mean score of this part."""
         return levelled(self.result, part)
 
 
@@ -317,3 +290,7 @@ class PerDataset:
             for sheet in self.sheets
         ]
         return self._combined(self._stacked(composites))
+
+
+# The sensitivity analyses and the bootstrap use the methods that the two have in common.
+Pipeline: TypeAlias = Summarised | PerDataset

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -128,12 +127,9 @@ class Recipe:
     groups: Groups | None = None
     failed: Mapping[str, float] | None = None  # each tool's share of failed runs, which breaks ties
 
-    @cached_property
-    def _failed_shares(self) -> Floats:
-        return np.array([self.failed[tool] for tool in self.tools] if self.failed else [])
-
     def break_ties(self, ranks: Ints) -> Ints:
-        return fewer_failures_first(ranks, self._failed_shares)
+        shares = [self.failed[tool] for tool in self.tools] if self.failed else []
+        return fewer_failures_first(ranks, np.array(shares))
 
     @property
     def metrics(self) -> Names:

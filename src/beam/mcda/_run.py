@@ -15,8 +15,8 @@ from beam._core.table import Table
 from beam._core.text import listed, number, plural
 from beam._core.types import Floats, Ints, Labels, Mask, Names, Numbers, PerLabel
 from beam.mcda._aggregate import compromise_set
-from beam.mcda._normalize import Criterion, Ends, read_matrix, refuse_unscored
-from beam.mcda._recipe import AGGREGATIONS, Recipe, plan_for
+from beam.mcda._normalize import Criterion, Ends, read_criteria, read_matrix, refuse_unscored
+from beam.mcda._recipe import AGGREGATIONS, Recipe, make_recipe
 from beam.mcda._weights import WEIGHTING_NAMES, Weights
 from beam.stats._ties import NOISE, TIE, competition_ranks, merge_noise
 
@@ -343,19 +343,7 @@ def run(
     """
     matrix, tools, metrics = read_matrix(scores, metric_ids, tool_names)
     with collecting() as notes:
-        recipe = plan_for(
-            tools,
-            metrics,
-            polarity,
-            weights,
-            method,
-            missing=missing,
-            normalization=normalization,
-            bounds=bounds,
-            baselines=baselines,
-            targets=targets,
-            comparisons=comparisons,
-            method_options=method_options,
-        )
+        criteria = read_criteria(metrics, polarity, normalization, bounds, baselines, targets)
+        recipe = make_recipe(tools, criteria, weights, method, missing, comparisons, method_options)
     ranking = evaluate(recipe, matrix)
     return announce(replace(ranking, warnings=(*notes, *ranking.warnings)))

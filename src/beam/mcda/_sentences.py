@@ -103,7 +103,7 @@ def _scaled(recipe: Recipe) -> str:
     )
 
 
-def matrix(recipe: Recipe) -> list[str]:
+def _matrix(recipe: Recipe) -> list[str]:
     return [
         f"{plural(len(recipe.tools), 'tool')} were ranked on "
         f"{plural(len(recipe.metrics), 'metric')}: {listed(recipe.metrics, ALL)}."
@@ -169,7 +169,7 @@ def _(result: SmaaResult) -> list[str]:
         policy = _POLICIES[recipe.missing].format(within="")
         gaps = [f"For some combinations of tool and metric there was no score; {policy}."]
     return [
-        *matrix(recipe),
+        *_matrix(recipe),
         _scaled(recipe),
         *gaps,
         f"The {recipe.part_noun}s were aggregated by {_method(recipe)}.",
@@ -198,7 +198,7 @@ def pooling(pooled: Pooled) -> list[str]:
     ]
 
 
-def pooled_data(pooled: Pooled) -> list[str]:
+def _pooled_data(pooled: Pooled) -> list[str]:
     return [
         f"The data comprised {pooled.size_text().replace(' are gaps', ' had no score')}.",
         *pooling(pooled),
@@ -233,7 +233,7 @@ def concordance(result: DifficultyConcordanceReport) -> list[str]:
 
 @describe.register
 def _(result: Result) -> list[str]:
-    return matrix(result.recipe) + steps(result)
+    return _matrix(result.recipe) + steps(result)
 
 
 @describe.register
@@ -248,10 +248,10 @@ def _(result: CriticalDifferenceReport) -> list[str]:
 
 @describe.register
 def _(result: DatasetDiscriminationReport) -> list[str]:
-    return pooled_data(result.pooled) + discrimination(result)
+    return _pooled_data(result.pooled) + discrimination(result)
 
 
 @describe.register
 def _(result: DifficultyConcordanceReport) -> list[str]:
     assert result.pooled
-    return pooled_data(result.pooled) + concordance(result)
+    return _pooled_data(result.pooled) + concordance(result)

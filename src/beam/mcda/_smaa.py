@@ -10,9 +10,9 @@ from beam._core.table import Table
 from beam._core.text import listed, percent
 from beam._core.types import Floats, Ints, Labels, Names, Numbers, PerLabel
 from beam._ext.ranks import tally_positions
-from beam.mcda._normalize import Ends, read_matrix
+from beam.mcda._normalize import Ends, read_criteria, read_matrix
 from beam.mcda._pipeline import Pipeline, Summarised, cells_per_draw
-from beam.mcda._recipe import AGGREGATIONS, Recipe, plan_for
+from beam.mcda._recipe import AGGREGATIONS, Recipe, make_recipe
 from beam.mcda._run import MethodOptions
 from beam.stats._blocks import centred_ranks
 from beam.stats._ties import TIE
@@ -199,18 +199,7 @@ def smaa(
     [1.0, 0.0, 0.0]
     """
     matrix, tools, metrics = read_matrix(scores, metric_ids, tool_names)
-    recipe = plan_for(
-        tools,
-        metrics,
-        polarity,
-        "equal",
-        method,
-        missing=missing,
-        normalization=normalization,
-        bounds=bounds,
-        baselines=baselines,
-        targets=targets,
-        method_options=method_options,
-    )
+    criteria = read_criteria(metrics, polarity, normalization, bounds, baselines, targets)
+    recipe = make_recipe(tools, criteria, "equal", method, missing, method_options=method_options)
     draws = checks.resamples(n_samples, "n_samples")
     return announce(sample_weights(Summarised(recipe, matrix), draws, checks.seed(seed)))
