@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -103,11 +103,12 @@ class Layout:
 
     @property
     def labels(self) -> list[int]:
-        return [j for columns in self.keys.values() for j in columns] + [
-            *self.replicates,
-            *self.config,
-            *self.items,
-        ]
+        return [*columns_of(self.keys), *self.replicates, *self.config, *self.items]
+
+
+def columns_of(groups: Mapping[str, Sequence[int]]) -> list[int]:
+    """The columns of all the roles."""
+    return [j for columns in groups.values() for j in columns]
 
 
 def spelled(role: str) -> str:
@@ -154,7 +155,7 @@ def _find_keys(sheet: Sheet, options: ReadOptions, free: list[int]) -> Keys:
     for role in (*AXES, "score"):
         if role in keys or (role == "score" and "metric" not in keys and options.layout != "long"):
             continue
-        taken = {j for columns in keys.values() for j in columns}
+        taken = columns_of(keys)
         found = [j for j in _named_for(sheet, free, role) if j not in taken]
         if role != "score":
             found = [j for j in found if is_text(sheet, j)] or found
@@ -222,7 +223,7 @@ def _check_wide_replicates(sheet: Sheet, labels: list[int], replicates: list[int
 
 def _find_replicates(sheet: Sheet, request: Request, free: list[int], keys: Keys) -> list[int]:
     options = request.options
-    taken = [j for columns in keys.values() for j in columns]
+    taken = columns_of(keys)
     found = [sheet.named(name, option("replicate")) for name in options.columns("replicate")]
     if not found and options.layout != "wide":
         found = [j for j in _named_for(sheet, free, "replicate") if j not in taken]
@@ -252,7 +253,7 @@ class _Clues:
     @cached_property
     def others(self) -> list[int]:
         """The free columns that hold neither keys nor replicates."""
-        taken = {*self.replicates, *(j for columns in self.keys.values() for j in columns)}
+        taken = {*self.replicates, *columns_of(self.keys)}
         return [j for j in self.free if j not in taken]
 
     @property
@@ -294,11 +295,7 @@ class _Clues:
         texts = [j for j in others[:1000] if sheet.header[j] and is_text(sheet, j)]
         words = [sheet.header[j] for j in texts if not any(map(resembles_score, sheet.column(j)))]
         metrics = [j for j in others[:1000] if self.request.is_metric(sheet.header[j])]
-        labels = [
-            *self.items,
-            *self.replicates,
-            *(j for columns in self.keys.values() for j in columns),
-        ]
+        labels = [*self.items, *self.replicates, *columns_of(self.keys)]
         repeats = 2 * _distinct(sheet, labels) <= len(sheet.sample)
         if (
             "score" in self.keys
@@ -358,10 +355,9 @@ def _wide_without_keys(clues: _Clues) -> _Rows | None:
 def _one_file_per_key(clues: _Clues) -> _Rows | None:
     """The keys come from the paths, and the first column holds the next axis."""
     sheet, keys = clues.sheet, clues.keys
-    in_paths = all(sheet.header[j] in sheet.added for columns in keys.values() for j in columns)
-    if not (clues.label and in_paths and is_text(sheet, clues.lead)) or {"tool", "dataset"} <= set(
-        keys
-    ):
+    in_paths = all(sheet.header[j] in sheet.added for j in columns_of(keys))
+    has_both = {"tool", "dataset"} <= set(keys)
+    if has_both or not (clues.label and in_paths and is_text(sheet, clues.lead)):
         return None
     axis = "dataset" if clues.transposed or "tool" in keys else "tool"
     if axis not in keys and not any(map(clues.request.is_metric, sheet.column(clues.lead))):
@@ -540,14 +536,12 @@ def find_layout(sheet: Sheet, request: Request, info: dict[str, list[int]]) -> L
     if isinstance(options.limit, str) and options.fixed_limit is None:
         limit = sheet.named(options.limit, option("limit"))
     config = tuple(sheet.named(name, option("config")) for name in options.columns("config"))
-    aside = {status, limit, *config, *(j for columns in info.values() for j in columns)}
+    aside = {status, limit, *config, *columns_of(info)}
     free = [j for j, name in enumerate(sheet.header) if j not in aside and name not in sheet.unused]
     items = _find_items(sheet, options, free)
     datasets = [*_named_for(sheet, free, "dataset"), *map(sheet.find, options.columns("dataset"))]
-    own = {
-        *items[:1],
-        *(j for j in items[1:] if j not in datasets),
-    }  # Datasets may be the clusters.
+    # Datasets may be the clusters.
+    own = {*items[:1], *(j for j in items[1:] if j not in datasets)}
     free = _without_row_numbers(sheet, [j for j in free if j not in own])
     clues = _clues(sheet, request, free, items)
     keys, assumed = next(filter(None, (layout(clues) for layout in ROW_LAYOUTS)))

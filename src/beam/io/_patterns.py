@@ -69,10 +69,6 @@ def split_labels(pattern: str, labels: Sequence[str], letter: str = ".") -> list
     return found
 
 
-def is_pattern(path: Path) -> bool:
-    return not os.path.lexists(path) and bool(_WILDCARD.search(str(path)))
-
-
 def find_files(source: "str | os.PathLike[str]") -> dict[Path, dict[str, str]]:
     """The files that a path stands for, in order of name, each with the keys that it spells."""
     path = as_path(source, "source")
@@ -81,7 +77,7 @@ def find_files(source: "str | os.PathLike[str]") -> dict[Path, dict[str, str]]:
         inside = sorted(itertools.islice(found, limits.FILES + 1))
         limits.within(len(inside), limits.FILES, f"files in {path}")
         return {file: {} for file in inside}
-    if not is_pattern(path):
+    if os.path.lexists(path) or not _WILDCARD.search(str(path)):
         return {path: {}}
     pattern = path.as_posix()
     starred = _WILDCARD.sub(lambda found: found[2] or "\0", pattern).replace("[", "[[]")

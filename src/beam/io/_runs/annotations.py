@@ -13,6 +13,7 @@ from beam._core.errors import BeamError, Fact, Note, option, warn
 from beam._core.text import listed, plural
 from beam.cards import Registry
 from beam.io._formats.sheet import Labels, Sheet, read_labels
+from beam.io._layouts import columns_of
 from beam.io._notation import StatusWords, header_key, is_number, read_cell, usual_role
 from beam.io._options import ReadOptions, Request
 from beam.io._runs.reading import Reading, holds_numbers, some_cells
@@ -199,7 +200,7 @@ def annotations(
             key_names = [reading.header[j] for j in reading.layout.keys.get(noun, ())]
             found = read_info_table(source, noun, reading.options, opener, key_names)
             info[noun] |= _matched(found, labels[noun].names, noun)
-    used = {*_found_in_table(reading, info), *(j for x in reading.layout.info.values() for j in x)}
+    used = {*_found_in_table(reading, info), *columns_of(reading.layout.info)}
     if not reading.sheet.producer:
         _note_left_out(reading, [j for j in reading.spare_columns if j not in used])
     decimal = reading.options.decimal

@@ -19,7 +19,7 @@ from beam._core.types import Floats, Ints, Mask
 from beam._ext.cells import plain_numbers
 from beam.data._labels import NO_METRIC
 from beam.io._formats.sheet import Sheet, cell_text, read_labels
-from beam.io._layouts import Layout, is_text
+from beam.io._layouts import Layout, columns_of, is_text
 from beam.io._notation import (
     UNSETTLED,
     Entry,
@@ -222,7 +222,7 @@ def _named_as_status(sheet: Sheet) -> list[int]:
 def text_columns(sheet: Sheet, layout: Layout) -> set[int]:
     """The columns that are to be read as they are typed."""
     statuses = [j for j in _named_as_status(sheet) if is_text(sheet, j)]
-    named = [*(j for columns in layout.info.values() for j in columns), layout.status]
+    named = [*columns_of(layout.info), layout.status]
     return {*layout.labels, *statuses, *(j for j in named if j is not None)}
 
 
@@ -253,7 +253,7 @@ def find_status_column(reading: Reading) -> None:
     """Take a column with a usual name as the statuses, if each row belongs to one tool."""
     if reading.status is not None or "tool" not in reading.keys:
         return
-    taken = {*reading.label_columns, *(j for each in reading.layout.info.values() for j in each)}
+    taken = {*reading.label_columns, *columns_of(reading.layout.info)}
     found = [
         j
         for j in _named_as_status(reading.sheet)
@@ -343,11 +343,9 @@ def failed_rows(reading: Reading, cells: ScoreBlock) -> Mask:
     failed = np.asarray(is_failure(cells.status).all(axis=1))
     if reading.status is None or "" not in reading.axes()["metric"].names:
         return failed
-    (texts, codes), key = (
-        read_labels(reading.body[reading.status], "status"),
-        reading.header[reading.status],
-    )
-    found = [reading.words.find(text, header_key(key)) or OK for text in texts]
+    texts, codes = read_labels(reading.body[reading.status], "status")
+    key = header_key(reading.header[reading.status])
+    found = [reading.words.find(text, key) or OK for text in texts]
     return failed | is_failure(np.array(found, np.int8))[codes]
 
 
@@ -394,8 +392,16 @@ def _given_limits(reading: Reading, notation: Notation) -> Floats | float | None
     return np.where(np.isinf(values), np.nan, values)
 
 
-def _apply_limit(reading: Reading, cells: ScoreBlock, of_row: NDArray[np.int8] | None) -> None:
-    """A time that reaches the limit is a time-out, unless the table says that the run finished."""
+def apply_limits(
+    reading: Reading, cells: ScoreBlock, notation: Notation, of_row: NDArray[np.int8] | None
+) -> None:
+    """A time that reaches the limit is a time-out, unless the table says that the run finished.
+
+    `of_row` is the status that each row states.
+    """
+    if (given := _given_limits(reading, notation)) is None:
+        return
+    cells.add_limits(given)
     assert cells.limit is not None
     names, codes = reading.axes()["metric"]
     # Other times, such as that of several processors, can pass a limit on the running time.
@@ -410,15 +416,6 @@ def _apply_limit(reading: Reading, cells: ScoreBlock, of_row: NDArray[np.int8] |
         text = "Times that reach the limit were read as time-outs."
         methods = "A run whose recorded time reached the time limit was counted as a time-out."
         warn([Fact("limit_reached", text, methods=methods)])
-
-
-def apply_limits(
-    reading: Reading, cells: ScoreBlock, notation: Notation, of_row: NDArray[np.int8] | None
-) -> None:
-    """`of_row` is the status that each row states."""
-    if (given := _given_limits(reading, notation)) is not None:
-        cells.add_limits(given)
-        _apply_limit(reading, cells, of_row)
 
 
 def refuse_bounds(reading: Reading, cells: ScoreBlock) -> None:
@@ -497,11 +494,8 @@ def settle_runs(reading: Reading, runs: Runs, metrics: Sequence[str]) -> Runs:
     if reading.status in reading.columns:
         lost &= metric != metrics.index(reading.header[reading.status])
     changed = (cause[run] > OK) & (lost | (runs.status == UNKNOWN)) & ~kept_gaps
-    status, value = (
-        np.where(changed, cause[run], runs.status),
-        np.where(changed, np.nan, runs.value),
-    )
-    runs = replace(runs, status=status, value=value)
+    status = np.where(changed, cause[run], runs.status)
+    runs = replace(runs, status=status, value=np.where(changed, np.nan, runs.value))
     failed = np.flatnonzero((cause[run] > OK) & (status == cause[run]))
     failed = failed[np.unique(run[failed], return_index=True)[1]]
     return _with_failed_metrics(runs, failed, np.array(list(map(bool, metrics))))

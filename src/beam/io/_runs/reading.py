@@ -1,11 +1,9 @@
 """One table on its way to a list of runs: the rows and the columns that hold them."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +23,7 @@ from beam.io._formats.sheet import (
     read_labels,
     rows_where,
 )
-from beam.io._layouts import AXES, Layout
+from beam.io._layouts import AXES, Layout, columns_of
 from beam.io._notation import (
     IDENTIFIER,
     SIZE,
@@ -47,21 +45,13 @@ _PRIVATE = re.compile(r"(random_)?(seed|state|run|trial)(_?id)?")
 
 def first_repeat(columns: Sequence[Labels], n_rows: int) -> tuple[int, int] | None:
     """The first two rows that agree in all these columns."""
-    small = math.prod(len(names) for names, _ in columns) < 2**31
-    key: Any = np.zeros(n_rows, np.int32 if small else np.int64)
-    size = 1
+    key, size = np.zeros(n_rows, np.int64), 1
     for names, codes in columns:
-        key *= len(names)
-        key += codes
-        size *= len(names)
+        key, size = key * len(names) + codes, size * len(names)
         if size > 8 * n_rows:
             key, distinct = pd.factorize(key)
             size = len(distinct)
-    if (key[1:] > key[:-1]).all():  # as in a table that nested loops have written
-        return None
-    seen = np.zeros(size, bool)
-    seen[key] = True
-    if np.count_nonzero(seen) == n_rows:
+    if np.bincount(key).max(initial=0) < 2:
         return None
     second = int(pd.Series(key).duplicated().to_numpy().argmax())
     return int((key == key[second]).argmax()), second
@@ -140,7 +130,7 @@ class Reading:
 
     @property
     def label_columns(self) -> list[int]:
-        keys = [j for columns in self.layout.keys.values() for j in columns]
+        keys = columns_of(self.layout.keys)
         return [*keys, *self.replicates, *self.layout.config, *self.layout.items]
 
     @property

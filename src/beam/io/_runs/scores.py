@@ -21,7 +21,7 @@ from beam.cards._registry import metric_positions
 from beam.data._labels import NO_METRIC
 from beam.data._scores import Origin, Scores, with_polarity
 from beam.io._formats.sheet import Labels
-from beam.io._layouts import find_layout
+from beam.io._layouts import columns_of, find_layout
 from beam.io._options import ReadOptions, Request
 from beam.io._patterns import SPLIT
 from beam.io._runs.annotations import NOUNS, annotations, sort_sources
@@ -324,8 +324,9 @@ def pinned_options(account: Account) -> dict[str, Any]:
     reading = account.reading
     header, layout = reading.header, reading.layout
     columns = {axis: each for axis, each in layout.keys.items() if axis != "wide"}
-    keys = {j for each in layout.keys.values() for j in each}
-    columns |= {"replicate": tuple(j for j in reading.replicates if j not in keys)}
+    columns |= {
+        "replicate": tuple(j for j in reading.replicates if j not in columns_of(layout.keys))
+    }
     columns["item"] = layout.items[:1]
     if reading.status is not None:
         columns["status"] = (reading.status,)
