@@ -75,16 +75,6 @@ def _shared_display(stack: ExitStack) -> _Display:
 
 
 @contextmanager
-def without_progress() -> Iterator[None]:
-    """Show nothing for the work inside."""
-    token = _hidden.set(True)
-    try:
-        yield
-    finally:
-        _hidden.reset(token)
-
-
-@contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     """Yield a function that takes the amount done. Only the outermost such work shows a bar."""
     if not _visible():
@@ -103,7 +93,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
 
     with ExitStack() as stack:
         display = _shared_display(stack)
-        stack.enter_context(without_progress())
+        stack.callback(_hidden.reset, _hidden.set(True))
         yield update
 
 

@@ -20,16 +20,11 @@ Need: TypeAlias = Literal["ranks", "pairs", "numbers", "shares"]
 
 def _refuse(blocks: Blocks, need: Need) -> IncompleteMatrixError:
 
-    available, worst = {
-        "ranks": ("use every score, and adjust the ranks for the gaps", "last place"),
-        "pairs": ("compare each pair of tools on what both have", "last place"),
-    }.get(
-        need,
-        (
-            "use every score, and adjust the summaries for the gaps",
-            "the worst result of its dataset",
-        ),
-    )
+    available = {
+        "ranks": "use every score, and adjust the ranks for the gaps",
+        "pairs": "compare each pair of tools on what both have",
+    }.get(need, "use every score, and adjust the summaries for the gaps")
+    worst = "last place" if need in ("ranks", "pairs") else "the worst result of its dataset"
     return IncompleteMatrixError(
         f"The table has {blocks.gap_text()}, and beam does not drop datasets unless you ask it "
         "to.\n"

@@ -148,10 +148,6 @@ class RunBlocks(Blocks):
             table[:] = np.where(np.isnan(lead), _NOTHING, np.sign(lead))
         return out
 
-    def pair_outcomes(self) -> Iterator[tuple[int, NDArray[np.int8]]]:
-        """Each irregular dataset with its outcomes, which are -1 where the row loses."""
-        return zip(np.flatnonzero(self.irregular).tolist(), self._outcomes, strict=True)
-
     @cached_property
     def centred(self) -> Ints:
         out = np.empty((self.k, self.n), np.int32)
@@ -177,7 +173,7 @@ class RunBlocks(Blocks):
         if self._regular.n:
             out[:, :, ~self.irregular] = self._regular.leads(sets, n_sets)
         members = np.equal.outer(np.arange(n_sets), sets).astype(np.float32)
-        for d, outcomes in self.pair_outcomes():
+        for d, outcomes in zip(np.flatnonzero(self.irregular), self._outcomes, strict=True):
             out[:, :, d] = members @ np.where(outcomes == _NOTHING, 0, outcomes).T
         return out
 

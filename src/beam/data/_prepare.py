@@ -63,15 +63,14 @@ def _rewarded_failures(part: Treatment, metric: str) -> Iterator[Note]:
 
 
 def _constant_metrics(data: Prepared) -> Iterator[Note]:
-    for j, metric in enumerate(data.metric_ids):
-        table = data.metrics[j].values
-        if any((np.fmin.reduce(x) < np.fmax.reduce(x)).any() for x in (table[:, :4], table)):
-            continue
+    for metric in data.metrics:
+        table = metric.values
+        varies = (np.fmin.reduce(table) < np.fmax.reduce(table)).any()
         compared = ((~np.isnan(table)).sum(axis=0) > 1).any()
         some_last = data.missing_last and np.isnan(table).any()
-        if compared and not some_last and not data.metrics[j].runs.last.any():
-            text = f"All tools had the same {metric} wherever they were compared."
-            yield Note("constant_metric", text, methods=text, subject=metric)
+        if compared and not (varies or some_last or metric.runs.last.any()):
+            text = f"All tools had the same {metric.id} wherever they were compared."
+            yield Note("constant_metric", text, methods=text, subject=metric.id)
 
 
 def _scaled_among_others(data: Prepared) -> Iterator[Note]:
@@ -86,25 +85,19 @@ def _scaled_among_others(data: Prepared) -> Iterator[Note]:
         yield Note("scaled_with_gaps", text, methods=text)
 
 
-def preparation_notes(data: Prepared) -> list[Note]:
-    notes = [*_constant_metrics(data), *_scaled_among_others(data)]
-
-    notes += [*_failed_runs(data)]
-    for j, table in enumerate(data.metrics):
-        for part in table.parts:
-            metric = data.scores.metric_ids[part.j]
-            notes += _unequal_limits(part, metric, data.metrics[j].is_censored)
-            notes += _rewarded_failures(part, metric)
-    return notes
-
-
 def prepare(
     scores: Scores, cards: tuple[Card | None, ...], options: Preparation, one_metric: bool = False
 ) -> Prepared:
     """Prepare the scores, refusing what cannot be done and warning of what readers should know."""
     data = Prepared(scores, cards, options, one_metric, getattr(options, "missing", "") == "worst")
     _ = data.weights, data.values  # These raise if the options do not fit the table.
-    warn(preparation_notes(data))
+    notes = [*_constant_metrics(data), *_scaled_among_others(data), *_failed_runs(data)]
+    for table in data.metrics:
+        for part in table.parts:
+            metric = scores.metric_ids[part.j]
+            notes += _unequal_limits(part, metric, table.is_censored)
+            notes += _rewarded_failures(part, metric)
+    warn(notes)
     return data
 
 

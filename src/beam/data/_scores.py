@@ -72,6 +72,11 @@ def read_polarity(polarity: Any, metrics: Names) -> dict[str, str]:
     }
 
 
+def _entries(labels: Any, noun: str) -> list[Any]:
+    single = isinstance(labels, int | float | np.integer)
+    return [labels] if single else checks.items(labels, f"{noun}s")
+
+
 def _info_of(info: Annotations, labels: Names) -> Annotations:
     return {name: {x: each[x] for x in labels if x in each} for name, each in info.items()}
 
@@ -173,8 +178,7 @@ class Scores(BaseResult):
         return {"tool": self.tool_names, "dataset": self.dataset_names, "metric": self.metric_ids}
 
     def _positions(self, noun: str, labels: Any) -> list[int]:
-        single = isinstance(labels, int | float | np.integer)
-        entries = [labels] if single else checks.items(labels, f"{noun}s")
+        entries = _entries(labels, noun)
         if noun == "metric":
             return metric_positions(entries, self.metric_ids, Registry())
         return list(dict.fromkeys(checks.positions(entries, self._axes[noun], noun)))
@@ -258,11 +262,7 @@ class Scores(BaseResult):
         """
         index = []
         for (noun, names), gone in zip(self._axes.items(), (tools, datasets, metrics), strict=True):
-            entries = (
-                [gone]
-                if isinstance(gone, int | float | np.integer)
-                else checks.items(() if gone is None else gone, f"{noun}s")
-            )
+            entries = _entries(() if gone is None else gone, noun)
             before = set(self._origin.left_out.get(noun, ())) - set(names)
             dropped = set(self._positions(noun, [x for x in entries if str(x) not in before]))
             index.append([i for i in range(len(names)) if i not in dropped])
@@ -322,26 +322,19 @@ class Scores(BaseResult):
             flat = np.moveaxis(self.values, 2, 0).ravel()
             runs = Runs.of(runs.shape, np.arange(len(flat)), flat, np.isnan(flat) * UNKNOWN)
         metric, cell = np.divmod(runs.cell, math.prod(runs.shape[1:]))
-        columns = {
-            "tool": pd.Index(self.tool_names).take(runs.tool),
-            "dataset": pd.Index(self.dataset_names).take(runs.dataset),
-            "replicate": pd.Index(runs.replicate_names).take(runs.replicate),
-            "metric": pd.Index(self.metric_ids).take(metric),
-            "value": runs.value,
-            "status": pd.Index(STATUSES).take(runs.status),
+        labels = {
+            "tool": (self.tool_names, runs.tool),
+            "dataset": (self.dataset_names, runs.dataset),
         }
         if self._origin.items == "within":
             keys = zip(
                 ("cluster", "item", "replicate"), run_keys(runs.replicate_names), strict=True
             )
-            found = {
-                x: pd.Index(names).take(at[runs.replicate]) for x, (names, at) in keys if any(names)
-            }
-            columns = (
-                dict(list(columns.items())[:2])
-                | found
-                | {k: v for k, v in columns.items() if k not in found}
-            )
+            labels |= {x: (names, at[runs.replicate]) for x, (names, at) in keys if any(names)}
+        labels.setdefault("replicate", (runs.replicate_names, runs.replicate))
+        labels["metric"] = self.metric_ids, metric
+        columns: dict[str, Any] = {x: pd.Index(names).take(at) for x, (names, at) in labels.items()}
+        columns |= {"value": runs.value, "status": pd.Index(STATUSES).take(runs.status)}
         frame = pd.DataFrame(columns | {"limit": runs.limit} if runs.has_limits else columns)
         return frame.take(np.lexsort([runs.replicate, cell])).reset_index(drop=True)
 
@@ -349,7 +342,12 @@ class Scores(BaseResult):
         return f"Scores from {self._origin.name}" if self._origin.name else "Scores"
 
     def facts(self) -> list[str]:
-        return summary_lines(self)
+        lines = [_size_text(self), *(f"{noun}s: {listed(x)}" for noun, x in self._axes.items())]
+        lines += [f"{noun}s: {listed(x)}" for noun, x in self._run_axes.items() if x[1:]]
+        if self._runs.status.any():
+            counts = enumerate(np.bincount(self._runs.status).tolist())
+            lines.append(f"statuses: {listed(f'{n:,} {STATUSES[i]}' for i, n in counts if n)}")
+        return [*lines, _orientation_text(self)] if self._origin.assumed_tools else lines
 
     def remarked(self) -> Sequence[Remark]:
         return self._origin.remarks
@@ -380,10 +378,8 @@ def reading_text(scores: Scores) -> str:
 def _orientation_text(scores: Scores) -> str:
     if not (assumed := scores._origin.assumed_tools):
         return ""
-    other, turn = (
-        "columns" if assumed == "rows" else "inner keys",
-        option("tools_in", "columns"),
-    )
+    other = "columns" if assumed == "rows" else "inner keys"
+    turn = option("tools_in", "columns")
     return f"The {assumed} were taken as the tools; if the {other} are, pass {turn}."
 
 
@@ -394,15 +390,6 @@ def _size_text(scores: Scores) -> str:
     gaps = np.isnan(scores.values)
     share = f"{plural(int(gaps.sum()), 'gap')} ({percent(gaps.mean())})"
     return f"{sizes}; {share if gaps.any() else 'no gaps'}"
-
-
-def summary_lines(scores: Scores) -> list[str]:
-    lines = [_size_text(scores), *(f"{noun}s: {listed(x)}" for noun, x in scores._axes.items())]
-    lines += [f"{noun}s: {listed(x)}" for noun, x in scores._run_axes.items() if x[1:]]
-    if scores._runs.status.any():
-        counts = enumerate(np.bincount(scores._runs.status).tolist())
-        lines.append(f"statuses: {listed(f'{n:,} {STATUSES[i]}' for i, n in counts if n)}")
-    return [*lines, _orientation_text(scores)] if scores._origin.assumed_tools else lines
 
 
 def _named(scores: Scores, metric: str) -> Scores:

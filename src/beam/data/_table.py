@@ -40,7 +40,7 @@ from beam.data._scaling import (
     scaled_card,
     spread_ranks,
 )
-from beam.data._scores import Scores, reading_text
+from beam.data._scores import Scores
 from beam.stats._blocks import Blocks
 from beam.stats._max_t import has_binary_scores
 from beam.stats._runs import OK, TIMEOUT, Runs
@@ -449,10 +449,6 @@ class Prepared:
     def left_out(self, noun: str) -> Names:
         """The tools, datasets or metrics that the table had before it was cut down."""
         return self.scores._origin.left_out.get(noun, ())
-
-    def reading_text(self) -> str:
-        """One line on what was taken as tools, datasets, metrics and replicates."""
-        return reading_text(self.scores)
 
     @cached_property
     def metric_of_dataset(self) -> Ints | None:

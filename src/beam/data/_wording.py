@@ -1,7 +1,5 @@
 """The data and their preparation in words: the facts of a printout, and methods sentences."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from beam._core.references import key_of
@@ -13,6 +11,7 @@ from beam.data._failures import (
 )
 from beam.data._labels import NO_DATASET
 from beam.data._scaling import UNIT_SCALES
+from beam.data._scores import reading_text
 from beam.data._table import Prepared, Treatment
 from beam.data._workflow import Workflow
 from beam.mcda._sentences import ALL
@@ -22,11 +21,6 @@ _CAUSES = {
     "memory": ("out of memory", "out of memory"),
     "crash": ("crash", "crashes"),
 }
-
-
-def causes_text(counts: Mapping[str, int]) -> str:
-    """'3 time-outs and 1 crash'."""
-    return listed(plural(counts[key], *nouns) for key, nouns in _CAUSES.items() if counts[key])
 
 
 def capitalised(clause: str) -> str:
@@ -44,7 +38,8 @@ def run_counts(data: Prepared) -> str:
     """'of the 48 runs, 6 failed (6 crashes) and 8 were missing'."""
     counts, parts = data.run_counts.sums(), []
     if counts["failed"]:
-        parts.append(f"{counts['failed']:,} failed ({causes_text(counts)})")
+        causes = (plural(counts[key], *nouns) for key, nouns in _CAUSES.items() if counts[key])
+        parts.append(f"{counts['failed']:,} failed ({listed(causes)})")
     if counts["missing"]:
         missing = plural(counts["missing"], "was missing", "were missing")
         parts.append(f"{missing} for at least one metric" if data.metrics[1:] else missing)
@@ -99,13 +94,8 @@ def run_rules(data: Prepared) -> list[str]:
     return rules
 
 
-def lacks_runs(part: Treatment) -> bool:
-    """Whether the tools are compared on a metric of which some cells lack replicates."""
-    return part.card is not None and bool(part.prepared.lacking.any())
-
-
 def shared_replicates(data: Prepared) -> list[str]:
-    if not any(map(lacks_runs, data.parts)):
+    if not any(part.card is not None and part.prepared.lacking.any() for part in data.parts):
         return []
     if not any(np.bincount(part.prepared.slots()[0]).max() > 1 for part in data.parts):
         return [
@@ -240,7 +230,7 @@ def data_facts(
         "dataset weights": weighting_text(data),
     }
     lines = (f"{name}: {text}" for name, text in facts.items() if text)
-    return [data.reading_text(), *lines]
+    return [reading_text(data.scores), *lines]
 
 
 def _metric_sentences(cards: tuple[Card, ...]) -> list[str]:
@@ -255,7 +245,7 @@ def _metric_sentences(cards: tuple[Card, ...]) -> list[str]:
         source = cite(key) if key else f" ({card.citation})" if card.citation else ""
         ways.setdefault(way, []).append(card.id + source if len(cards) <= 6 else card.id)
     text = "; ".join(f"{way} are better for {listed(names, ALL)}" for way, names in ways.items())
-    return [f"{text[0].upper()}{text[1:]}."] if text else []
+    return [f"{capitalised(text)}."] if text else []
 
 
 def _size_sentence(data: Prepared) -> str:
@@ -315,9 +305,8 @@ def data_sentences(result: Workflow, numbers: bool = False, averaged: bool = Tru
     if excluded:
         lines.append(f"We had first excluded {listed(excluded)}.")
     lines += _replicate_sentences(data) if averaged else []
-    lines += _metric_sentences(tuple(filter(None, data.cards))) + _run_sentences(
-        data, numbers, averaged
-    )
+    lines += _metric_sentences(tuple(filter(None, data.cards)))
+    lines += _run_sentences(data, numbers, averaged)
     if clause := merging_text(data):
         lines.append(f"Each dataset used the metric that had the most scores there: {clause}.")
     if clause := scaling_text(data):
