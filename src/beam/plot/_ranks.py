@@ -45,11 +45,6 @@ def pairwise_part(result: BaseResult) -> stats.PairwiseResult:
     return part_of(result, stats.PairwiseResult, needs)
 
 
-def ranks_of(blocks: Blocks) -> Floats:
-    with collecting():
-        return stats.adjusted_ranks(blocks)
-
-
 def rank_name(blocks: Blocks) -> str:
     return "adjusted mean rank" if blocks.has_gaps else "mean rank"
 
@@ -362,9 +357,9 @@ def _draw_matrix(diagram: _Diagram, page: Page) -> tuple[Canvas, str]:
     canvas.ax.spines["left"].set_visible(False)
     canvas.ax.spines["bottom"].set_bounds(*ends)
     below: dict[str, Any] = {"textcoords": "offset points", "va": "top"}
-    name = rank_name(test.blocks).replace(
-        "adjusted ", "adjusted\n" if canvas.width < 3.5 else "adjusted "
-    )
+    name = rank_name(test.blocks)
+    if canvas.width < 3.5:
+        name = name.replace("adjusted ", "adjusted\n")
     canvas.note((np.mean(ends), k - 0.5), (0, -17), name, **below)
     if m > 1:
         canvas.note(((m - 1) / 2, k - 0.5), (0, -17), page.reword("other tool"), **below)
@@ -374,14 +369,11 @@ def _draw_matrix(diagram: _Diagram, page: Page) -> tuple[Canvas, str]:
 
 
 def _title(result: BaseResult, test: stats.PairwiseResult) -> str:
-    subject, last = (
-        subject_text(result, "by"),
-        isinstance(result, Workflow) and result.notes_with("gaps_last"),
-    )
+    last = isinstance(result, Workflow) and result.notes_with("gaps_last")
     filled = ", gaps counted as last place" if last else ""
     gaps = " with gaps" if test.blocks.has_gaps else ""
     size = f"N = {test.blocks.n:,} datasets{gaps}{filled}"
-    return f"Mean ranks{subject} ({procedure_text(test)}, {size})"
+    return f"Mean ranks{subject_text(result, 'by')} ({procedure_text(test)}, {size})"
 
 
 def _bars_are_clear(diagram: _Diagram, page: Page) -> bool:
@@ -484,7 +476,8 @@ def _draw_sets(
 def _draw_bounds(result: BaseResult, page: Page) -> Figure:
     blocks = blocks_part(result, "rank intervals, or the scores of one metric")
     bounds = result.find(stats.RankBounds) or stats.rank_bounds(blocks)
-    ranks = ranks_of(blocks) if len(blocks.components) == 1 else None
+    with collecting():
+        ranks = stats.adjusted_ranks(blocks) if len(blocks.components) == 1 else None
     order = page.first(blocks.best_first(bounds.best + bounds.worst if ranks is None else ranks))
     canvas, y = rows_canvas(page, 4, [blocks.tools[i] for i in order]), np.arange(len(order))
     drawn: dict[str, Any] = {}

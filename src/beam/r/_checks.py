@@ -270,14 +270,11 @@ def _(posterior: stats.PosteriorRanks) -> Check:
 def _flips(test: stats.PairwiseResult) -> dict[str, Any] | None:
     if (flips := test.flips) is None:
         return None
-    n, columns = (
-        test.blocks.n,
-        dict(zip(RANK_COLUMNS, test.rank_columns(*test.pairs), strict=True)),
-    )
+    n = test.blocks.n
     return {
         **taken(flips, "mean_ranks shares critical_value n_resamples is_mcnemar"),
         **taken(test, "position_from position_to"),
-        **columns,
+        **dict(zip(RANK_COLUMNS, test.rank_columns(*test.pairs), strict=True)),
         "statistic": test.statistic[test.pairs],
         "has_one_fit": flips.shares is not None or has_one_fit(test.blocks),
         "weights": np.ones(n) if flips.weights is None else flips.weights,

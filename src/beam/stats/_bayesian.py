@@ -80,10 +80,8 @@ def _chance_of_largest(own: Floats, others: Floats) -> Floats:
     and dies away at both ends, where the trapezoid rule is very accurate.
     """
     shape = np.maximum(own, 1)[:, None]
-    low, high = (
-        np.log(special.gammaincinv(shape, 1e-13)),
-        np.log(special.gammainccinv(shape, 1e-13)),
-    )
+    low = np.log(special.gammaincinv(shape, 1e-13))
+    high = np.log(special.gammainccinv(shape, 1e-13))
     t = low + (high - low) * np.linspace(0, 1, _NODES)
     x = np.exp(t)
     density = np.exp(shape * (t - np.log(shape) + 1) - x)

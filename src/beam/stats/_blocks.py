@@ -409,8 +409,6 @@ def read_blocks(
                 scores, "scores", "tool by dataset", transpose, n_threads
             )
             _check_orientation(tools, datasets)
-            if not transpose and tool_names is None:
-                foreign.note_lost_names(scores)
         k, n = values.shape
         tools = tools if tool_names is None else tool_names
         blocks = Blocks(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from beam._core.types import Floats, Ints, Mask
+from beam._core.types import Floats, Ints
 from beam._ext import summaries
 from beam.stats._bootstrap import Design, percentiles
 from beam.stats._runs import Runs
@@ -16,12 +16,6 @@ class Interval(NamedTuple):
     estimate: Floats
     lower: Floats
     upper: Floats
-
-
-def dataset_shares(present: Mask, weights: Floats) -> Floats:
-    """The weights of the datasets that each row has, rescaled to sum to 1."""
-    own = present * weights
-    return own / np.where(present.any(axis=1), own.sum(axis=1), 1)[:, None]
 
 
 def _around(means: Floats, terms: Floats, df: Floats, level: float) -> Interval:
@@ -40,9 +34,8 @@ def _degrees(sizes: Floats) -> Floats:
 def _residuals(units: Floats, design: Design) -> tuple[Floats, Floats]:
     """Each row less its mean, and the units' shares of the weight."""
     means = weighted_means(units, design.weights[None]).T
-    return np.where(
-        np.isnan(units).any(axis=1, keepdims=True), np.nan, units - means
-    ), design.weights / design.weights.sum()
+    has_gap = np.isnan(units).any(axis=1, keepdims=True)
+    return np.where(has_gap, np.nan, units - means), design.weights / design.weights.sum()
 
 
 def standard_errors(units: Floats, design: Design) -> Floats:
@@ -77,12 +70,10 @@ def hull(
 
     An end is infinite if too many resamples do not vary.
     """
-    plain, (residuals, shares) = (
-        student(centres, units, design, sizes, level),
-        _residuals(units, design),
-    )
+    plain = student(centres, units, design, sizes, level)
     if not 1 < design.n_units <= _MOST_UNITS_TO_RESAMPLE:
         return plain
+    residuals, shares = _residuals(units, design)
     errors = np.hypot.reduce(residuals * shares, axis=1)
     scaled = np.nan_to_num(residuals / np.where(errors > 0, errors, np.inf)[:, None]).T
 
@@ -232,7 +223,9 @@ def welch(table: Floats, errors: RunErrors, weights: Floats, level: float) -> In
     The variance is the sum of the cells' variances times their squared weights, and the degrees of
     freedom are Satterthwaite's. A cell with one run adds nothing.
     """
-    shares = dataset_shares(~np.isnan(table), weights)
+    present = ~np.isnan(table)
+    own = present * weights
+    shares = own / np.where(present.any(axis=1), own.sum(axis=1), 1)[:, None]
     shares = np.tile(shares, errors.df.shape[1] // table.shape[1])
     terms, known = shares * errors.errors, ((errors.df > 0) & (shares > 0)).any(axis=1)
     parts = (terms / np.maximum(np.hypot.reduce(terms, axis=1, keepdims=True), 1e-300)) ** 2

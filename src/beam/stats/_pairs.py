@@ -106,11 +106,9 @@ def _cliques(alike: Mask, most: int) -> list[tuple[int, ...]]:
             continue
         # A candidate that is linked to all the others is in every clique from here on.
         for v in [v for v in _members(candidates) if reach[v] == size - 1]:
-            clique, candidates, excluded = (
-                clique | 1 << v,
-                candidates ^ 1 << v,
-                excluded & neighbours[v],
-            )
+            clique |= 1 << v
+            candidates ^= 1 << v
+            excluded &= neighbours[v]
         if not candidates:
             found += [] if excluded else [tuple(_members(clique))]
             continue

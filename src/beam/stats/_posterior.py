@@ -13,7 +13,7 @@ from beam._core.errors import announce
 from beam._core.parallel import batches, map_chunks
 from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
-from beam._core.text import listed, percent, plural
+from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Labels, Mask, Names, Numbers
 from beam._ext.posterior import Chain
 from beam.stats._blocks import Blocks, read_blocks
@@ -207,11 +207,6 @@ class PosteriorRanks(BaseResult):
             f"Only the bounds hold for {listed(tools, 5)}, because {reason}."
             for reason, tools in self.untrusted.items()
         ]
-
-    @staticmethod
-    def chance_text(share: float) -> str:
-        """A share of the draws as a percentage. No number of draws proves 0% or 100%."""
-        return percent(min(max(share, 0.001), 0.999))
 
     def model_facts(self) -> list[str]:
         if not self.blocks.has_gaps:

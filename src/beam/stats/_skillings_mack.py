@@ -249,15 +249,14 @@ def skillings_mack(
     df, n_used = k - len(groups), int(np.count_nonzero(sizes > 1))
 
     notes = [_disconnected(groups, blocks)] if df and len(groups) > 1 else []
+    statistic = float(sums @ np.linalg.solve(covariance, sums)) if df else math.nan
     if df == 0:
-        statistic, p = math.nan, PValue(math.nan)
+        p = PValue(math.nan)
         notes.append(ALL_TIED if n_used else NOTHING_SHARED)
     elif method == "chi2":
-        statistic = float(sums @ np.linalg.solve(covariance, sums))
         p = PValue(float(special.chdtrc(df, statistic)))
         notes += _approximation_notes(blocks, groups, variance_left, tie_correction)
     else:
-        statistic = float(sums @ np.linalg.solve(covariance, sums))
         form = np.asarray(np.linalg.inv(covariance), float)
         if method == "exact":
             p = exact_p(blocks, weight_of_size, form)

@@ -237,14 +237,10 @@ def correlate_within(values: Floats, weights: Floats | None, min_tools: int) -> 
     return WithinDatasets(mean, lowest, highest, counts)
 
 
-def mean_correlation(rho: Floats) -> float:
-    """The mean of the entries off the diagonal."""
-    return float(rho[np.triu_indices(len(rho), 1)].mean()) if len(rho) > 1 else np.nan
-
-
 def standardized_alpha(rho: Floats) -> float:
     """m r / (1 + (m - 1) r), for m metrics whose mean correlation is r."""
-    m, r = len(rho), mean_correlation(rho)
+    m = len(rho)
+    r = float(rho[np.triu_indices(m, 1)].mean()) if m > 1 else np.nan
     return m * r / (1 + (m - 1) * r) if 1 + (m - 1) * r > 1e-12 else np.nan
 
 

@@ -155,13 +155,12 @@ class BayesComparison(Workflow):
         draws = options.n_samples if size is None else checks.resamples(size, "size")
         lead = leads(self.blocks, *np.array([[j], [i]] if swap else [[i], [j]], np.int64))
         generator = np.random.default_rng(options.seed)
+        sign = -1 if swap else 1
         if self.test == "correlated_t":
             mean, scale, df = student_posterior(lead, options.test_fraction)
-            return (mean + scale * generator.standard_t(df, draws)) * (-1 if swap else 1)
+            return (mean + scale * generator.standard_t(df, draws)) * sign
         if self.test == "shares":
-            return lead_draws(self.prepared, self.blocks, options, lead[0], draws) * (
-                -1 if swap else 1
-            )
+            return lead_draws(self.prepared, self.blocks, options, lead[0], draws) * sign
         if self.test == "sign":
             shapes = sign_parameters(lead[0], self.rope, options.prior)
             masses = generator.standard_gamma(shapes, (draws, 3))
@@ -269,15 +268,12 @@ class BayesComparison(Workflow):
         }
         return Table("Posterior probabilities", columns, _HEADINGS)
 
-    def _rounded(self) -> Table:
+    def tables(self) -> list[Table]:
         """The main table without digits that the draws do not determine."""
         table = self.main_table()
         rounded = {name: x.round(3) for name, x in table.columns.items() if name.startswith("p_")}
         columns = {k: v for k, v in table.columns.items() if self.decides or k != "decision"}
-        return Table(table.title, columns | rounded, table.headings)
-
-    def tables(self) -> list[Table]:
-        return [self._rounded()]
+        return [Table(table.title, columns | rounded, table.headings)]
 
     def _exported(self) -> dict[str, Any]:
         return {"pairs": self.main_table().columns, **super()._exported()}
@@ -324,17 +320,16 @@ def _model(result: BayesComparison) -> list[str]:
             f"{number(options.test_fraction, 3)}, and the prior was non-informative.",
             "The probabilities are those of the mean difference lying in each region.",
         ]
+    how = f"estimated from {plural(options.n_samples, 'posterior draw')} (seed {options.seed})"
     if result.test == "shares":
         return [
             "The posterior was a Dirichlet distribution, whose prior was a win, a tie and a loss "
             f"with the weight of {options.prior:g} each.",
             "The probabilities are those of the difference of the shares lying in each region, "
-            f"and were estimated from {plural(options.n_samples, 'posterior draw')} (seed "
-            f"{options.seed}).",
+            f"and were {how}.",
         ]
-    how = "computed by numerical integration"
-    if result.test == "signed_rank":
-        how = f"estimated from {plural(options.n_samples, 'posterior draw')} (seed {options.seed})"
+    if result.test == "sign":
+        how = "computed by numerical integration"
     return [
         f"The prior was a difference of zero with the weight of {options.prior:g} "
         f"{'dataset' if options.prior == 1 else 'datasets'}.",

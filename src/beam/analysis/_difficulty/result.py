@@ -66,15 +66,11 @@ class DifficultyReport(Workflow):
     def title(self) -> str:
         return self._parts[0].title()
 
-    def _pooled_fact(self) -> list[str]:
-        pooled = self.discrimination.pooled.metrics
-        if pooled == self.prepared.metric_ids:
-            return []
-        return [(f"pooled: only the metrics that every dataset has ({listed(pooled)})")]
-
     def facts(self) -> list[str]:
-        families = [self.concordance.families_text()] if self.concordance else []
-        return [*data_facts(self.prepared, numbers=True), *self._pooled_fact(), *families]
+        lines, pooled = data_facts(self.prepared, numbers=True), self.discrimination.pooled.metrics
+        if pooled != self.prepared.metric_ids:
+            lines.append(f"pooled: only the metrics that every dataset has ({listed(pooled)})")
+        return [*lines, self.concordance.families_text()] if self.concordance else lines
 
     def findings(self) -> list[str]:
         return [line for part in self._parts for line in part.findings()]

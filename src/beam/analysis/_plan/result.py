@@ -7,7 +7,7 @@ import numpy as np
 
 from beam._core.result import describe, record
 from beam._core.table import Table
-from beam._core.text import listed, number, plural
+from beam._core.text import listed, number, percent, plural
 from beam._core.types import Floats, Ints
 from beam.data._outcomes import RunBlocks
 from beam.data._table import Prepared
@@ -104,7 +104,7 @@ class RunPlan(Workflow):
         if not has_gaps:
             return f"{question} is not settled: the missing replicates could change it."
         if self.settled:
-            chance = self.posterior.chance_text(self.p_order)
+            chance = percent(min(self.p_order, 0.999))  # No number of draws proves 100%.
             return (
                 f"{question} is settled if the model holds, with a chance of {chance}: "
                 f"{listed(tools, 5)}."
@@ -118,12 +118,9 @@ class RunPlan(Workflow):
             return "None of the gaps can be run, because they do not apply."
         cost = "" if self.cost is None else f", at a cost of {number(self.cost.sum())} in all"
         cells = plural(self.n_runnable, "cell")
-        if len(self.cells) < self.n_runnable:
-            cells = f"{len(self.cells):,} of the {cells}"
-        else:
-            cells = f"the {cells}"
+        some = f"{len(self.cells):,} of " if len(self.cells) < self.n_runnable else ""
         which = "with missing replicates" if self.completes_cells else "that could be run"
-        return f"The plan proposes {cells} {which}{cost}."
+        return f"The plan proposes {some}the {cells} {which}{cost}."
 
     def facts(self) -> list[str]:
         return [*data_facts(self.prepared), *self.posterior.model_facts()]
