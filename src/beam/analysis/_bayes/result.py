@@ -1,6 +1,5 @@
 """The result of `bayes`."""
 
-import math
 from functools import cached_property
 from typing import Any
 
@@ -156,13 +155,12 @@ class BayesComparison(Workflow):
         draws = options.n_samples if size is None else checks.resamples(size, "size")
         lead = leads(self.blocks, *np.array([[j], [i]] if swap else [[i], [j]], np.int64))
         generator = np.random.default_rng(options.seed)
+        sign = -1 if swap else 1
         if self.test == "correlated_t":
             mean, scale, df = student_posterior(lead, options.test_fraction)
-            return (mean + scale * generator.standard_t(df, draws)) * (-1 if swap else 1)
+            return (mean + scale * generator.standard_t(df, draws)) * sign
         if self.test == "shares":
-            return lead_draws(self.prepared, self.blocks, options, lead[0], draws) * (
-                -1 if swap else 1
-            )
+            return lead_draws(self.prepared, self.blocks, options, lead[0], draws) * sign
         if self.test == "sign":
             shapes = sign_parameters(lead[0], self.rope, options.prior)
             masses = generator.standard_gamma(shapes, (draws, 3))
@@ -178,16 +176,12 @@ class BayesComparison(Workflow):
         scaled = " in the scaled scores" if self.options.scale else ""
         return f"differences within ±{number(self.rope)}{scaled}"
 
-    def decision_counts(self) -> tuple[int, int, int]:
-        """The numbers of pairs in which one tool is better, that are equivalent, and the rest."""
-        decided, equivalent = int(self.better.sum()), int(self.equivalent.sum()) // 2
-        return decided, equivalent, len(self.pairs[0]) - decided - equivalent
-
     def title(self) -> str:
         return f"{TEST_NAMES[self.test]} on {metric_heading(self.prepared)}"
 
     def _answer(self) -> str:
-        decided, equivalent, rest = self.decision_counts()
+        decided, equivalent = int(self.better.sum()), int(self.equivalent.sum()) // 2
+        rest = len(self.pairs[0]) - decided - equivalent
         at = f"With a probability of at least {self.level:g}"
         if not self.decides:
             return (
@@ -274,15 +268,12 @@ class BayesComparison(Workflow):
         }
         return Table("Posterior probabilities", columns, _HEADINGS)
 
-    def _rounded(self) -> Table:
+    def tables(self) -> list[Table]:
         """The main table without digits that the draws do not determine."""
         table = self.main_table()
         rounded = {name: x.round(3) for name, x in table.columns.items() if name.startswith("p_")}
         columns = {k: v for k, v in table.columns.items() if self.decides or k != "decision"}
-        return Table(table.title, columns | rounded, table.headings)
-
-    def tables(self) -> list[Table]:
-        return [self._rounded()]
+        return [Table(table.title, columns | rounded, table.headings)]
 
     def _exported(self) -> dict[str, Any]:
         return {"pairs": self.main_table().columns, **super()._exported()}
@@ -329,52 +320,21 @@ def _model(result: BayesComparison) -> list[str]:
             f"{number(options.test_fraction, 3)}, and the prior was non-informative.",
             "The probabilities are those of the mean difference lying in each region.",
         ]
+    how = f"estimated from {plural(options.n_samples, 'posterior draw')} (seed {options.seed})"
     if result.test == "shares":
         return [
             "The posterior was a Dirichlet distribution, whose prior was a win, a tie and a loss "
             f"with the weight of {options.prior:g} each.",
             "The probabilities are those of the difference of the shares lying in each region, "
-            f"and were estimated from {plural(options.n_samples, 'posterior draw')} (seed "
-            f"{options.seed}).",
+            f"and were {how}.",
         ]
-    how = "computed by numerical integration"
-    if result.test == "signed_rank":
-        how = f"estimated from {plural(options.n_samples, 'posterior draw')} (seed {options.seed})"
+    if result.test == "sign":
+        how = "computed by numerical integration"
     return [
         f"The prior was a difference of zero with the weight of {options.prior:g} "
         f"{'dataset' if options.prior == 1 else 'datasets'}.",
         f"The probabilities are those of each outcome being the most likely one, and were {how}.",
     ]
-
-
-def _outcome(result: BayesComparison) -> str:
-    if not result.decides:
-        return "The probabilities were not adjusted for the number of pairs, and decide nothing."
-    if len(result.pairs[0]) > 1:
-        decided, equivalent, rest = result.decision_counts()
-        same = f"{equivalent:,} practically equivalent and " if result.rope or equivalent else ""
-        return (
-            f"At a posterior probability of {result.level:g}, one tool was better in {decided:,} "
-            f"of the {len(result.pairs[0]):,} pairs, with {same}{rest:,} undecided."
-        )
-    (row,) = result.main_table().records()
-    if math.isnan(row["p_a_better"]):
-        return "The probabilities were undefined."
-    events = {
-        "p_a_better": f"{row['tool_a']} was better",
-        "p_equivalent": "the two were practically equivalent",
-        "p_b_better": f"{row['tool_b']} was better",
-    }
-    parts = [
-        f"{_probability(row[name])} that {event}"
-        for name, event in events.items()
-        if name != "p_equivalent" or result.rope or row[name] >= 0.0005
-    ]
-    return f"The posterior probability was {listed(parts)}."
-
-
-def _probability(p: float) -> str:
-    return "below 0.001" if p < 0.001 else "above 0.999" if p > 0.999 else f"{p:.3f}"
 
 
 @describe.register
@@ -401,5 +361,7 @@ def _(result: BayesComparison) -> list[str]:
         *([GAPS_AT_RANDOM] if blocks.has_gaps else []),
         rope if result.rope else "No region of practical equivalence was set.",
         *_model(result),
-        _outcome(result),
+        f"A decision needed a posterior probability of {result.level:g}."
+        if result.decides
+        else "The probabilities were not adjusted for the number of pairs, and decide nothing.",
     ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from beam._core.result import describe, record
 from beam._core.table import Table
-from beam._core.text import listed, number, plural
+from beam._core.text import listed, number, percent, plural
 from beam._core.types import Floats, Ints
 from beam.data._outcomes import RunBlocks
 from beam.data._table import Prepared
@@ -104,7 +104,7 @@ class RunPlan(Workflow):
         if not has_gaps:
             return f"{question} is not settled: the missing replicates could change it."
         if self.settled:
-            chance = self.posterior.chance_text(self.p_order)
+            chance = percent(min(self.p_order, 0.999))  # No number of draws proves 100%.
             return (
                 f"{question} is settled if the model holds, with a chance of {chance}: "
                 f"{listed(tools, 5)}."
@@ -118,12 +118,9 @@ class RunPlan(Workflow):
             return "None of the gaps can be run, because they do not apply."
         cost = "" if self.cost is None else f", at a cost of {number(self.cost.sum())} in all"
         cells = plural(self.n_runnable, "cell")
-        if len(self.cells) < self.n_runnable:
-            cells = f"{len(self.cells):,} of the {cells}"
-        else:
-            cells = f"the {cells}"
+        some = f"{len(self.cells):,} of " if len(self.cells) < self.n_runnable else ""
         which = "with missing replicates" if self.completes_cells else "that could be run"
-        return f"The plan proposes {cells} {which}{cost}."
+        return f"The plan proposes {some}the {cells} {which}{cost}."
 
     def facts(self) -> list[str]:
         return [*data_facts(self.prepared), *self.posterior.model_facts()]
@@ -181,37 +178,22 @@ def _(result: RunPlan) -> Check:
 
 
 def _selection(result: RunPlan) -> list[str]:
-    has_gaps, lines = result.posterior.blocks.has_gaps, []
-    if result.certain:
-        open_runs = has_gaps or result.n_runnable
-        return [f"No further run could change {result.question}."] if open_runs else []
-    if result.settled:
-        lines.append(
-            f"The probability that {result.question} would end as predicted was "
-            f"{result.posterior.chance_text(result.p_order)}."
-        )
+    if not len(result.cells):
+        return []
+    cells, top = plural(len(result.cells), "cell"), result.options.top
+    per_cost = "" if result.cost is None else " per unit of cost"
     if result.completes_cells:
-        lines.append(
-            f"We chose {plural(len(result.cells), 'cell')} to be completed next, by the share of "
-            f"missing replicates{'' if result.cost is None else ' per unit of cost'}."
-        )
-    elif len(result.cells):
-        top = result.options.top
-        weighted = (
-            f", each pair being weighted by the chance that one of the two is in the top {top}"
-            if top
-            else ""
-        )
-        divided = "" if result.cost is None else " divided by the cost of the run and"
-        lines += [
-            "Each missing cell was scored by the posterior variance of its rank, times the sum "
-            "over the other tools of the normal approximation to the posterior density of a tie "
-            f"in mean rank{weighted}.",
-            f"The score was{divided} multiplied by exp(G/4), G being a standard Gumbel variate, "
-            f"and the {plural(len(result.cells), 'cell')} with the highest score "
-            f"{'was' if len(result.cells) == 1 else 'were'} chosen to be run next.",
+        return [
+            f"We chose {cells} to be completed next, by the share of missing replicates{per_cost}."
         ]
-    return lines
+    weighted = f", each pair being weighted by the chance that one of the two is in the top {top}"
+    return [
+        "Each missing cell was scored by the posterior variance of its rank, times the sum over "
+        "the other tools of the normal approximation to the posterior density of a tie in mean "
+        f"rank{weighted if top else ''}.",
+        "The score was multiplied by exp(G/4), G being a standard Gumbel variate, and we chose the "
+        f"{cells} with the highest score{per_cost} to be run next.",
+    ]
 
 
 @describe.register
