@@ -10,6 +10,7 @@ nav:
   - missing-data.md
   - which-test.md
   - ranking.md
+  - robustness.md
   - mcda.md
   - leaderboard.md
   - items.md
