@@ -10,6 +10,7 @@ from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import cite, listed, percent, plural
 from beam._core.types import Floats, Names
+from beam.data._scores import reading_text
 from beam.data._workflow import Workflow
 from beam.mcda._combinations import Combinations, choice_noun, varied_text
 from beam.r._checks import r_check
@@ -90,7 +91,7 @@ class Robustness(Workflow):
         }
 
     def facts(self) -> list[str]:
-        lines = [self.prepared.reading_text()]
+        lines = [reading_text(self.scores)]
         lines += [f"{choice_noun(name)}: {'; '.join(ways)}" for name, ways in self.ways().items()]
         if self.skipped:
             others = plural(len(self.skipped), "further combination is", "further combinations are")
