@@ -42,6 +42,7 @@ _HOMES = {
         "bibtex",
         "load_result",
         "methods_text",
+        "paper",
         "read_result",
         "report",
         "run",

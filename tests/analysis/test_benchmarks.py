@@ -56,7 +56,7 @@ def test_direct_results_can_contradict_those_through_a_rival():
     ((a, b, direct, indirect, p),) = conflicts.loops.values.tolist()
     assert (a, b, direct, indirect) == ("tool_1", "tool_2", 1, -1)
     assert p == pytest.approx(2 * stats.t.sf(2 / np.sqrt(3 * 0.25 / 56), 21))
-    assert "tool_1 leads tool_2 where both ran" in conflicts.findings()[-1]
+    assert "tool_1 leads tool_2 where both ran" in conflicts.findings(0.05)[-1]
 
 
 def test_the_share_of_tool_by_benchmark_equals_that_of_a_balanced_anova():

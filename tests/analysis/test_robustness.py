@@ -33,7 +33,8 @@ def runs(seed, k=5, n=9):
 @pytest.mark.parametrize(
     "options",
     [
-        {"metric": "auc", "dataset_groups": "kind"},
+        {"metric": "auc", "dataset_groups": "kind", "drop_datasets": "d8", "scale": "min_max"},
+        {"metric": "auc", "higher_is_better": False, "drop_tools": "B", "dataset_weights": "kind"},
         {"metric": ["auc", "runtime"], "choices": {"scale": [None, "rank"]}},
         {"weights": {"auc": 3, "runtime": 1}, "choices": {"method": ["saw", "vikor"]}},
     ],
@@ -41,13 +42,13 @@ def runs(seed, k=5, n=9):
 def test_every_combination_equals_the_analysis_with_its_options(seed, options):
     result = beam.robustness(scores := runs(seed), **options)
     rows = result.specifications.to_dict("records")
-    assert len(rows) > 20
+    assert len(rows) > 12
     for row, positions in list(zip(rows, result.positions, strict=True))[seed::3]:
         first, arguments = row.pop("first"), result.fixed | row
         if result.analysis == "rank":
             direct = beam.rank(scores, sensitivity=False, **arguments)
         else:
-            direct = beam.leaderboard(scores, **{"metric": "auc", "n_resamples": 20} | arguments)
+            direct = beam.leaderboard(scores, n_resamples=20, **arguments)
         places = direct.standings()
         np.testing.assert_array_equal(positions, [places.get(x, np.nan) for x in result.tool_names])
         assert first.replace(",", " and") == " and ".join(
@@ -94,7 +95,7 @@ def test_a_choice_that_changes_no_number_is_dropped():
     assert result.influence == {"summary": 1}
     result = beam.robustness([[1, 1, 0], [1, 0, 0]], "accuracy")
     assert result.findings() == [
-        "tool_1 came first, and the table leaves no choice that changes a number."
+        "tool_1 came first in the one way of analysing the table that was tried."
     ]
 
 
@@ -160,3 +161,50 @@ def test_the_specification_curve_fits_one_column():
     figure = beam.plot.specification_curve(beam.robustness(EXAMPLE / "clustering.csv"), width=1)
     assert figure.get_figwidth() == pytest.approx(3.3)
     assert min(x.get_fontsize() for x in figure.axes[0].get_yticklabels()) >= 6
+
+
+def test_an_analysis_counts_once_however_many_choices_lead_to_it():
+    frame = beam.robustness(EXAMPLE / "clustering.csv", "ari").specifications
+    assert frame.groupby("on_failure", sort=False)["missing"].nunique().tolist() == [1, 3, 1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"metric": "ari", "choices": {"on_failure": ["last", "par10"]}}, "not a running time"),
+        ({"metric": "ari", "choices": {"drop_tools": [None, "kmaens"]}}, "no tool 'kmaens'"),
+        ({"metric": "ari", "choices": {"higher_is_better": [False]}}, "cannot be varied"),
+        ({"weights": [3, 1]}, "with the given weights"),
+    ],
+)
+def test_what_the_user_asks_for_is_used_or_refused(options, message):
+    with pytest.raises(beam.BeamError, match=message):
+        beam.robustness(EXAMPLE / "clustering.csv", **options)
+
+
+def test_the_summary_is_varied_for_shares_of_items_within_datasets():
+    right = {"A": (9, 9, 1), "B": (8, 8, 8)}
+    rows = [
+        {"tool": tool, "task": d, "item": i, "correct": int(i < n)}
+        for tool in right
+        for d, n in enumerate(right[tool])
+        for i in range(10)
+    ]
+    assert beam.robustness(rows, over="datasets").specifications["first"].tolist() == [
+        "B",
+        "A",
+        "A",
+    ]
+
+
+def test_a_tool_without_results_is_never_first_and_one_without_a_position_does_not_lose():
+    table = [[0.9, 0.9, None, None], *([x] * 4 for x in (0.8, 0.7, 0.6)), [None] * 4]
+    result = beam.robustness(
+        table, "f1", choices={"missing": ["available", "complete"], "summary": "mean"}
+    )
+    assert "tool_5" not in result.tool_names
+    assert result.findings()[1:] == [
+        "tool_2 came first in 1.",
+        "No position could be given to tool_1 in 1.",
+    ]
+    assert "with the mean" in beam.methods_text(result)

@@ -74,7 +74,7 @@ def test_a_bad_request_for_a_figure_writes_nothing(tmp_path, monkeypatch, reques
 def test_nouns_replace_beams_words_and_not_the_users():
     table = [[3, 3, 3, 3], [2, 2, 1, 2], [1, 1, 2, 1], [0, 0, 0, 0]]
     scores = one_metric(table, ["my tool", "B", "C", "Dataset tools"], metric="tool-score")
-    found = beam.compare(scores, drop_tools="Dataset tools")
+    found = beam.compare(scores, drop_tools="Dataset tools", control="my tool")
     text = beam.methods_text(found, tool_noun="algorithm", dataset_noun="case study")
     assert "3 algorithms on 4 case studies" in text
     assert "Algorithms were ranked within each case study" in text
@@ -88,8 +88,10 @@ def test_nouns_replace_beams_words_and_not_the_users():
 
 
 def test_a_name_that_is_the_noun_itself_is_kept():
-    found = beam.compare(one_metric([[2, 2], [1, 1]], ["tool", "B"]))
-    assert "tool had the best" in beam.methods_text(found, tool_noun="method")
+    found = beam.compare(
+        one_metric([[2, 2], [1, 1], [0, 0]], ["tool", "B", "C"]), drop_tools="tool"
+    )
+    assert "(tool)" in beam.methods_text(found, tool_noun="method")
 
 
 def test_several_results_say_each_shared_sentence_once():

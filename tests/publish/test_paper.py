@@ -1,15 +1,20 @@
+import re
 import shutil
 import subprocess
+import warnings
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 from click.testing import CliRunner
+from scipy import stats
 
 import beam
 from beam.cli import main
-from tests.support.tables import AWKWARD, benchmark
+from tests.support.tables import AWKWARD, EXAMPLE, benchmark
 
 needs_latex = pytest.mark.skipif(
     not all(map(shutil.which, ["pdflatex", "bibtex", "pdftotext"])),
@@ -21,12 +26,12 @@ def paper(*arguments):
     return CliRunner().invoke(main, ["paper", *arguments], catch_exceptions=False)
 
 
-def compiled(folder):
-    latex = "pdflatex -halt-on-error -interaction=nonstopmode main"
-    for step in (latex, "bibtex main", latex, latex, "pdftotext -layout main.pdf"):
+def compiled(folder, name="main"):
+    latex = f"pdflatex -halt-on-error -interaction=nonstopmode {name}"
+    for step in (latex, f"bibtex {name}", latex, latex, f"pdftotext -layout {name}.pdf"):
         subprocess.run(step.split(), cwd=folder, check=True, capture_output=True)
-    assert "Overfull" not in (folder / "main.log").read_text(errors="replace")
-    return (folder / "main.txt").read_text(encoding="utf-8")
+    assert not re.search("Overfull|undefined", (folder / f"{name}.log").read_text(errors="replace"))
+    return (folder / f"{name}.txt").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -56,14 +61,14 @@ def test_the_whole_paper(here):
     assert [name for name in AWKWARD if name.isascii() and name not in text] == []
     assert "8 methods on 8 datasets" in text
     assert "Figure 1" in text
-    assert "Table ??" not in text
+    assert "Table S1" in compiled(here / "p", "supplement")
     assert "pdflatex cannot print all of 方法" in done.output
 
 
 def test_the_authors_files_are_never_overwritten(here):
     assert paper("one.csv", "--higher=merit").exit_code == 0
     (here / "paper" / "main.tex").write_text("mine")
-    assert paper("one.csv", "--lower=merit").stdout.startswith("ranking: B ranks first.")
+    assert paper("one.csv", "--lower=merit").stdout.startswith("B had the lowest merit, 0.8")
     assert (here / "paper" / "main.tex").read_text() == "mine"
     path = here / "paper" / "beam.yaml"
     path.write_text(edited := path.read_text().replace("lower_is", "higher_is"))
@@ -96,3 +101,150 @@ def test_a_long_and_wide_table_keeps_every_cell_and_the_alpha_style_compiles(tmp
     text = compiled(tmp_path)
     assert {f"{x:.0f}" for x in values.ravel()} <= set(text.split())
     assert "Sałabun" in text
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("paper")
+    results = beam.paper(EXAMPLE / "clustering.csv", folder, primary="ari")
+    _, methods, rest = re.split(
+        r"# (?:Methods|Results)\n", (folder / "paper.md").read_text("utf-8")
+    )
+    return folder, results, methods, rest.partition("\n|")[0]
+
+
+def test_every_number_in_the_prose_is_that_of_its_result(example):
+    _, results, _, prose = example
+    test, board, time = (
+        results[x] for x in ("compare_ari", "leaderboard_ari", "leaderboard_runtime")
+    )
+    ranks, scores = test.to_frame(), board.to_frame().set_index("tool")
+    first, second = ranks["tool"][:2]
+    (pair,) = board.differences.query("tool_a == @first and tool_b == @second").to_dict("records")
+    runs = pd.read_csv(EXAMPLE / "clustering.csv")
+    failed = runs.query("status != 'ok'")["tool"].value_counts()
+    firsts = results["robustness_ari"].specifications["first"].value_counts()
+    times = time.to_frame().set_index("tool")["estimate"]
+    fastest = times.idxmin()
+    expected = [
+        *(ranks["mean_rank"][0], ranks["significant_wins"][0], len(ranks) - 1),
+        *(scores["estimate"][first], 95, *scores.loc[first, ["lower", "upper"]]),
+        *(scores["estimate"][second], pair["difference"], pair["lower"], pair["upper"]),
+        *(len(runs), failed.sum(), len(failed), failed.max()),
+        *(firsts[first], firsts.sum(), firsts[second]),
+        *(results["leaderboard_nmi"].estimates.max(), times.min()),
+        *(scores["estimate"][first], scores["estimate"][fastest], times[first], times.min()),
+    ]
+    printed = re.findall(r"−?\d+(?:\.\d+)?", re.sub(r"(Table|Figure) \d", "", prose))
+    decimals = [len(text.partition(".")[2]) for text in printed]
+    assert printed == [
+        f"{x:.{n}f}".replace("-", "−") for x, n in zip(expected, decimals, strict=True)
+    ]
+
+
+def test_the_text_is_short_and_for_people(example):
+    _, results, methods, prose = example
+    assert len(methods.split()) < 400
+    assert [x for x in results["compare_ari"].tool_names if x in methods] == []
+    assert not re.search(r"\b(ari|runtime|peak_memory|Inf|on_failure|Warning)\b", methods + prose)
+    assert {each.kind for each in results.values()} == {
+        "compare",
+        "leaderboard",
+        "robustness",
+        "gaps",
+        "results",
+    }
+
+
+@needs_latex
+def test_the_main_text_has_two_tables_three_figures_and_at_most_four_pages(example):
+    text = compiled(example[0])
+    assert 2 <= text.count("\f") <= 4
+    assert re.findall(r"(Table|Figure) \d:", text) == ["Table"] * 2 + ["Figure"] * 3
+
+
+@pytest.mark.skipif(not shutil.which("pandoc"), reason="needs pandoc")
+def test_pandoc_makes_a_word_file_with_citations_tables_and_figures(example):
+    command = "pandoc paper.md --citeproc --fail-if-warnings -o paper.docx"
+    subprocess.run(command.split(), cwd=example[0], check=True)
+    with zipfile.ZipFile(example[0] / "paper.docx") as word:
+        text = word.read("word/document.xml").decode()
+        assert sum(name.endswith(".png") for name in word.namelist()) == 3
+    assert (text.count("<w:tbl>"), "Westfall and Young 1993" in text) == (2, True)
+
+
+def test_the_report_opens_with_the_answer_and_folds_the_rest(example):
+    opening, *parts = (example[0] / "report.html").read_text("utf-8").split('<details class="part"')
+    assert "had the best mean rank by ARI" in opening
+    assert (opening.count("<figure"), opening.count('<div class="table')) == (1, 1)
+    assert len(parts) > len(example[1])
+
+
+def story(table, **options):
+    """The paragraphs and the tables."""
+    with warnings.catch_warnings(action="ignore"):
+        results = beam.paper(table, "p", **options)
+    return results, Path("p/paper.md").read_text("utf-8")
+
+
+def solvers():
+    rng = np.random.default_rng(0)
+    index = pd.MultiIndex.from_product([["A", "B", "C"], range(14)], names=["tool", "dataset"])
+    table = pd.DataFrame(
+        {"accuracy": np.repeat([0.9, 0.7, 0.5], 14) + rng.uniform(0, 0.05, 42)}, index
+    )
+    table = table.assign(
+        runtime=np.repeat([9, 3, 1], 14) * rng.uniform(1, 2, 42), odd=rng.random(42)
+    )
+    return table.reset_index()
+
+
+def test_a_penalty_is_for_the_times_and_other_columns_need_no_direction(here):
+    table = solvers().assign(status="ok")
+    table.loc[0, ["accuracy", "runtime", "status"]] = [np.nan, np.nan, "timeout"]
+    results, text = story(table, on_failure="par2", limit=100)
+    assert [x.metric for x in results.values() if x.kind == "compare"] == ["accuracy", "runtime"]
+    assert "For running time, failed runs were counted as 2 times the time limit" in text
+    assert "odd" not in text
+    assert (
+        beam.run("p/beam.yaml")["compare_runtime"].to_dict() == results["compare_runtime"].to_dict()
+    )
+
+
+def test_weights_a_control_and_the_complete_block(here):
+    scores = beam.load_scores(solvers().drop(index=3), rename={"A": "Our method"})
+    results, text = story(
+        scores, missing="complete", control="B", weights={"accuracy": 1, "runtime": 3}
+    )
+    assert "3 tools on 13 datasets" in text
+    assert "Our method was significantly better than B, and C was significantly worse." in text
+    assert (
+        f"25% for accuracy and 75% for running time, {results['ranking'].top_tool} ranked" in text
+    )
+    assert "Table 2. B against the other tools" in text
+
+
+def test_a_geometric_mean_is_compared_by_its_ratio(here):
+    _, text = story(table := solvers(), metrics="runtime")
+    logs = np.log(table.pivot(index="dataset", columns="tool", values="runtime"))
+    ends = np.exp(stats.ttest_rel(logs["C"], logs["B"]).confidence_interval())
+    printed = re.search(r"a ratio of (\S+) \((\S+) to (\S+)\)", text).groups()
+    assert list(map(float, printed)) == pytest.approx(
+        [np.exp((logs["C"] - logs["B"]).mean()), *ends], abs=0.01
+    )
+    assert "Runs finished" not in text
+
+
+def test_the_paper_on_swebench_gives_shares_and_lists_no_item(here, shared):
+    _, text = story(shared / "data" / "as_saved" / "swebench.json")
+    assert "of sonnet-4-5 was 70.6% (95% interval 66.5 to 74.4), against 65.0% for gpt-5" in text
+    assert "a difference of 5.6 percentage points" in text
+    assert "django" not in text + Path("p/supplement.tex").read_text("utf-8")
+
+
+def test_the_box_of_a_tool_that_fails_is_not_ahead(here):
+    table = pd.DataFrame({"tool": ["A"] * 8 + ["B"] * 8, "dataset": [*range(8)] * 2})
+    table = table.assign(rmse=[1, 1.1, 1.2] + ["crash"] * 5 + [2, 2.1] * 4)
+    ax = beam.plot.scores(beam.results(table)).axes[0]
+    steady, failing = (lines.get_segments()[0][0, 0] for lines in ax.collections)
+    assert (steady, failing) == pytest.approx((2.05, ax.get_xlim()[1]))

@@ -41,11 +41,6 @@ class Analysis:
         """The function from prepared data and options to a result."""
         return self._member("compute", "compute")
 
-    def proposals(self, survey: object) -> list[Any]:
-        """The ways in which `beam paper` should use the analysis on a table."""
-        module = importlib.import_module(f"{self.package}.compute")
-        return module.proposals(survey) if hasattr(module, "proposals") else []
-
     def result_class(self, name: str | None = None) -> Any:
         """One of the public classes, by default that of the result itself."""
         return self._member("result", name or self.classes[0])

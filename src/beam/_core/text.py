@@ -85,6 +85,11 @@ def p_marked(p: float, digits: int = 3) -> str:
     return cite("p", repr(float(p)), str(digits))
 
 
+def see(*keys: str) -> str:
+    """A reference to those of these tables and figures that the output has."""
+    return cite("see", *keys)
+
+
 def pieces(text: str) -> list[Piece]:
     return [part.split(",") if i % 2 else part for i, part in enumerate(text.split(_MARK))]
 
@@ -95,7 +100,9 @@ def joined(parts: Iterable[Piece]) -> str:
 
 
 def cited(text: str) -> list[str]:
-    marks = (piece for piece in pieces(text) if isinstance(piece, list) and piece[0] != "p")
+    marks = (
+        piece for piece in pieces(text) if isinstance(piece, list) and piece[0] not in ("p", "see")
+    )
     return list(dict.fromkeys(key for keys in marks for key in keys))
 
 
@@ -104,6 +111,7 @@ def written(
     words: Callable[[str], str] = str,
     citation: Callable[[list[str]], str] = lambda keys: "",
     for_print: bool = False,
+    reference: Callable[[list[str]], str] = lambda keys: "",
 ) -> str:
     """A sentence in one format. In print, a tiny p-value has a power of ten."""
 
@@ -111,7 +119,7 @@ def written(
         if isinstance(piece, str):
             return words(piece)
         if piece[0] != "p":
-            return citation(piece)
+            return reference(piece[1:]) if piece[0] == "see" else citation(piece)
         p = float(piece[1])
         return words(p_in_prose(p) if for_print and p < 1e-4 else p_text(p, "p", int(piece[2])))
 

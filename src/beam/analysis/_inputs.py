@@ -15,7 +15,7 @@ from beam._core.text import listed
 from beam._core.types import Floats
 from beam.analysis._options import Common
 from beam.cards import Card, Registry
-from beam.cards._card import name_key
+from beam.cards._card import label_for, name_key
 from beam.cards._registry import by_metric, find_metric, metric_positions, refuse_tuned
 from beam.data._labels import NO_DATASET, NO_METRIC
 from beam.data._scores import Scores, resolve_wide_axis, with_polarity
@@ -129,6 +129,7 @@ def card_for(
         return None
     fields: dict[str, Any] = {} if card is None else msgspec.structs.asdict(card)
     fields |= {"id": metric, "aliases": (), "polarity": direction or fields["polarity"]}
+    fields["label"] = label_for(metric, card) if card else ""
     if fields.get("normalization") == "target_relative" and fields["polarity"] != "target_value":
         del fields["normalization"]
     return Card(**fields | ({} if target is None else {"target": target}))
@@ -190,7 +191,11 @@ def gather(source: Any, options: Common, registry: Registry) -> Scores:
     metrics, wide = options.wanted_metrics(), options.wide
     wanted = _listed(metrics, "metrics")
     only = wanted[0] if len(wanted) == 1 and isinstance(wanted[0], str) else None
-    scores = resolve_wide_axis(_as_scores(source, options, wanted, registry), wide, only, registry)
+    scores = _as_scores(source, options, wanted, registry)
+    columns = (*scores.metric_ids, *scores.dataset_names) if scores._origin.undecided else ()
+    if only and not options.needs_datasets and find_metric(only, columns, registry) is not None:
+        scores, wide = resolve_wide_axis(scores, "metric", None, registry), "metric"
+    scores = resolve_wide_axis(scores, wide, only, registry)
     if len(scores.metric_ids) == 1 and wide == "dataset":
         _check_datasets(scores, registry)
     if (tuned := scores._origin.options.get("tune_on")) and name_key(tuned) in map(

@@ -72,6 +72,7 @@ class Common(Preparation, frozen=True, kw_only=True):
     """The options of every analysis."""
 
     wide: ClassVar[str] = "dataset"  # what the columns of a wide table are taken to be
+    needs_datasets: ClassVar[bool] = True  # whether a table of tools by metrics is refused
     needs_directions: ClassVar[bool] = True  # whether a metric without a direction is refused
     # Whether items take the place of the datasets: "always", "if_one" dataset, or "never".
     over_items: ClassVar[str] = "if_one"

@@ -239,7 +239,7 @@ def _read_once(project: Project) -> Scores:
     wanted = None
     if None not in asked:
         wanted = list(dict.fromkeys(x for names in asked for x in checks.items(names, "metrics")))
-    wides = {each.wide for each in options}
+    wides = {each.wide if each.needs_datasets else None for each in options}
     wide = wides.pop() if len(wides) == 1 else None
     dropped = set.intersection(*(set(dropped_labels(each)) for each in options))
     cards = Registry(project.cards)
@@ -262,7 +262,10 @@ def _run_step(step: Step, scores: Scores, project: Project) -> Workflow:
     )
 
 
-def run_project(project: Project) -> dict[str, Workflow]:
+def run_project(
+    project: Project, refused: dict[str, BeamError] | None = None
+) -> dict[str, Workflow]:
+    """With `refused`, an analysis that fails is noted there, and the others go on."""
     scores, results = _read_once(project), {}
     for name, step in project.steps.items():
         try:
@@ -270,7 +273,9 @@ def run_project(project: Project) -> dict[str, Workflow]:
         except BeamError as error:
             if project.single:
                 raise
-            raise type(error)(f"In the analysis {name}: {error}") from error
+            if refused is None:
+                raise type(error)(f"In the analysis {name}: {error}") from error
+            refused[name] = error
     # No output may replace the input of any analysis.
     files = tuple({file: None for result in results.values() for file in result.input_files})
     return {name: replace(result, input_files=files) for name, result in results.items()}

@@ -115,23 +115,29 @@ _LABELS: dict[str, dict[Any, str]] = {
     "weights": {"equal": "equal weights", "entropy": "entropy weights", "critic": "CRITIC weights"},
     "method": {"saw": "SAW", "topsis": "TOPSIS", "vikor": "VIKOR", "promethee_ii": "PROMETHEE II"},
     "drop_datasets": {None: "all datasets"},
+    "drop_tools": {None: "all tools"},
+    "dataset_weights": {None: "equal dataset weights"},
 }
 # The option that has a meaning only beside the given value of another.
 _COMPANIONS = {"weights": "comparisons", "method": "method_options", "normalization": "bounds"}
 
 
 def _label(name: str, value: Any) -> str:
-    if isinstance(value, Mapping | list | tuple):
-        dropped = name.startswith("drop_")
-        return f"no {listed(value, 3, 'or')}" if dropped else f"the given {name.replace('_', ' ')}"
+    words = name.replace("_", " ")
+    if value is not None and name in ("drop_tools", "drop_datasets", "metrics"):
+        labels = listed([value] if isinstance(value, str) else value, 3)
+        return labels if name == "metrics" else f"{labels} left out"
+    if isinstance(value, Mapping | list):
+        return f"the given {words}"
     if name == "on_failure" and not isinstance(value, str):
         return f"failures scored {value:g}"
-    return _LABELS.get(name, {}).get(value) or (value if name == "metric" else f"{name} {value}")
+    plain = f"no {words}" if value is None else value if name == "metric" else f"{words} {value}"
+    return _LABELS.get(name, {}).get(value, plain)
 
 
 def alternatives(name: str, values: Iterable[Any], options: object) -> tuple[Alternative, ...]:
     """One alternative for each distinct value of an option, beside the user's other `options`."""
-    found = []
+    found: list[Alternative] = []
     for value in map(jsonable, values):
         own = {name: value}
         if name == "on_failure" and (tool := getattr(options, "fallback", None)):
@@ -143,8 +149,15 @@ def alternatives(name: str, values: Iterable[Any], options: object) -> tuple[Alt
                 if value == jsonable(getattr(options, name))
                 else None
             )
-        if (way := Alternative(_label(name, value), own)) not in found:
-            found.append(way)
+        if all(own != way.options for way in found):
+            count = sum(way.label.startswith(_label(name, value)) for way in found)
+            found.append(
+                Alternative(
+                    _label(name, value)
+                    + f" ({count + 1})" * (count > 0 and isinstance(value, Mapping | list)),
+                    own,
+                )
+            )
     return tuple(found)
 
 
@@ -168,7 +181,8 @@ def leaderboard_choices(data: Prepared, over_items: bool) -> Choices:
     own = {default_summary(metric) for metric in data.metrics}
     usual = alternatives("summary", own if len(own) == 1 else [None], None)
     # The median of scores of 0 or 1 says nothing, and their mean rank orders them as their mean.
-    binary = all(np.isin(x.recorded.scored().value, (0, 1)).all() for x in data.metrics)
+    samples = (x.recorded.scored().value if over_items else x.values[~x.gaps] for x in data.metrics)
+    binary = all(np.isin(values, (0, 1)).all() for values in samples)
     others = [] if binary else ["win_rate", "median"]
     return {
         "on_failure": _failure_rules(data),

@@ -61,11 +61,14 @@ def default_verdicts(
     return replace(test, ratios=metric.units_decide)
 
 
-def lead_text(n_behind: int, n_others: int) -> str:
+def lead_text(n_behind: int, n_others: int, verb: str = "is") -> str:
     """How far a test puts the leader ahead, to follow a clause that names it."""
     if n_others == 1:
-        return f"{'and is' if n_behind else 'but is not'} significantly better than the other tool"
+        return (
+            f"{f'and {verb}' if n_behind else f'but {verb} not'} significantly better than the "
+            "other tool"
+        )
     if not n_behind:
-        return "but is not significantly better than any other tool"
+        return f"but {verb} not significantly better than any other tool"
     count = "all" if n_behind == n_others else f"{n_behind:,} of the"
-    return f"and is significantly better than {count} {n_others:,} other tools"
+    return f"and {verb} significantly better than {count} {n_others:,} other tools"

@@ -37,7 +37,7 @@ def bare_name(heading: str) -> str:
 
 _PREFIX = re.compile(r"^((eval_)?metrics?|user_attrs|values|summary)[._/]")
 _SPLIT = re.compile(r"^(mean_)?(val(id|idation)?|dev|test|eval)[._/]")
-_SUFFIX = re.compile(r"(_at_|@)\d+$|,[^,]+$")
+_SUFFIX = re.compile(r"(_at_|@)\d+$|,[^,]+$|\[(mean|0\.5)\]$")  # The last is GluonTS's.
 
 
 def family_key(name: str) -> str:
@@ -85,6 +85,8 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     comparable : bool or None
         Whether scores on different datasets are on one scale, as accuracies are and as errors in
         the unit of the target and running times are not. None means that this is not known.
+    label : str
+        The name for the text and the figures of a paper, such as ``"running time"``.
     is_time : bool
         Whether the metric is a duration, so that the time limit applies to it.
     """
@@ -103,6 +105,7 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     format_version: int = 1
     comparable: bool | None = None
     is_time: bool = False
+    label: str = ""
 
     def __post_init__(self) -> None:
         check_version(self.format_version, f"The card of {self.id}")
@@ -140,3 +143,17 @@ class Card(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """The card as plain data, as it would stand in a YAML file."""
         fields = msgspec.structs.asdict(self).items()
         return {name: list(v) if isinstance(v, tuple) else v for name, v in fields}
+
+
+def label_for(name: str, card: Card) -> str:
+    """The card's label for a table's column, with its cut-off; nothing if the column says more."""
+    key = own_key(name)
+    if not card.label or _SPLIT.match(key):
+        return ""
+    cut = re.search(r"(?:_at_|@)(\d+)$", key)
+    return card.label.removesuffix(" rate") + f"@{cut[1]}" if cut else card.label
+
+
+def is_cost(card: Card | None) -> bool:
+    """Whether the metric is a resource that a run uses up."""
+    return card is not None and (card.is_time or card.label in ("peak memory", "cost"))

@@ -17,11 +17,10 @@ from beam.data._scores import Scores
 from beam.data._table import MetricTable, Prepared, Treatment
 
 
-def _failed_runs(data: Prepared) -> Iterator[Note]:
-    if any(part.rule.how == "gap" and part.recorded.failed.any() for part in data.parts):
-        text = "Failed runs are treated as gaps, so a tool may gain by failing where it is weak."
-        methods = "Leaving failed runs out may favour tools that fail where they are weak."
-        yield Note("failures_as_gaps", text, methods=methods, runs=data.run_counts.sums())
+def failures_as_gaps(data: Prepared) -> Note:
+    text = "Failed runs are treated as gaps, so a tool may gain by failing where it is weak."
+    methods = "Leaving failed runs out may favour tools that fail where they are weak."
+    return Note("failures_as_gaps", text, methods=methods, runs=data.run_counts.sums())
 
 
 def _unequal_limits(part: Treatment, metric: str, by_pair: bool) -> Iterator[Note]:
@@ -91,7 +90,9 @@ def prepare(
     """Prepare the scores, refusing what cannot be done and warning of what readers should know."""
     data = Prepared(scores, cards, options, one_metric, getattr(options, "missing", "") == "worst")
     _ = data.weights, data.values  # These raise if the options do not fit the table.
-    notes = [*_constant_metrics(data), *_scaled_among_others(data), *_failed_runs(data)]
+    notes = [*_constant_metrics(data), *_scaled_among_others(data)]
+    if any(part.rule.how == "gap" and part.recorded.failed.any() for part in data.parts):
+        notes.append(failures_as_gaps(data))
     for table in data.metrics:
         for part in table.parts:
             metric = scores.metric_ids[part.j]

@@ -181,6 +181,12 @@ class MetricTable:
         return "/".join(self.scores.metric_ids[part.j] for part in self.parts)
 
     @property
+    def label(self) -> str:
+        """The metric's name for people."""
+
+        return (self.has_direction and self.unscaled_card.label) or self.id.replace("_", " ")
+
+    @property
     def has_direction(self) -> bool:
         return self.parts[0].card is not None
 

@@ -210,13 +210,18 @@ def _runs_fact(data: Prepared, numbers: bool) -> str:
 
 
 def data_facts(
-    data: Prepared, size: str | None = None, numbers: bool = False, averaged: bool = True
+    data: Prepared,
+    size: str | None = None,
+    numbers: bool = False,
+    averaged: bool = True,
+    rules: bool = True,
 ) -> list[str]:
     """What was read and how it was prepared.
 
     `size` describes the part of the table that was used, if that was not all of it. `numbers` says
     that the analysis computes on the prepared values, and not only on ranks. `averaged` is False
-    if it takes the replicates themselves as its observations.
+    if it takes the replicates themselves as its observations, and `rules` if it varies how the runs
+    without a score count.
     """
     size = size or _size_fact(data)
     if (replicates := data.replicates) and data.all_finished and averaged:
@@ -224,7 +229,7 @@ def data_facts(
         size += f"; each score is the mean of {counts} {_runs_noun(data)}"
     facts = {
         "data": size,
-        "runs": _runs_fact(data, numbers),
+        "runs": _runs_fact(data, numbers) if rules or data.all_finished else run_counts(data),
         "metrics": merging_text(data),
         "scores": scaling_text(data) and f"within each dataset, {scaling_text(data)}",
         "dataset weights": weighting_text(data),
@@ -289,12 +294,10 @@ def _run_sentences(data: Prepared, numbers: bool, averaged: bool) -> list[str]:
     return lines + [f"{capitalised(clause)}." for clause in clauses]
 
 
-def data_sentences(result: Workflow, numbers: bool = False, averaged: bool = True) -> list[str]:
-    """What was analysed, and how it was prepared.
-
-    `numbers` says that the analysis computes on the prepared values, and not only on ranks.
-    `averaged` is False if it takes the replicates themselves as its observations.
-    """
+def data_sentences(
+    result: Workflow, numbers: bool = False, averaged: bool = True, rules: bool = True
+) -> list[str]:
+    """What was analysed, and how it was prepared. The options are those of `data_facts`."""
     data = result.prepared
     lines = [_size_sentence(data)]
     excluded = [
@@ -306,7 +309,7 @@ def data_sentences(result: Workflow, numbers: bool = False, averaged: bool = Tru
         lines.append(f"We had first excluded {listed(excluded)}.")
     lines += _replicate_sentences(data) if averaged else []
     lines += _metric_sentences(tuple(filter(None, data.cards)))
-    lines += _run_sentences(data, numbers, averaged)
+    lines += _run_sentences(data, numbers, averaged) if rules else []
     if clause := merging_text(data):
         lines.append(f"Each dataset used the metric that had the most scores there: {clause}.")
     if clause := scaling_text(data):

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -14,7 +14,7 @@ from beam._core.arrays import best_first, mean_present
 from beam._core.errors import BeamError, collecting
 from beam._core.parallel import progress
 from beam._core.text import listed, plural
-from beam._core.types import Floats, Ints, Names
+from beam._core.types import Floats, Ints, Mask, Names
 
 _K = TypeVar("_K")
 _T = TypeVar("_T")
@@ -35,6 +35,7 @@ _NOUNS = {
     "method": "aggregation",
     "dataset_weights": "weighting of datasets",
     "scale": "scaling within datasets",
+    "metrics": "selection of metrics",
 }
 
 
@@ -139,56 +140,75 @@ class Combinations:
             x: round(shares[j] / total, 12) + 0.0 for x, j in zip(self.varied, columns, strict=True)
         }
 
-    def first_place(self, preposition: str = "with") -> list[str]:
-        """Who is first how often, and what the combinations with another winner have in common."""
-        first, total = self.positions == 1, len(self.picks)
-        best, *rivals = (i for i in self.order if self.n_first[i])
+    def _shared_by(self, rows: Mask) -> list[str]:
+        """The alternatives that these combinations all have, and that set them apart."""
+        pick = self.picks[rows][0]
+        same = self.picks == pick
+        shared = [c for c in range(len(pick)) if same[rows, c].all()]
+        for c in shared[::-1]:
+            if same[same[:, [x for x in shared if x != c]].all(axis=1), c].all():
+                shared.remove(c)
+        return [self.chosen(pick)[c].label for c in shared]
+
+    def first_place(self, preposition: str = "with", subject: str | None = None) -> list[str]:
+        """How often a tool is first, by default the most often; who else is; and under what."""
+        first, total, names = self.positions == 1, len(self.picks), self.tool_names
+        best = self.order[0] if subject is None else names.index(subject)
+        count = self.n_first[best]
+        twins = [
+            i for i in self.order if i == best or (count and (first[:, i] == first[:, best]).all())
+        ]
+        who, rivals = (
+            listed((names[i] for i in twins), 4),
+            [i for i in self.order if self.n_first[i] and i not in twins],
+        )
         if not self.varied:
-            names = listed(self.tool_names[i] for i in (best, *rivals))
-            return [f"{names} came first, and the table leaves no choice that changes a number."]
-        tied = ", alone or tied," if (first[first[:, best]].sum(axis=1) > 1).any() else ""
-        count = "all" if self.n_first[best] == total else f"{self.n_first[best]:,} of the"
+            return [f"{who} came first in the one way of analysing the table that was tried."]
+        tied = ", alone or tied," if (first[first[:, best]].sum(axis=1) > len(twins)).any() else ""
+        share = "all" if count == total else f"{count or 'none'} of the"
         lines = [
-            f"{self.tool_names[best]} came first{tied} in {count} {total:,} ways of analysing the "
-            f"table, which varied {varied_text(self.varied)}."
+            f"{who} {'tied for' if twins[1:] else 'came'} first{tied} in {share} {total:,} ways of "
+            f"analysing the table, which varied {varied_text(self.varied)}."
         ]
         if rivals:
-            counts = [f"{self.tool_names[i]} in {self.n_first[i]:,}" for i in rivals[1:5]]
-            more = [f"{plural(len(rivals) - 5, 'further tool')} in no more"] * (len(rivals) > 5)
-            opening = f"{self.tool_names[rivals[0]]} came first in {self.n_first[rivals[0]]:,}"
-            lines.append(f"{listed([opening, *counts, *more])}.")
-        if len(lost := self.picks[~first[:, best]]):
-            ways = zip(self.choices, self.chosen(lost[0]), lost.T, strict=True)
-            shared = [way.label for x, way, own in ways if x in self.varied and not np.ptp(own)]
-            if shared:
-                lines.append(
-                    f"{self.tool_names[best]} lost first place only {preposition} {listed(shared)}."
-                )
+            counts = [
+                f"{names[i]} {'came first ' * (i == rivals[0])}in {self.n_first[i]:,}"
+                for i in rivals[:5]
+            ]
+            counts += [
+                f"{plural(len(rivals) - 5, 'other tool')} in at most {self.n_first[i]:,}"
+                for i in rivals[5:6]
+            ]
+            lines.append(f"{listed(counts)}.")
+        if (
+            count
+            and (lost := self.positions[:, best] > 1).any()
+            and (shared := self._shared_by(lost))
+        ):
+            lines.append(f"{who} lost first place only {preposition} {listed(shared)}.")
+        absent = np.isnan(self.positions).sum(axis=0)
+        if left := [f"{names[i]} in {absent[i]:,}" for i in (*twins, *rivals) if absent[i]]:
+            lines.append(f"No position could be given to {listed(left, 4, 'or')}.")
         return lines
 
 
-def _distinct(choices: Choices, found: Mapping[tuple[int, ...], Order]) -> list[list[int]]:
-    """For each choice, the alternatives that give other numbers than each one before them."""
-
-    def same(c: int, a: int, b: int) -> bool:
-        """Whether b gives nothing that a does not."""
-        return all(
-            (twin := found.get((*pick[:c], a, *pick[c + 1 :]))) is not None
-            and np.allclose(twin, order, 1e-12, 0, equal_nan=True)
-            for pick, order in found.items()
-            if pick[c] == b
-        )
-
-    return [
-        [b for b in range(len(ways)) if not any(same(c, a, b) for a in range(b))]
-        for c, ways in enumerate(choices.values())
-    ]
+def _is_repeat(pick: tuple[int, ...], found: Mapping[tuple[int, ...], Order]) -> bool:
+    """Whether an earlier alternative for one of its choices gives the same numbers."""
+    earlier = ((*pick[:c], a, *pick[c + 1 :]) for c in range(len(pick)) for a in range(pick[c]))
+    return any(x in found and np.allclose(found[x], found[pick], 1e-12, 0, True) for x in earlier)
 
 
 def explore(
-    tools: Names, choices: Choices, run: Callable[..., Order], prune: bool = True
+    tools: Names,
+    choices: Choices,
+    run: Callable[..., Order],
+    prune: bool = True,
+    required: Collection[Alternative] = (),
 ) -> Combinations:
-    """Run every combination. With `prune`, an alternative that changes no number is dropped."""
+    """Run every combination. With `prune`, an alternative is dropped where it changes no number.
+
+    It is an error if no combination with one of the `required` alternatives gives an order.
+    """
     sizes = [len(ways) for ways in choices.values()]
     limits.within(math.prod(sizes), _MOST_COMBINATIONS, "combinations", "Vary fewer choices.")
     grid = Combinations(
@@ -198,11 +218,14 @@ def explore(
     found, skipped = attempts(runs, "Trying the combinations")
     if not found:
         raise BeamError(f"No combination gives an order. {next(iter(skipped.values()))}")
-    kept = _distinct(choices, found) if prune else list(map(range, sizes))
-    picks = [pick for pick in itertools.product(*kept) if pick in found]
+    for way in required:
+        if not any(way in grid.chosen(pick) for pick in found):
+            reason = next(why for pick, why in skipped.items() if way in grid.chosen(pick))
+            raise BeamError(f"No combination with {way.label} gives an order. {reason}")
+    picks = [pick for pick in found if not (prune and _is_repeat(pick, found))]
     return replace(
         grid,
         picks=np.array(picks, int),
         positions=np.array([found[pick].positions for pick in picks]),
-        skipped={grid.label(x): skipped[x] for x in itertools.product(*kept) if x in skipped},
+        skipped={grid.label(pick): reason for pick, reason in skipped.items()},
     )

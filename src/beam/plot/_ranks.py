@@ -56,8 +56,8 @@ def pair_p_values(test: stats.PairwiseResult) -> Floats:
 
 def metric_of(result: BaseResult) -> str | None:
     """The metric that a result is about, if it has a name."""
-    metrics = result.prepared.metric_ids if isinstance(result, Workflow) else ()
-    return metrics[0] if len(metrics) == 1 else None
+    metrics = result.prepared.metrics if isinstance(result, Workflow) else ()
+    return metrics[0].label if len(metrics) == 1 else None
 
 
 def subject_text(result: BaseResult, word: str = "of") -> str:

@@ -1,17 +1,12 @@
-"""Tables in LaTeX, with the rules of booktabs, and the results section that holds them."""
+"""Tables in LaTeX, with the rules of booktabs, and figures."""
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from beam._core.document import Document
 from beam._core.errors import BeamError
-from beam._core.nouns import Reword, reworded
 from beam._core.table import Cell, Table
-from beam._core.text import listed, written
-from beam.publish import _latex
 from beam.publish._escape import latex
 
 _LONGEST_FLOAT = 40  # rows
@@ -187,16 +182,7 @@ def in_section(table: Table, label: str) -> str:
     return "\n".join(_environments(layout, label, "H"))
 
 
-_HEAD = (
-    "% beam writes this file anew on every run, so copy what you want to edit.\n"
-    "% It needs booktabs, float, graphicx and longtable."
-)
-_MOST_ROWS = 500
-
-Figures = Sequence[tuple[str, str]]  # the path and the caption of each
-
-
-def _figure(path: str, caption: str, label: str) -> str:
+def figure(path: str, caption: str, label: str) -> str:
     if re.search(r"[\\{}%#]", path):
         raise BeamError(f"LaTeX cannot include {path}. Name it without \\, {{, }}, % or #.")
     fitted = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
@@ -208,32 +194,3 @@ def _figure(path: str, caption: str, label: str) -> str:
         r"\end{figure}",
     ]
     return "\n".join(lines)
-
-
-def _subsection(key: str, document: Document, figures: Figures, reword: Reword) -> list[str]:
-    table = document.table().head(_MOST_ROWS)
-    if not table.stands_alone:
-        table = replace(table, title=f"{document.title}. {table.title}")
-    labels = [f"fig:{key}-{n + 1}" for n in range(len(figures))]
-    references = [rf"Table~\ref{{tab:{key}}}", *(rf"Figure~\ref{{{x}}}" for x in labels)]
-    answer = written(" ".join(document.findings), lambda x: latex(reword(x)), for_print=True)
-    caveats = [f"% Warning: {latex(note)}" for note in document.notes]
-    return [
-        "\n".join([rf"\subsection{{{latex(reword(document.title))}}}", *caveats]),
-        f"{answer} See {listed(references, 50)}.".strip(),
-        _latex.in_section(reworded(table, reword), f"tab:{key}"),
-        *(_figure(*each, label) for each, label in zip(figures, labels, strict=True)),
-    ]
-
-
-def section(
-    documents: Mapping[str, Document], figures: Mapping[str, Figures], reword: Reword
-) -> str:
-    parts, keys = [_HEAD], set()
-    for name, document in documents.items():
-        key = re.sub(r"[^A-Za-z0-9]+", "-", name)
-        while key in keys:
-            key += "x"
-        keys.add(key)
-        parts += _subsection(key, document, figures[name], reword)
-    return "\n\n".join(parts) + "\n"

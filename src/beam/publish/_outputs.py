@@ -16,12 +16,13 @@ from beam._core.options import About, checked, split_items
 from beam._core.result import BaseResult, Results, named
 from beam._core.text import listed
 from beam.data._workflow import store_results
-from beam.publish import _tables
-from beam.publish._latex import section
+from beam.publish import _tables, _text
 from beam.publish._methods import bibtex, methods_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from beam.analysis._paper.story import Story
 
 _WORDS = {"true": True, "false": False}
 
@@ -63,7 +64,12 @@ def read_request(name: str, entry: str | Mapping[str, Any]) -> tuple[str, Any, d
 FORMATS = ("text", "json", *_tables.FORMATS)
 _TABLES = {".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html", ".xlsx": "xlsx"}
 _FIGURES = (".pdf", ".svg", ".png")
-_SUFFIXES = {"figure": _FIGURES, "plot": _FIGURES, "table": list(_TABLES), "section": [".tex"]}
+_SUFFIXES = {
+    **dict.fromkeys(("figure", "plot"), _FIGURES),
+    **dict.fromkeys(("section", "main_methods", "main_results", "supplement"), (".tex",)),
+    "main_markdown": (".md", ".qmd"),
+    "table": tuple(_TABLES),
+}
 _NOT_TEXT = (*_FIGURES, ".xlsx", ".xls", ".ods", ".docx", ".parquet", ".gz", ".zip", ".rds")
 
 
@@ -120,6 +126,17 @@ class Outputs(Style, frozen=True, kw_only=True):
     section: Annotated[
         str | None, _file("Also write a LaTeX results section with the tables and figures.")
     ] = None
+    main_methods: Annotated[str | None, _file("Write a paper's short methods (.tex).", False)] = (
+        None
+    )
+    main_results: Annotated[str | None, _file("Write a paper's short results (.tex).", False)] = (
+        None
+    )
+    main_markdown: Annotated[str | None, _file("Write both as Markdown.", False)] = None
+    supplement: Annotated[str | None, _file("Write all else as a LaTeX document.", False)] = None
+    control: Annotated[
+        str | None, About("The tool that the main text sets against the others.", flags=())
+    ] = None
     store_scores: Annotated[
         bool, About("Whether the JSON holds the scores, which its figures and R script need.")
     ] = True
@@ -134,8 +151,11 @@ class Outputs(Style, frozen=True, kw_only=True):
             for name in (names if isinstance(names, list) else [names])
         ]
         for request in (self.plots or {}).items():
-            name, file, options = read_request(*request)
-            wanted.append(("plot", file, {"name": name, "options": options}))
+            name, files, options = read_request(*request)
+            settings = {"name": name, "options": options, "drawn": []}  # once for all its files
+            wanted += [
+                ("plot", x, settings) for x in (files if isinstance(files, list) else [files])
+            ]
         return [
             Job(kind, folder / as_path(name, f"The file of the {kind}"), result, self, settings)
             for kind, name, settings in wanted
@@ -169,7 +189,29 @@ class Job:
         return rewording(self.result, **self.nouns)
 
     @cached_property
+    def story(self) -> "Story | None":
+        from beam.analysis._paper.story import story_of
+
+        return story_of(self.result, self.outputs.control)
+
+    @cached_property
     def figure(self) -> "Figure":
+        if not (found := self.settings.get("drawn", [])):
+            found.append(self._drawn())
+        return found[0]
+
+    @property
+    def source(self) -> Any:
+        """What the figure is drawn from: the story of several results, if it has this figure."""
+        story = None if isinstance(self.result, BaseResult) else self.story
+        own = self.settings.get("options", {}).keys() & {"x", "y"}
+        return (
+            story
+            if story and self.settings.get("name") in story.figures() and not own
+            else self.result
+        )
+
+    def _drawn(self) -> "Figure":
         from beam.publish._figures import drawn, find_figure, main_figure
 
         style, own = self.outputs, self.settings.get("options", {})
@@ -182,7 +224,7 @@ class Job:
             draw = find_figure(self.settings["name"], own)
         else:
             draw = main_figure(_one(self.result, "The main figure"))
-        return drawn(draw, self.result, options | own, self.reword)
+        return drawn(draw, self.source, options | own, self.reword)
 
 
 def to_json(result: Results, scores: bool = True) -> bytes:
@@ -228,14 +270,36 @@ def render(
 def _report(job: Job, others: Sequence[Job]) -> str:
     from beam.publish._report import render
 
-    asked = [each for each in others if each.kind == "plot"]
-    return render(job.result, job.nouns, _figures_by_name(job, asked))
+    asked = [each for each in _one_file_each(others, _FIGURES) if each.kind == "plot"]
+    story = None if len(named(job.result)) == 1 else job.story
+    opening = (story, list(_main_figures(job, asked).values())[:1]) if story else None
+    return render(job.result, job.nouns, _figures_by_name(job, asked), opening)
 
 
 def _figure(job: Job, others: Sequence[Job]) -> bytes:
     from beam.plot._page import to_bytes
 
     return to_bytes(job.figure, job.suffix[1:])
+
+
+def _one_file_each(jobs: Sequence[Job], suffixes: Sequence[str]) -> list[Job]:
+    """Of the files of each figure, the one whose suffix comes first among these."""
+    found: dict[int, Job] = {}
+    for each in (job for job in jobs if job.is_figure and job.suffix in suffixes):
+        rival = found.setdefault(key := id(each.settings), each)
+        found[key] = min(rival, each, key=lambda job: suffixes.index(job.suffix))
+    return list(found.values())
+
+
+def _main_figures(job: Job, figures: Sequence[Job]) -> dict[str, Job]:
+    """Those of the figures that the main text shows."""
+    found: dict[str, Job] = {}
+    for key, (result, names) in job.story.shown_figures().items() if job.story else ():
+        for each in figures:
+            source = job.story if each.source is not each.result else each.result
+            if source is result and each.settings.get("name") in names:
+                found.setdefault(key, each)
+    return found
 
 
 def _figures_by_name(job: Job, others: Sequence[Job]) -> dict[str, list[Job]]:
@@ -257,15 +321,47 @@ def _captioned(job: Job, figures: Sequence[Job]) -> list[tuple[str, str]]:
 
 
 def _captions(job: Job, others: Sequence[Job]) -> str:
-    figures = [each for own in _figures_by_name(job, others).values() for each in own]
+    by_name = _figures_by_name(job, _one_file_each(others, _FIGURES))
+    figures = [each for own in by_name.values() for each in own]
     return "\n".join(f"{path}\n{text}\n" for path, text in _captioned(job, figures))
 
 
 def _section(job: Job, others: Sequence[Job]) -> str:
-    figures = _figures_by_name(job, [each for each in others if each.suffix != ".svg"])
-    captioned = {name: _captioned(job, own) for name, own in figures.items()}
+    figures, details = _one_file_each(others, (".pdf", ".png")), job.kind == "supplement"
+    if details:
+        main = _main_figures(job, figures).values()
+        figures = [each for each in figures if each not in main]
+    captioned = {name: _captioned(job, own) for name, own in _figures_by_name(job, figures).items()}
     documents = {name: result.document() for name, result in named(job.result).items()}
-    return section(documents, captioned, job.reword)
+    return _text.section(documents, captioned, job.reword, details)
+
+
+def _bibliography(job: Job, others: Sequence[Job]) -> str | None:
+    paths = (each.path for each in others if each.kind == "bibtex" and each.result is job.result)
+    return next((Path(os.path.relpath(x, job.path.parent)).as_posix() for x in paths), None)
+
+
+def _supplement(job: Job, others: Sequence[Job]) -> str:
+    methods = methods_text(job.result, "latex", **job.nouns)
+    return _text.supplement(methods, _section(job, others), _bibliography(job, others))
+
+
+def _main_text(job: Job, others: Sequence[Job]) -> str:
+    if not (story := job.story):
+        raise BeamError(
+            f"`{job.kind}` needs the result of compare or leaderboard, with its scores."
+        )
+    suffixes = _FIGURES[::-1] if job.kind == "main_markdown" else (".pdf", ".png")
+    shown = _main_figures(job, _one_file_each(others, suffixes))
+    figures = dict(zip(shown, _captioned(job, list(shown.values())), strict=True))
+    text = _text.MainText(story.document(), story.shown_tables(), figures, job.reword)
+    if job.kind == "main_markdown":
+        return text.markdown(_bibliography(job, others))
+    return (
+        text.latex_methods()
+        if job.kind == "main_methods"
+        else text.latex_results(all_warnings(job.result))
+    )
 
 
 def _r_script(job: Job, others: Sequence[Job]) -> str:
@@ -300,6 +396,8 @@ _RENDERERS: dict[str, Callable[[Job, Sequence[Job]], Content]] = {
     "plot": _figure,
     "captions": _captions,
     "section": _section,
+    **dict.fromkeys(("main_methods", "main_results", "main_markdown"), _main_text),
+    "supplement": _supplement,
     "r_script": _r_script,
     "methods": _methods,
     "bibtex": lambda job, _: bibtex(job.result),

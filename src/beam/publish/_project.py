@@ -5,6 +5,7 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,15 @@ def _inheriting(own: Outputs, shared: Outputs) -> Outputs:
 
 
 def run_file(
-    path: Path, content: bytes | None = None
+    path: Path,
+    content: bytes | None = None,
+    source: Path | None = None,
+    refused: dict[str, BeamError] | None = None,
 ) -> tuple[Workflow | dict[str, Workflow], list[Job]]:
-    """The results that a beam.yaml describes, and the files that it asks for."""
+    """The results that a beam.yaml describes, and the files that it asks for.
+
+    `content` and `source` stand in for the file and its input, if these are not yet written.
+    """
     from beam.analysis._project import read_project, run_project
 
     with spelling("yaml"), collecting():
@@ -47,7 +54,9 @@ def run_file(
 
         sources = project.source if isinstance(project.source, list) else [project.source]
         check_jobs(jobs(None, defaultdict(lambda: None)), [path, *sources], folders=True)
-        results = run_project(project)
+        results = run_project(replace(project, source=source or project.source), refused)
+    if refused:
+        return results, []
     whole = results["rank"] if project.single else results
     return whole, jobs(whole, results)
 

@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 
 from beam._core.document import WeightedSum
 from beam._core.errors import BeamError
+from beam._core.nouns import Reword, reworded, rewording
 from beam._core.references import full
 from beam._core.result import BaseResult, Results, named
 from beam._core.table import Table, printable
@@ -151,10 +152,27 @@ def _text_of(name: str) -> str:
     return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
-def render(results: Results, nouns: Mapping[str, str], asked: Mapping[str, Sequence[Any]]) -> str:
-    """`asked` holds, for the name of each result, the jobs that write figures of it."""
+def _opening(story: BaseResult, figures: Sequence[Any], reword: Reword) -> dict[str, Any]:
+    document = story.document()
+    return {
+        "answer": list(map(reword, document.answer)),
+        "table": _table(reworded(story.main_table(), reword)),
+        "figures": _figures(story, (), figures, True),
+    }
+
+
+def render(
+    results: Results,
+    nouns: Mapping[str, str],
+    asked: Mapping[str, Sequence[Any]],
+    opening: tuple[BaseResult, Sequence[Any]] | None,
+) -> str:
+    """`asked` holds the jobs that write figures of each result. `opening` is a story with one."""
     by_name = named(results)
-    brief = len(by_name) > _MOST_IN_FULL
+    brief = len(by_name) > _MOST_IN_FULL or bool(opening and any(asked.values()))
+    asked = {
+        x: [job for job in own if not opening or job not in opening[1]] for x, own in asked.items()
+    }
     sections = [_section(name, result, asked[name], brief) for name, result in by_name.items()]
     drawn: dict[object, object] = {}
     for section in sections:  # Several analyses of the same scores can have the same figure.
@@ -168,6 +186,7 @@ def render(results: Results, nouns: Mapping[str, str], asked: Mapping[str, Seque
     )
     return environment.from_string(_text_of("report.html")).render(
         sections=sections,
+        opening=opening and _opening(*opening, rewording(results, **nouns)),
         version=VERSION,
         style=Markup(_text_of("report.css")),
         script=Markup(script),

@@ -96,7 +96,7 @@ def csv(table: Table) -> str:
     return "".join(",".join(map(quoted, row)) + "\n" for row in rows)
 
 
-def _markdown(table: Table) -> str:
+def markdown(table: Table) -> str:
     def text(cell: Cell) -> str:
         plain = _escape.markdown(cell.text)
         return (f"**{plain}**" if cell.bold else plain) + cell.mark
@@ -120,7 +120,7 @@ def _html(table: Table) -> str:
 
 
 _FOR_PEOPLE: dict[str, Callable[[Table], str]] = {
-    "markdown": _markdown,
+    "markdown": markdown,
     "latex": lambda table: _latex.captioned(table) if table.scores else _latex.bare(table),
     "html": _html,
 }

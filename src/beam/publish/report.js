@@ -107,3 +107,4 @@ function enhanceSliders(block) {
 document.querySelectorAll(".table").forEach(enhanceTable);
 document.querySelectorAll("figure").forEach(enhanceFigure);
 document.querySelectorAll(".sliders").forEach(enhanceSliders);
+addEventListener("beforeprint", () => document.querySelectorAll(".part").forEach(part => { part.open = true; }));

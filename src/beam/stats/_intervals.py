@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from beam._core import checks, limits
+from beam._core.arrays import round_significant
 from beam._core.errors import BeamError, announce
 from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
@@ -49,10 +50,10 @@ class Stability:
     @classmethod
     def of(cls, costs: Floats, resampled: Floats) -> "Stability":
         """The best tool is lowest. One that a resample cannot score keeps its own cost."""
-        k, size = len(costs), abs(costs).max() or 1
+        k = len(costs)
         limits.within(k, _MOST_TOOLS, "tools for the bootstrap of positions")
         table = np.vstack([costs, np.where(np.isnan(resampled), costs, resampled)])
-        ranks = centred_ranks(-np.round(table / size, 10).T, 1)
+        ranks = centred_ranks(-round_significant(table).T, 1)
         tally = np.zeros((k, k))
         tally_positions(np.ascontiguousarray(ranks[:, 1:]), tally, np.empty((k, len(resampled))))
         agree, untied = np.zeros((2, len(table)))
@@ -178,7 +179,7 @@ def intervals_of(test: PairwiseResult, design: Design, draws: int, seed: int) ->
     cells = blocks.k ** (2 if blocks.has_gaps else 1)
 
     resampled = design.bootstrap(costs, draws, seed, cells)
-    stability = Stability.of(costs(design.weights[None])[0], resampled)
+    stability = Stability.of(costs(design.weights[None])[0].round(8), resampled.round(8))
     return RankIntervals(
         lower=test.position_from,
         upper=test.position_to,

@@ -26,7 +26,6 @@ from beam.analysis._options import (
     read_groups,
 )
 from beam.analysis._runner import analyse
-from beam.analysis._survey import Proposal, Survey
 from beam.cards import Registry
 from beam.data._table import Prepared
 from beam.stats._spearman_matrix import (
@@ -213,17 +212,3 @@ def agreement(
     ((('ari', 'nmi'),), 0.0)
     """
     return analyse("agreement", **locals())
-
-
-_FEWEST_TOOLS = 5
-_METRICS = range(3, 41)
-
-
-def proposals(survey: Survey) -> list[Proposal]:
-    """How `beam paper` uses this analysis."""
-    k, _, m = survey.data.values.shape
-    if k < _FEWEST_TOOLS or m not in _METRICS:
-        return []
-    reason = "Metrics that order the tools alike count twice in the ranking."
-    chosen = {"metrics": list(survey.data.metric_ids)}
-    return [Proposal((2, 1), "agreement", reason, chosen, {"agreement": {}})]

@@ -40,10 +40,10 @@ def split(scores: Scores, column: str, where_run: bool) -> dict[str, Scores]:
         ran = np.unique(runs.tool[runs.failed | ~np.isnan(runs.value)])
         if where_run and 0 < len(ran) < len(scores.tool_names):
             text = (
-                f"Not run in {group}, and so not placed there: "
+                f"Without a result in {group}, and so not placed there: "
                 f"{listed(np.delete(scores.tool_names, ran))}."
             )
-            methods = "Each tool was analysed only in the groups in which it had been run."
+            methods = "Each tool was analysed only in the groups in which it had a result."
             warn([Fact("absent_from_group", text, methods=methods)])
             chosen = chosen.select(tools=[scores.tool_names[i] for i in ran])
         # The other groups were not excluded by the user, and the reader's notes are given once.

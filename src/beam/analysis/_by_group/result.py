@@ -106,7 +106,7 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
 
     def findings(self) -> list[str]:
         lines = []
-        if first := [tool for tool, place in self.standings().items() if place == 1]:
+        if len(self) > 1 and (first := [x for x, place in self.standings().items() if place == 1]):
             verb = "is" if len(first) == 1 else "are"
             lines.append(
                 f"{listed(first)} {verb} first in the consensus order, in which each of the "

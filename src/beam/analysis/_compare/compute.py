@@ -36,7 +36,6 @@ from beam.analysis._options import (
     documented,
 )
 from beam.analysis._runner import analyse
-from beam.analysis._survey import Proposal, Survey
 from beam.analysis._verdicts import N_FLIPS, default_verdicts, design_for
 from beam.data._gaps import treat_gaps, without_empty_datasets
 from beam.data._prepare import warn_if_units_decide
@@ -388,21 +387,3 @@ def compare(
     (('tool_1',), ('tool_2', 'tool_3'))
     """
     return analyse("compare", **locals())
-
-
-def _proposal(survey: Survey, j: int) -> Proposal:
-    metric, blocks = survey.data.metric_ids[j], survey.data.metrics[j].tested
-    several = blocks.present.any(axis=1).sum() > 2
-    return Proposal(
-        (1, survey.primary.index(j), 1),
-        f"compare {metric}",
-        f"Which tools differ in {metric}.",
-        {"metric": metric, **survey.policy(j)},
-        {"critical_difference" if several else "scatter": {}},
-    )
-
-
-def proposals(survey: Survey) -> list[Proposal]:
-    """How `beam paper` uses this analysis."""
-    k, n, _ = survey.data.values.shape
-    return [_proposal(survey, j) for j in survey.primary] if min(k, n) > 1 else []

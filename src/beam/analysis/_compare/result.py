@@ -448,9 +448,7 @@ def _(result: Comparison) -> list[str]:
         lines += [*stats_text.omnibus(test), *methods_of(test.warnings)]
     if blocks.has_gaps and result.pairwise.shares is None:
         lines.append(f"The {stats_text.ADJUSTED}.")
-    best = result.mean_ranks.min()
-    first = [result.tool_names[i] for i in result.order if result.mean_ranks[i] == best]
-    lines.append(f"{listed(first)} had the best {result.rank_name} ({best:.2f}).")
+
     lines += stats_text.pairwise(result.pairwise, with_effects=True)
     if _has_infinite_differences(result):
         lines.append(

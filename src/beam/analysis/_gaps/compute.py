@@ -24,7 +24,6 @@ from beam.analysis._options import (
     documented,
 )
 from beam.analysis._runner import analyse
-from beam.analysis._survey import Proposal, Survey
 from beam.data._table import Prepared
 from beam.stats._blocks import read_blocks
 from beam.stats._gap_difficulty import gap_difficulty
@@ -160,12 +159,3 @@ def gaps(
     ([1.0, 2.0], [2.0, 1.0])
     """
     return analyse("gaps", **locals())
-
-
-def proposals(survey: Survey) -> list[Proposal]:
-    """How `beam paper` uses this analysis."""
-    data = survey.data
-    if data.all_finished and not data.gaps.any():
-        return []
-    reason = "Which runs have no score, and how much that matters."
-    return [Proposal((3,), "gaps", reason, {"metrics": list(data.metric_ids)}, {"coverage": {}})]

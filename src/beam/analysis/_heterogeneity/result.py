@@ -72,22 +72,26 @@ class Conflicts:
     n_loops: int
     loops: "pd.DataFrame"
 
-    def findings(self) -> list[str]:
+    def findings(self, alpha: float) -> list[str]:
         lines = []
+        reversed_, looped = (
+            (x["p_value"] <= alpha).sum() or "none" for x in (self.reversals, self.loops)
+        )
         for row in self.reversals.head(1).to_dict("records"):
             lines.append(
-                f"The groups disagree on the winner of {len(self.reversals):,} of the "
-                f"{plural(self.n_pairs, 'pair')} that they share. Most clearly, {row['tool_a']} "
-                f"beats {row['tool_b']} {row['wins_a']} to {row['losses_a']} in {row['group_a']}, "
-                f"and loses {row['wins_b']} to {row['losses_b']} in {row['group_b']} (adjusted "
+                f"The winner differs between the groups for {len(self.reversals):,} of the "
+                f"{plural(self.n_pairs, 'pair')} that they share, and significantly for "
+                f"{reversed_}. Most clearly, {row['tool_a']} beats {row['tool_b']} "
+                f"{row['wins_a']} to {row['losses_a']} in {row['group_a']}, and loses "
+                f"{row['wins_b']} to {row['losses_b']} in {row['group_b']} (adjusted "
                 f"{p_marked(row['p_value'])})."
             )
         for row in self.loops.head(1).to_dict("records"):
             lines.append(
                 f"For {len(self.loops):,} of {plural(self.n_loops, 'pair')}, the direct results "
-                f"contradict those through other tools. Most clearly, {row['tool_a']} leads "
-                f"{row['tool_b']} where both ran, and trails it elsewhere (adjusted "
-                f"{p_marked(row['p_value'])})."
+                f"contradict those through other tools, and significantly for {looped}. Most "
+                f"clearly, {row['tool_a']} leads {row['tool_b']} where both ran, and trails it "
+                f"elsewhere (adjusted {p_marked(row['p_value'])})."
             )
         return lines
 
@@ -308,7 +312,7 @@ class Heterogeneity(Workflow):
                 f"Of the variance within datasets, {percent(effect.share)} is tool by "
                 f"{effect.name}."
             )
-        return lines + (effect.conflicts.findings() if effect.conflicts else [])
+        return lines + (effect.conflicts.findings(self.options.alpha) if effect.conflicts else [])
 
     def _dataset_lines(self) -> list[str]:
         if len(self.dataset_order) < 2:

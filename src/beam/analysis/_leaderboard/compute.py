@@ -35,7 +35,6 @@ from beam.analysis._options import (
     documented,
 )
 from beam.analysis._runner import analyse
-from beam.analysis._survey import Proposal, Survey
 from beam.data._failures import PENALTIES
 from beam.data._items import datasets_of
 from beam.data._labels import indices_of
@@ -289,19 +288,3 @@ def leaderboard(
     [0.75]
     """
     return analyse("leaderboard", **locals())
-
-
-def proposals(survey: Survey) -> list[Proposal]:
-    """How `beam paper` uses this analysis."""
-    data = survey.data
-    if len(survey.primary) != 1 or len(data.values) < 2 or not survey.has_datasets:
-        return []
-    (j,) = survey.primary
-    metric, reason = data.metrics[j], "Each tool's score, with its interval."
-    if data.values.shape[1] == 1 and not data.replicates:
-        return []
-    chosen = {"metric": metric.id, **survey.policy(j)}
-    if not metric.has_summary(metric.summary) or metric.has_zeros:
-        chosen["summary"], reason = "win_rate", "Win rates, since failures or zeros leave no mean."
-    trial = {"n_resamples": 100}
-    return [Proposal((1, 0, 2), "leaderboard", reason, chosen, {"leaderboard": {}}, trial)]

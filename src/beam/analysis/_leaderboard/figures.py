@@ -11,10 +11,15 @@ from matplotlib.figure import Figure
 from beam._core.errors import BeamError
 from beam._core.types import Floats
 from beam.analysis._leaderboard.result import NOUNS, Leaderboard
+from beam.analysis._paper.quantities import Quantity
 from beam.data._labels import indices_of
 from beam.data._wording import capitalised
 from beam.plot._canvas import BLUE, GREY, PALE, rows_canvas
 from beam.plot._page import Page, figure, part_of
+
+
+def _quantity(board: Leaderboard) -> str:
+    return Quantity(board).name
 
 
 def _landmarks(board: Leaderboard) -> list[float]:
@@ -35,6 +40,8 @@ def _log_axis(ax: Axes, shown: Floats) -> None:
 
 def _caption(board: Leaderboard, logarithmic: bool) -> str:
     axis = " The axis is logarithmic." if logarithmic else ""
+    if np.isnan(board.lower).all():
+        return f"The data allow no intervals.{axis}"
     return (
         f"Dots are the {NOUNS[board.statistic][1]}, and lines are {board.level_text} intervals "
         f"over the {board.unit}.{axis} Two tools can differ although their intervals overlap, "
@@ -55,8 +62,8 @@ def leaderboard(result: Leaderboard, page: Page) -> Figure:
     --------
     >>> import beam
     >>> board = beam.leaderboard([[0.9, 0.8] * 6, [0.7, 0.8] * 6], "accuracy")
-    >>> beam.plot.caption(beam.plot.leaderboard(board))[:29]
-    'Leaderboard: mean of accuracy'
+    >>> beam.plot.caption(beam.plot.leaderboard(board))[:13]
+    'Mean accuracy'
     """
     board = part_of(result, Leaderboard, "the result of leaderboard")
     order = page.first(board.order)
@@ -84,14 +91,16 @@ def leaderboard(result: Leaderboard, page: Page) -> Figure:
     if partial.any():
         canvas.legend(list(drawn.values()), list(drawn))
     canvas.labels(
-        x=f"{board.quantity} ({'higher' if board.higher_is_better else 'lower'} is better)"
+        x=f"{_quantity(board)} ({'higher' if board.higher_is_better else 'lower'} is better)"
     )
     caveats = (
         []
         if board.comparable
         else ["The estimates rest on different datasets, so they are not comparable."]
     )
-    return canvas.finish(board.title(), *caveats, caption=_caption(board, logarithmic))
+    return canvas.finish(
+        capitalised(_quantity(board)), *caveats, caption=_caption(board, logarithmic)
+    )
 
 
 @figure
@@ -107,8 +116,8 @@ def by_dataset(result: Leaderboard, page: Page) -> Figure:
     --------
     >>> import beam
     >>> rows = [dict(tool="A", task=i % 2, item=i, correct=int(i % 3 > 0)) for i in range(60)]
-    >>> beam.plot.caption(by_dataset(beam.leaderboard(rows)))[:29]
-    'Share of correct on each task'
+    >>> beam.plot.caption(by_dataset(beam.leaderboard(rows)))[:26]
+    'Share correct on each task'
     """
     board = part_of(result, Leaderboard, "the result of leaderboard")
     if (parts := board.by_dataset) is None:
@@ -123,10 +132,10 @@ def by_dataset(result: Leaderboard, page: Page) -> Figure:
             parts.estimates[i, rows], y, "osD^v<>P"[place % 8], color=colour, ms=3
         )
     canvas.legend(handles, [board.tool_names[i] for i in order])
-    canvas.labels(x=board.quantity)
+    canvas.labels(x=_quantity(board))
     notes = [f"Only the first {len(rows)} tasks are shown."] * (len(rows) < len(parts.n_items))
     return canvas.finish(
-        f"{capitalised(board.quantity)} on each task", *notes, caption=_caption(board, False)
+        f"{capitalised(_quantity(board))} on each task", *notes, caption=_caption(board, False)
     )
 
 

@@ -3,6 +3,7 @@
 docs/simulation/intervals.md measures their coverage, which sets the sizes below.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
 from functools import cached_property
@@ -154,7 +155,7 @@ class OnLogs(Method):
 
     def of_pairs(self, first: Ints, second: Ints) -> Interval:
         """With logarithms a and b, the difference is exp((a + b) / 2) times 2 sinh((a - b) / 2)."""
-        tools, ratios = np.array(self._of_logs[1:]), np.array(super().of_pairs(first, second)[1:])
+        tools, ratios = np.array(self._of_logs[1:]), self.log_ratios(first, second)[1:]
         with np.errstate(over="ignore", invalid="ignore"):
             products = (
                 np.exp((tools[:, None, first] + tools[:, None, second]) / 2)
@@ -164,6 +165,9 @@ class OnLogs(Method):
         return Interval(
             self._difference(first, second), products.min(axis=(0, 1)), products.max(axis=(0, 1))
         )
+
+    def log_ratios(self, first: Ints, second: Ints) -> Floats:
+        return np.array(super().of_pairs(first, second))
 
     @cached_property
     def _of_logs(self) -> Interval:
@@ -433,18 +437,29 @@ class Intervals:
             self.barred |= new
 
     def of_pairs(self, first: Ints, second: Ints) -> Floats:
-        """The differences, their lower ends and their upper ends, as three rows."""
+        """The differences, their lower ends and their upper ends; and the same for any ratios."""
         method, (low, high) = self.method, self.method.sample.ends
-        out = np.full((3, len(first)), np.nan)
-        out[0] = method.summary.estimates[first] - method.summary.estimates[second]
+        estimates, as_ratio = (
+            method.summary.estimates,
+            isinstance(method, OnLogs) and not method.options.shift,
+        )
+        out = np.full((6 if as_ratio else 3, len(first)), np.nan)
+        out[0] = estimates[first] - estimates[second]
+        if as_ratio:
+            out[3] = estimates[first] / estimates[second]
         rows = np.flatnonzero(~(self.barred[first] | self.barred[second]))
         size = parallel.BATCH_CELLS // max(method.sample.blocks.n, method.options.n_resamples)
         for part in batches(len(rows), size, "Comparing pairs"):
             at = rows[part]
             found = method.of_pairs(first[at], second[at])
-            out[:, at] = _usable(
+            out[:3, at] = _usable(
                 found, out[0, at], (low - high, high - low), np.zeros(len(at), bool)
             )
+            if isinstance(method, OnLogs) and as_ratio:
+                with np.errstate(over="ignore"):
+                    out[4:, at] = (
+                        np.exp(method.log_ratios(first[at], second[at])[1:]) + 0 * out[1, at]
+                    )
         return out
 
 
@@ -469,6 +484,9 @@ class Differences(BaseResult):
         The number of datasets that both tools have.
     level : float
         The confidence level of each interval.
+    ratios : ndarray of shape (3, n_pairs) or None
+        For geometric means without a shift, the first over the second, and the ends of its
+        interval.
     """
 
     tool_names: Names
@@ -481,8 +499,23 @@ class Differences(BaseResult):
     n_datasets: Ints
     level: float
     warnings: tuple[str, ...] = ()
+    ratios: Floats | None = None
 
     kind = "differences"
+
+    def of_pair(self, a: str, b: str) -> Floats:
+        """The ratio, or else the difference, of two tools, and the ends of its interval."""
+        index = dict(zip(self.tool_names, itertools.count()))
+        i, j = index.get(a), index.get(b)
+        table = (
+            np.array([self.difference, self.lower, self.upper])
+            if self.ratios is None
+            else self.ratios
+        )
+        for row in np.flatnonzero((self.first == j) & (self.second == i)):
+            return (-table[:, row] if self.ratios is None else 1 / table[:, row])[[0, 2, 1]]
+        rows = np.flatnonzero((self.first == i) & (self.second == j))
+        return table[:, rows[0]] if len(rows) else np.full(3, np.nan)
 
     def title(self) -> str:
         return f"Differences between the tools, with {100 * self.level:g}% intervals"
@@ -516,7 +549,16 @@ def differences(intervals: Intervals, order: Ints, back: Ints, names: Names) -> 
     chances = probability_of_improvement(
         sample.runs, blocks.higher_is_better, sample.design.weights, first, second
     )
-    difference, lower, upper = intervals.of_pairs(first, second)
+    difference, lower, upper, *ratios = intervals.of_pairs(first, second)
     return Differences(
-        names, back[first], back[second], difference, lower, upper, chances, shared, level
+        names,
+        back[first],
+        back[second],
+        difference,
+        lower,
+        upper,
+        chances,
+        shared,
+        level,
+        ratios=np.array(ratios) if ratios else None,
     )

@@ -202,8 +202,10 @@ class Leaderboard(Workflow):
     @property
     def quantity(self) -> str:
         """What the estimates are, in words."""
+        return self.quantity_of("the score" if self.metric == NO_METRIC else self.metric)
+
+    def quantity_of(self, metric: str) -> str:
         options, noun = self.options, NOUNS[self.statistic][0]
-        metric = "the score" if self.metric == NO_METRIC else self.metric
         if not self.uses_numbers:
             return noun if self.statistic == "solved" else f"{noun} in {metric}"
         if self.statistic == "mean" and self.prepared.metric.is_binary:
@@ -359,6 +361,8 @@ class Leaderboard(Workflow):
                     "The runs cannot be resampled, because "
                     f"{[*reasons, 'the summary is one of ranks'][0]}."
                 )
+        elif self.n_units < 2:
+            raise BeamError("Resampling the datasets, or their groups, needs at least 2 of them.")
         back = indices_of(self.tool_names, sample.blocks.tools)
         stability = Stability.of(sign * summary.estimates[back], sign * method.resampled[back].T)
         units = (
@@ -519,6 +523,11 @@ def _selection(result: Leaderboard) -> list[str]:
     if not result.uses_numbers and result.statistic != "solved" and result.notes_with("gaps_last"):
         return ["A tool that had no result on a dataset was ranked last there."]
     return []
+
+
+def interval_name(result: Leaderboard) -> str:
+    name = result.interval_method
+    return METHODS[name] + (cite(_SOURCES[name]) if name in _SOURCES else "")
 
 
 def _method(result: Leaderboard, name: str) -> str:

@@ -46,6 +46,7 @@ OF_K = ("pass_at_k", "pass_all_k")
 
 class Options(OneMetric, frozen=True, kw_only=True):
     over_items: ClassVar[str] = "always"
+    needs_datasets: ClassVar[bool] = False
     views: ClassVar[Mapping[str, str]] = {
         "pairs": "Print the differences between the tools in place of the leaderboard."
     }

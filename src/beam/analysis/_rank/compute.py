@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -37,7 +37,6 @@ from beam.analysis._rank.sensitivity import analyse as analyse_sensitivity
 from beam.analysis._rank.sensitivity import bootstrap
 from beam.analysis._reruns import Reruns, rank_choices
 from beam.analysis._runner import analyse
-from beam.analysis._survey import Proposal, Survey
 from beam.analysis._verdicts import design_for
 from beam.data._labels import NO_DATASET
 from beam.data._prepare import warn_if_units_decide
@@ -360,32 +359,3 @@ def rank(
     ([0.9, 0.875, 0.0], ('tool_2', 'tool_1'))
     """
     return analyse("rank", **locals())
-
-
-_MOST_METRICS = 60  # that one figure can show
-
-
-def proposals(survey: Survey) -> list[Proposal]:
-    """How `beam paper` uses this analysis."""
-    data = survey.data
-    scored = ~np.isnan(data.values)
-    kept = np.flatnonzero(scored.any(axis=(0, 1))).tolist()
-    if len(scored) < 2 or (len(kept) < 2 and survey.has_datasets):
-        return []
-    chosen: dict[str, Any] = {"metrics": [data.metric_ids[j] for j in kept], "weights": "equal"}
-    reason = "One ranking over all metrics. Equal weights are only a start: give your own."
-    if (scored.any(axis=1) & ~scored.all(axis=1)).any():
-        chosen["across_datasets"] = "adjusted"
-    if any(data.metrics[j].has_zeros for j in kept):
-        chosen["across_datasets"] = "rank"
-    if not scored[:, :, kept].any(axis=1).all():
-        chosen["missing"] = survey.missing
-    if survey.missing == "available" and not (has := scored.any(axis=(1, 2))).all():
-        empty = [data.scores.tool_names[i] for i in np.flatnonzero(~has)]
-        chosen["drop_tools"] = [*data.left_out("tool"), *empty]
-        reason += " The tools that have no score at all are left out."
-    plots: dict[str, dict[str, Any]] = {"funky_heatmap": {}} if len(kept) <= _MOST_METRICS else {}
-    if len(kept) > 1:
-        timed = any(data.metrics[j].card.is_time for j in kept)
-        plots |= {"smaa": {}} | ({"pareto": {}} if timed or len(kept) == 2 else {})
-    return [Proposal((2,), "ranking", reason, chosen, plots, {"sensitivity": False})]

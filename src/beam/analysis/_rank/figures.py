@@ -14,7 +14,8 @@ from beam._core import checks, limits
 from beam._core.errors import BeamError, collecting, find_note
 from beam._core.result import BaseResult
 from beam._core.text import listed, number, percent, plural
-from beam._core.types import Floats
+from beam._core.types import Floats, Names
+from beam.analysis._paper.story import Story
 from beam.analysis._rank.compute import rank
 from beam.analysis._rank.result import SHOWN_ANNOTATIONS, RunResult
 from beam.analysis._results.figures import plain_ticks, wants_log
@@ -273,7 +274,8 @@ def funky_heatmap(
     canvas.ax.xaxis.tick_top()
     canvas.columns([column.heading for column in columns], _CIRCLE * shrink, centres.tolist())
     for label, column in zip(canvas.ax.get_xticklabels(), columns, strict=True):
-        label.set_fontweight("bold" if column.shape == "bar" else "normal")
+        if column.shape == "bar" and column.heading.isascii():  # A fallback font may have no bold.
+            label.set(fontweight="bold", fontfamily="DejaVu Sans")
     canvas.ax.set_xlim(0, edges[-1])
     canvas.ax.spines[:].set_visible(False)
     keys = {
@@ -338,6 +340,7 @@ def _axis(ranking: RunResult, name: str) -> _Axis:
     if ranking.per_dataset:
         return _Axis(name, f"mean normalized {name}", values, True)
     rule, polarity = ranking.reduction.rules[j], ranking.prepared.metrics[j].card.polarity
+    name = ranking.prepared.metrics[j].label
     subject = f"distance of {name} from its target" if polarity == "target_value" else name
     if ranking.options.scale is not None:
         subject = f"scaled {subject}"
@@ -358,6 +361,24 @@ def _two_names(result: BaseResult, x: str | None, y: str | None) -> tuple[str, s
     if x is None or y is None or x == y:
         raise BeamError("This figure needs two different metrics, or groups of metrics.")
     return str(x), str(y)
+
+
+def _trade_off(
+    result: BaseResult, page: Page, x: str | None, y: str | None
+) -> tuple[Names, list[_Axis], bool]:
+    """The tools, best first; the two axes; and whether some summaries lack datasets."""
+    if isinstance(result, Story) and result.trade_off:
+        tools, points = result.points()
+        sides = zip(result.trade_off, points.T, strict=True)
+        return (
+            tools,
+            [_Axis(x.label, x.name, y, x.board.higher_is_better) for x, y in sides][::-1],
+            False,
+        )
+    ranking = ranking_of(result, page, names := _two_names(result, x, y))
+    order = ranking.result.order
+    axes = [replace(axis := _axis(ranking, name), values=axis.values[order]) for name in names]
+    return tuple(ranking.tool_names[i] for i in order), axes, bool(ranking.n_partial)
 
 
 def _name_points(canvas: Canvas, names: Sequence[str], points: Floats) -> int:
@@ -406,16 +427,14 @@ def pareto(result: BaseResult, page: Page, *, x: str | None = None, y: str | Non
     >>> [text.get_text() for text in beam.plot.pareto(result).axes[0].get_legend().get_texts()]
     ['tool_2', 'tool_1', 'dominated']
     """
-    names = _two_names(result, x, y)
-    ranking = ranking_of(result, page, names)
-    axes = [_axis(ranking, name) for name in names]
+    tools, axes, partial = _trade_off(result, page, x, y)
     points = np.column_stack([axis.values for axis in axes])
     whole = np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])
     if not whole.any():
-        raise BeamError(f"No tool has finite scores for both {listed(names)}.")
+        raise BeamError(f"No tool has finite scores for both {listed(axis.name for axis in axes)}.")
     merit = points * [1 if axis.higher else -1 for axis in axes]
     on_front = pareto_front(np.where(whole[:, None], merit, np.nan))
-    order = page.first([i for i in ranking.result.order if whole[i]], most=1000)
+    order = page.first(np.flatnonzero(whole).tolist(), most=1000)
     front = sorted((i for i in order if on_front[i]), key=lambda i: -merit[i, 0])
     behind = [i for i in order if not on_front[i]]
 
@@ -423,7 +442,7 @@ def pareto(result: BaseResult, page: Page, *, x: str | None = None, y: str | Non
     canvas.ax.plot(*points[front].T, color=GREY, linewidth=0.6, drawstyle="steps-post")
     marks = zip(front, styles(), strict=False)
     handles = [canvas.ax.plot(*points[i], ls="", markersize=4.5, **style)[0] for i, style in marks]
-    labels = [ranking.tool_names[i] for i in front]
+    labels = [tools[i] for i in front]
     if len(front) > 20:
         handles, labels = [], []
     if behind:
@@ -441,14 +460,12 @@ def pareto(result: BaseResult, page: Page, *, x: str | None = None, y: str | Non
     canvas.labels(*(f"{a.label} ({'higher' if a.higher else 'lower'} is better)" for a in axes))
     canvas.legend(handles, labels)
     canvas.fit_width()
-    unnamed = _name_points(
-        canvas, [ranking.tool_names[i] for i in front + behind], points[front + behind]
-    )
-    lacking = [name for name, has in zip(ranking.tool_names, whole, strict=True) if not has]
+    unnamed = _name_points(canvas, [tools[i] for i in front + behind], points[front + behind])
+    lacking = [name for name, has in zip(tools, whole, strict=True) if not has]
     return canvas.finish(
         f"Pareto front of {axes[1].name} and {axes[0].name}",
         f"Not shown, for lack of a score: {listed(lacking, 6)}." if lacking else "",
-        "Some summaries rest on only some of the datasets." if ranking.n_partial else "",
+        "Some summaries rest on only some of the datasets." if partial else "",
         caption="The line joins the tools on the front: no other tool is at least as good in both "
         "and better in one." + (" Points are named where there is room." if unnamed else ""),
     )

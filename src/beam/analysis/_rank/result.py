@@ -246,7 +246,7 @@ class RunResult(Workflow):
         data, options = self.prepared, self.options
         design = design_for(data, data.scores.dataset_names, options.dataset_groups)
         composites = resampled_composites(ranking_pipeline(data, options, {})[0], design, options)
-        stability = Stability.of(-self.result.composite, -composites)
+        stability = Stability.of(-self.result.composite.round(10), -composites.round(10))
         units = f"{design.n_units:,} {unit_noun(design)}"
         return Resampling(
             stability,

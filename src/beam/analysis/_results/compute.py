@@ -1,9 +1,7 @@
 """The main table of a paper."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar
-
-import numpy as np
+from typing import Annotated, ClassVar
 
 from beam._core import checks
 from beam._core.errors import Fact, IncompleteMatrixError, collecting, warn
@@ -21,7 +19,6 @@ from beam.analysis._options import (
 from beam.analysis._results.result import ResultsTable, plain_table, printed_table
 from beam.analysis._results.scores import ShownScores, mean_ranks
 from beam.analysis._runner import analyse
-from beam.analysis._survey import Proposal, Survey
 from beam.cards import Card
 from beam.data._labels import NO_DATASET
 from beam.data._prepare import prepare
@@ -142,35 +139,6 @@ def results(
     | Wins | 3 | 1 |
     """
     return analyse("results", **locals())
-
-
-def _plots(survey: Survey, j: int) -> dict[str, dict[str, Any]]:
-    card, values = survey.data.metrics[j].card, survey.data.metrics[j].values
-    plots: dict[str, dict[str, Any]] = {"scores": {}}
-    # Ratios to the best show what the scores themselves cannot, if their scales differ.
-    if not card.comparable and min(values.shape) > 1 and not (values <= 0).any():
-        plots["performance_profile"] = {}
-    if card.is_time and survey.data.metrics[j].counts.failed.any():
-        plots["cactus"] = {}
-    return plots
-
-
-def proposals(survey: Survey) -> list[Proposal]:
-    """How `beam paper` uses this analysis."""
-    if not survey.has_datasets:
-        return []
-    k, n, _ = survey.data.values.shape
-    return [
-        Proposal(
-            (1, survey.primary.index(j), 0) if j in survey.primary else (4, j),
-            f"results {metric}",
-            f"The score of every tool on every dataset, for {metric}.",
-            {"metric": metric, **survey.policy(j), **({"turned": True} if k > n else {})},
-            _plots(survey, j) if j in survey.primary else {},
-        )
-        for j, metric in enumerate(survey.data.metric_ids)
-        if not np.isnan(survey.data.metrics[j].values).all()
-    ]
 
 
 def score_tables(scores: Scores, cards: Sequence[Card | None]) -> list[tuple[Table, Table]]:

@@ -42,7 +42,7 @@ class Shown:
 
     @property
     def label(self) -> str:
-        return f"{self.cells.name()} ({self.cells.direction_text()})"
+        return f"{self.cells.name(True)} ({self.cells.direction_text()})"
 
     def merit(self, values: Floats) -> tuple[Floats, np.ndarray]:
         """Scores that have a direction, which for a target are distances from it."""
@@ -123,15 +123,33 @@ def _is_bounded(shown: Shown) -> bool:
 
 
 def _strip(canvas: Canvas, row: int, values: Floats, crowded: bool) -> None:
-    """The dots of one tool, over a box of their quartiles."""
     values = np.sort(values[np.isfinite(values)])
     spread = 0.5 * ((np.arange(len(values)) * 0.618 + 0.5) % 1 - 0.5)
     dots: dict[str, Any] = {"markersize": 1.5 if crowded else 2.6, "markeredgewidth": 0}
     canvas.ax.plot(values, row + spread, "o", color=BLUE, alpha=0.75, rasterized=crowded, **dots)
-    if len(values) >= 5:
-        low, middle, high = np.quantile(values, [0.25, 0.5, 0.75])
-        canvas.ax.barh(row, high - low, 0.76, low, color=PALE).patches[0].sticky_edges.x.clear()
-        canvas.ax.vlines(middle, row - 0.38, row + 0.38, color="black", linewidth=1.1, zorder=3)
+
+
+def _boxed(cells: ShownScores, i: int, values: Floats) -> Floats:
+    """The values behind a tool's box. One that a failure leaves without a number is infinite."""
+    runs, table = cells.all_runs, cells.table
+    last, worst = runs.last & (runs.tool == i), -np.inf if cells.higher.all() else np.inf
+    if last.any() and (table.has_target or table.has_mixed_directions):
+        return values[:0]  # The axis has no worst end.
+    if len(cells.datasets) == 1:
+        return np.append(values, np.full(last.sum(), worst))
+    values = np.where(
+        runs.count(last)[i] > 0, np.where(table.unbounded, worst, table.values[i]), values
+    )
+    return values[~np.isnan(values)]
+
+
+def _box(canvas: Canvas, row: int, values: Floats) -> None:
+    """The quartiles, cut at the ends of the axis."""
+    low, middle, high = np.quantile(values.clip(*canvas.ax.get_xlim()), [0.25, 0.5, 0.75])
+    canvas.ax.barh(row, high - low, 0.76, low, color=PALE)
+    canvas.ax.vlines(
+        middle, row - 0.38, row + 0.38, "black", linewidth=1.1, zorder=3, clip_on=False
+    )
 
 
 def _count_columns(canvas: Canvas, counts: dict[str, Any]) -> None:
@@ -182,23 +200,31 @@ def scores(
         canvas.ax.set_xscale("log")
     for row, own in enumerate(values):
         _strip(canvas, row, own, len(every) > 2500)
+    canvas.ax.set_xlim(canvas.ax.get_xlim())
+    boxes = {row: x for row, i in enumerate(order) if len(x := _boxed(cells, i, values[row])) >= 5}
+    for row, own in boxes.items():
+        _box(canvas, row, own)
     _count_columns(canvas, counts)
     plain_ticks(canvas.ax.xaxis, canvas.width)
     canvas.labels(x=shown.label)
 
     means = ", as the mean of its runs" if cells.n_scored.max() > 1 else ""
     parts = ["A dot is one run." if single else f"A dot is the score on one dataset{means}."]
-    if any(np.isfinite(own).sum() >= 5 for own in values):
-        parts.append("Boxes show the quartiles of the dots, and lines their median.")
+    if boxes:
+        failures = ", with failed runs at the worst end" if cells.all_runs.last.any() else ""
+        parts.append(f"Boxes and lines show the quartiles and the median{failures}.")
     parts.append("The tools are ordered by mean rank.")
     if counts:
-        causes = ", ".join(CAUSES[cause][0] for cause in counts)
+        causes = "; ".join(
+            f"{_HEADS[x]}, {CAUSES[x][0]}" for x in counts if x in ("timeout", "memory")
+        )
+        legend = f" ({causes})" if causes else ""
         parts.append(
-            f"The numbers on the right count the runs without a score of their own ({causes})."
+            f"The numbers on the right count the runs without a score of their own{legend}."
         )
     infinite = int(np.isinf(every).sum())
     return canvas.finish(
-        f"Scores of each tool: {cells.name()}",
+        f"Scores of each tool: {cells.name(True)}",
         shown.stand_in_note(),
         f"Not drawn: {plural(infinite, 'infinite score')}." if infinite else "",
         caption=" ".join(parts),
@@ -418,10 +444,10 @@ def performance_profile(
     plain_ticks(canvas.ax.xaxis, canvas.width)
     across = {"ratio": "factor from the best", "difference": "distance from the best"}.get(measure)
     share = "share of datasets" if cells.data.weights is None else "weighted share of datasets"
-    canvas.labels(x=f"{across} {cells.name()}" if across else shown.label, y=share)
+    canvas.labels(x=f"{across} {cells.name(True)}" if across else shown.label, y=share)
     failures = " Failed runs never count." if (cells.n_scored < cells.n_observed).any() else ""
     return canvas.finish(
-        f"Performance profile: {cells.name()}",
+        f"Performance profile: {cells.name(True)}",
         shown.stand_in_note(),
         shown.gap_note("each curve covers the datasets that its tool was run on"),
         caption=f"Each curve gives the {share} on which a tool is {_MEASURES[measure]}. A higher "
@@ -473,10 +499,10 @@ def cactus(
     plain_ticks(canvas.ax.yaxis, 1.5 * canvas.height)
     unit = "runs" if cells.counts.total.max() > 1 else "datasets"
     targeted = cells.table.has_target
-    name = f"distance of {cells.name()} from its target" if targeted else cells.name()
+    name = f"distance of {cells.name(True)} from its target" if targeted else cells.name(True)
     canvas.labels(x=f"finished {unit}, of {total:,}", y=name)
     return canvas.finish(
-        f"Cactus plot: {cells.name()}",
+        f"Cactus plot: {cells.name(True)}",
         shown.gap_note("a gap shortens a curve just as a failure does"),
         caption=f"Each curve shows a tool's finished runs, sorted from best to worst. A curve that "
         f"stays {'higher' if higher.all() else 'lower'} and reaches further right is better.",

@@ -124,10 +124,13 @@ class ShownScores:
         used = [part.card for part in self.table.parts if part.card]
         return ", ".join(f"{x.polarity.partition('_')[0]} {x.id} is better" for x in used)
 
-    def name(self) -> str:
+    def name(self, for_people: bool = False) -> str:
         """The metric, with its scaling."""
-        scale = self.data.options.scale
-        return _SCALED[scale].format(self.metric) if scale else self.metric
+        scale, metric = (
+            self.data.options.scale,
+            self.table.label if for_people else self.metric,
+        )
+        return _SCALED[scale].format(metric) if scale else metric
 
 
 _SCALED = {

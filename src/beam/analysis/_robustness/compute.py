@@ -1,15 +1,18 @@
 """`robustness`: the order of the tools under every combination of the open choices."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import Annotated, Any, ClassVar
 
 import msgspec
+import numpy as np
 
 from beam._core import checks
 from beam._core.codec import jsonable
-from beam._core.errors import BeamError, option
+from beam._core.errors import BeamError, Fact, option, warn
 from beam._core.options import About, checked, declared, number_or_word
-from beam._core.text import listed, suggestion
+from beam._core.text import listed, plural, suggestion
 from beam._core.types import Labels, Numbers, PerLabel
 from beam.analysis._leaderboard.summaries import Options as LeaderboardOptions
 from beam.analysis._options import (
@@ -28,8 +31,11 @@ from beam.analysis._reruns import Reruns, alternatives, leaderboard_choices, ran
 from beam.analysis._robustness.result import Robustness
 from beam.analysis._runner import analyse
 from beam.data._options import annotation
+from beam.data._prepare import failures_as_gaps
 from beam.data._table import Prepared
 from beam.mcda._combinations import Alternative, Choices, explore
+
+_NO_CHOICES = ("by", "cards", "higher_is_better", "polarity", "targets")
 
 
 def _typed_choices(values: Sequence[str]) -> dict[str, list[Any]]:
@@ -104,7 +110,7 @@ class Options(ManyMetrics, frozen=True, kw_only=True):
         if self.metric is not None and self.metrics is not None:
             raise BeamError(f"Give {option('metric')} or {option('metrics')}, not both.")
         weighted = list(self.weights) if isinstance(self.weights, Mapping) else None
-        candidates = self.metric, self.metrics, (self.choices or {}).get("metric"), weighted
+        candidates = (self.choices or {}).get("metric"), self.metric, self.metrics, weighted
         return next((x for x in candidates if x is not None), None)
 
     def uses_fallback(self) -> bool:
@@ -123,15 +129,21 @@ def _without_groups(data: Prepared, options: Options) -> Choices:
         x: [d for d, home in zip(datasets, homes, strict=True) if home == x]
         for x in sorted(set(homes))
     }
-    ways = [Alternative(f"no {x} datasets", {"drop_datasets": own}) for x, own in members.items()]
-    return {"drop_datasets": (*alternatives("drop_datasets", [None], None), *ways)}
+    ways = [
+        Alternative(f"no {x} datasets", {"drop_datasets": [*data.left_out("dataset"), *own]})
+        for x, own in members.items()
+    ]
+    return {
+        "drop_datasets": (
+            Alternative("all datasets", {"drop_datasets": [*data.left_out("dataset")] or None}),
+            *ways,
+        )
+    }
 
 
 def _given_choices(options: Options, analysis: Common) -> Choices:
     """The user's alternatives, each of which must be a valid option of the analysis."""
-    known = {
-        each.name: each for each in declared(type(analysis)) if each.name not in ("by", "cards")
-    }
+    known = {each.name: each for each in declared(type(analysis)) if each.name not in _NO_CHOICES}
     found = {}
     for name, values in (options.choices or {}).items():
         if name not in known:
@@ -141,7 +153,7 @@ def _given_choices(options: Options, analysis: Common) -> Choices:
                 else "leaderboard, which summarises one metric"
             )
             raise BeamError(
-                f"{option('choices')} names {name}, which is no option of {whose}."
+                f"{option('choices')} names {name}, which cannot be varied in {whose}."
                 f"{suggestion(name, known)}"
             )
         spelled = list(map(known[name].spelled, values))
@@ -151,9 +163,20 @@ def _given_choices(options: Options, analysis: Common) -> Choices:
     return found
 
 
-def compute(data: Prepared, options: Options) -> Robustness:
-    if len(data.scores.tool_names) < 2:
-        raise BeamError("robustness needs at least 2 tools.")
+def _with_results(data: Prepared) -> Prepared:
+    """Without the tools that have neither a score nor a failure."""
+    ended = data.run_counts.failed.sum(axis=1) + (~data.gaps).sum(axis=(1, 2))
+    if np.count_nonzero(ended) < 2:
+        raise BeamError("robustness needs at least 2 tools that have results.")
+    if not (empty := list(compress(data.scores.tool_names, ended == 0))):
+        return data
+    text = f"Left out {plural(len(empty), 'tool')} with no result: {listed(empty)}."
+    warn([Fact("tools_left_out", text, methods=text, names=empty)])
+    return replace(data, scores=data.scores.drop(tools=empty))
+
+
+def compute(whole: Prepared, options: Options) -> Robustness:
+    data = _with_results(whole)
     combines = len(data.cards) > 1 and "metric" not in (options.choices or {})
     if options.weights is not None and not combines:
         raise BeamError(f"{option('weights')} is for several metrics that are combined.")
@@ -170,9 +193,13 @@ def compute(data: Prepared, options: Options) -> Robustness:
     # The choices that need the scores to be prepared again come first, and so vary slowest.
     slow = {x: y for x, y in given.items() if x in Common.__struct_fields__ or x == "metric"}
     choices = {**slow, **_without_groups(data, options), **usual, **given}
-    grid = explore(data.scores.tool_names, choices, run)
+    asked = [way for ways in given.values() for way in ways]
+    asked += choices["weights"][:1] if options.weights is not None else ()
+    grid = explore(data.scores.tool_names, choices, run, required=asked)
+    if data.has_failures and all(grid.options(pick)["on_failure"] == "gap" for pick in grid.picks):
+        warn([failures_as_gaps(data)])
     analysed = "rank" if combines else "leaderboard"
-    return Robustness(grid, grid.influence(), analysed, prepared=data, options=options)
+    return Robustness(grid, grid.influence(), analysed, prepared=whole, options=options)
 
 
 @documented(Options)

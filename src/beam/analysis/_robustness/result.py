@@ -10,7 +10,8 @@ from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import cite, listed, percent, plural
 from beam._core.types import Floats, Names
-from beam.data._scores import reading_text
+from beam.data._options import Preparation
+from beam.data._wording import data_facts, data_sentences
 from beam.data._workflow import Workflow
 from beam.mcda._combinations import Combinations, choice_noun, varied_text
 from beam.r._checks import r_check
@@ -65,8 +66,22 @@ class Robustness(Workflow):
 
     @property
     def fixed(self) -> dict[str, Any]:
-        first, *others = map(self.grid.options, self.grid.picks)
-        return {name: x for name, x in first.items() if all(row[name] == x for row in others)}
+        options, ids, ways = self.options, self.prepared.metric_ids, self.scores.polarity
+        given = {x: getattr(options, x) for x in (*Preparation.__struct_fields__, "cards")}
+        given["drop_datasets"] = list(self.prepared.left_out("dataset"))
+        given["drop_tools"] = [
+            *self.prepared.left_out("tool"),
+            *(x for x in self.scores.tool_names if x not in self.tool_names),
+        ]
+        if self.analysis == "rank":
+            given |= {"metrics": list(ids), "polarity": dict(ways)}
+        else:
+            given |= {"metric": ids[0], "over": options.over}
+        given = {name: x for name, x in given.items() if x or (name == "on_failure")}
+        if self.analysis != "rank" and ways:  # Only cards can give several directions in turn.
+            given["cards"] = self.manifest["cards"]
+        rows = [given | self.grid.options(pick) for pick in self.grid.picks]
+        return {name: x for name, x in rows[0].items() if all(row[name] == x for row in rows)}
 
     def _winners(self) -> list[str]:
         return [listed(sorted(compress(self.tool_names, row == 1))) for row in self.positions]
@@ -76,7 +91,7 @@ class Robustness(Workflow):
         import pandas as pd
 
         frame = pd.DataFrame(list(map(self.grid.options, self.grid.picks)), dtype=object)
-        return frame.drop(columns=list(self.fixed)).assign(first=self._winners())
+        return frame.drop(columns=list(self.fixed), errors="ignore").assign(first=self._winners())
 
     def title(self) -> str:
         return f"Robustness of the order by {listed(self.prepared.metric_ids, 4)}"
@@ -90,15 +105,26 @@ class Robustness(Workflow):
             if name in self.grid.varied
         }
 
+    def held(self) -> list[str]:
+        """The alternatives of the choices that matter for this table, but were not varied."""
+        data, asked = self.prepared, self.options.choices or {}
+        matters = {"on_failure": data.has_failures, "missing": data.gaps.any(), "summary": True}
+        ways = zip(self.grid.choices, self.grid.chosen(self.grid.picks[0]), strict=True)
+        return [
+            way.label
+            for x, way in ways
+            if x not in self.grid.varied and (matters.get(x) or x in asked)
+        ]
+
     def facts(self) -> list[str]:
-        lines = [reading_text(self.scores)]
+        lines = data_facts(self.prepared, rules=False)
         lines += [f"{choice_noun(name)}: {'; '.join(ways)}" for name, ways in self.ways().items()]
+        if held := self.held():
+            lines.append(f"in every combination: {'; '.join(held)}")
         if self.skipped:
             others = plural(len(self.skipped), "further combination is", "further combinations are")
             lines.append(f"{others} not defined for this table.")
-        lacking = np.isnan(self.positions)
-        if count := int((lacking & ~lacking.all(axis=0)).any(axis=1).sum()):
-            lines.append(f"In {plural(count, 'combination')}, some tools have no position.")
+
         return lines
 
     def findings(self) -> list[str]:
@@ -139,18 +165,26 @@ class Robustness(Workflow):
         return {"ranking": self.main_table().records(), **super()._exported()}
 
 
+def combinations_text(result: Robustness) -> str:
+    held = f", with {listed(result.held())}" if result.held() else ""
+    if not (ways := result.ways()):
+        return f"We ordered the tools in one way only{held}."
+    parts = (f"the {choice_noun(name)} ({listed(own, 20, 'or')})" for name, own in ways.items())
+    defined = " and defined" if result.skipped else ""
+    return (
+        f"We ordered the tools under every distinct{defined} combination of "
+        f"{listed(parts, 20)}{held}{cite('niessl2022')}."
+    )
+
+
 @describe.register
 def _(result: Robustness) -> list[str]:
-    if not (ways := result.ways()):
-        return ["The table left no choice of analysis that changed any number."]
-    parts = (f"the {choice_noun(name)} ({listed(own, 20, 'or')})" for name, own in ways.items())
-    defined = " that was defined for these data" if result.skipped else ""
-    return [
-        f"We ordered the tools under every combination{defined} of {listed(parts, 20)}"
-        f"{cite('niessl2022')}.",
-        *["The variance of the positions was divided among the choices by Shapley's rule."]
-        * (len(ways) > 1),
-    ]
+    lines = [*data_sentences(result, rules=False), combinations_text(result)]
+    if len(result.influence) > 1:
+        lines.append(
+            "The variance of the positions was divided among the choices by Shapley's rule."
+        )
+    return lines
 
 
 @r_check.register

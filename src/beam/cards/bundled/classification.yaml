@@ -1,4 +1,5 @@
 - id: accuracy
+  label: accuracy
   polarity: higher_is_better
   aliases: [acc, predictive_accuracy]
   description: Share of correct predictions.
@@ -15,6 +16,7 @@
   comparable: true
 
 - id: error_rate
+  label: error rate
   polarity: lower_is_better
   aliases: [misclassification_rate, classification_error]
   description: Share of wrong predictions.
@@ -47,6 +49,7 @@
   comparable: true
 
 - id: f1
+  label: F1
   polarity: higher_is_better
   aliases: [f1_score, f_measure]
   description: Harmonic mean of precision and recall.
@@ -55,6 +58,7 @@
   comparable: true
 
 - id: macro_f1
+  label: macro F1
   polarity: higher_is_better
   aliases: [f1_macro]
   description: Mean F1 over the classes.
@@ -63,6 +67,7 @@
   comparable: true
 
 - id: auc
+  label: AUC
   polarity: higher_is_better
   aliases: [auroc, roc_auc, auc_roc, area_under_roc_curve]
   description: Area under the ROC curve.
@@ -72,6 +77,7 @@
   comparable: true
 
 - id: auprc
+  label: AUPRC
   polarity: higher_is_better
   aliases: [pr_auc, aupr, average_precision]
   description: Area under the precision-recall curve.
@@ -80,6 +86,7 @@
   comparable: true
 
 - id: mcc
+  label: MCC
   polarity: higher_is_better
   aliases: [matthews_corrcoef]
   description: Matthews correlation coefficient.
@@ -90,6 +97,7 @@
   comparable: true
 
 - id: kappa
+  label: Cohen's kappa
   polarity: higher_is_better
   aliases: [cohen_kappa, cohens_kappa]
   description: Cohen's agreement beyond chance.
@@ -100,6 +108,7 @@
   comparable: true
 
 - id: logloss
+  label: log loss
   polarity: lower_is_better
   aliases: [log_loss, cross_entropy]
   description: Mean negative log-probability of the true class.
@@ -107,6 +116,7 @@
   scale: ratio
 
 - id: brier
+  label: Brier score
   polarity: lower_is_better
   aliases: [brier_score]
   description: Squared error of the predicted probabilities; up to 2 when summed over classes.
@@ -123,6 +133,7 @@
   comparable: true
 
 - id: neg_log_loss
+  label: negative log loss
   polarity: higher_is_better
   description: The log loss with its sign changed, as the scorers of scikit-learn give it.
   range: [null, 0]

@@ -1,4 +1,5 @@
 - id: ari
+  label: ARI
   polarity: higher_is_better
   aliases: [adjusted_rand_index, adjusted_rand_score, ari_cluster/label]
   description: Adjusted Rand index against the true partition.
@@ -9,6 +10,7 @@
   comparable: true
 
 - id: nmi
+  label: NMI
   polarity: higher_is_better
   aliases: [normalized_mutual_information, normalized_mutual_info_score, nmi_cluster/label]
   description: Normalized mutual information with the true partition.
@@ -17,6 +19,7 @@
   comparable: true
 
 - id: ami
+  label: AMI
   polarity: higher_is_better
   aliases: [adjusted_mutual_information, adjusted_mutual_info_score]
   description: Mutual information with the true partition, adjusted for chance.
@@ -26,6 +29,7 @@
   comparable: true
 
 - id: silhouette
+  label: silhouette width
   polarity: higher_is_better
   aliases: [silhouette_score]
   description: Mean silhouette width.
@@ -35,6 +39,7 @@
   comparable: true
 
 - id: davies_bouldin
+  label: Davies-Bouldin index
   polarity: lower_is_better
   aliases: [davies_bouldin_score]
   description: Scatter within clusters relative to their separation.
@@ -42,6 +47,7 @@
   scale: ratio
 
 - id: shannon_entropy_diff
+  label: difference in entropy
   polarity: lower_is_better
   description: Absolute difference between the entropies of the found and the true cluster sizes.
   range: [0, null]
@@ -49,6 +55,7 @@
   citation: Duò et al. (2018)
 
 - id: nclust_deviation
+  label: error in the number of clusters
   polarity: lower_is_better
   description: Absolute difference between the found and the true number of clusters.
   range: [0, null]

@@ -6,6 +6,7 @@
   comparable: false
 
 - id: success_rate
+  label: success rate
   polarity: higher_is_better
   description: Share of the episodes that reach their goal.
   range: [0, 1]

@@ -1,4 +1,5 @@
 - id: exact_match
+  label: exact match
   polarity: higher_is_better
   aliases: [em]
   description: Share of the answers that equal the reference.
@@ -7,6 +8,7 @@
   comparable: true
 
 - id: acc_norm
+  label: length-normalized accuracy
   polarity: higher_is_better
   description: Accuracy when the log-likelihood of each choice is divided by its length, as in lm-evaluation-harness.
   range: [0, 1]
@@ -14,6 +16,7 @@
   comparable: true
 
 - id: pass
+  label: pass rate
   polarity: higher_is_better
   aliases: [pass@k, pass_rate, passed]
   description: Share of the problems for which one of k samples passes the tests, as in pass@1.
@@ -22,6 +25,7 @@
   comparable: true
 
 - id: correct
+  label: share correct
   polarity: higher_is_better
   aliases: [is_correct]
   description: Whether an answer is right, or the share of the answers that are.
@@ -30,6 +34,7 @@
   comparable: true
 
 - id: resolved
+  label: share resolved
   polarity: higher_is_better
   description: Whether a patch resolves its issue, or the share of the issues that are resolved.
   range: [0, 1]
@@ -51,6 +56,7 @@
   scale: ratio
 
 - id: bleu
+  label: BLEU
   polarity: higher_is_better
   description: Precision of n-grams against reference translations, with a penalty for brevity.
   range: [0, 100]
@@ -58,6 +64,7 @@
   comparable: true
 
 - id: chrf
+  label: chrF
   polarity: higher_is_better
   description: F-score of character n-grams against reference translations.
   range: [0, 100]
@@ -65,6 +72,7 @@
   comparable: true
 
 - id: wer
+  label: word error rate
   polarity: lower_is_better
   aliases: [word_error_rate]
   description: Substitutions, deletions and insertions per word of the reference.

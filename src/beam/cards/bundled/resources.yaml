@@ -1,4 +1,5 @@
 - id: runtime
+  label: running time
   polarity: lower_is_better
   aliases: [run_time, time, wall_time, elapsed, elapsed_time, duration, runtime_s, seconds, real_time, walltime]
   description: Time to run, in any one unit.
@@ -10,6 +11,7 @@
   is_time: true
 
 - id: cpu_time
+  label: CPU time
   polarity: lower_is_better
   aliases: [cputime]
   description: Processor time, in any one unit.
@@ -21,6 +23,7 @@
   is_time: true
 
 - id: fit_time
+  label: training time
   polarity: lower_is_better
   aliases: [train_time, training_time]
   description: Time to train, in any one unit.
@@ -32,6 +35,7 @@
   is_time: true
 
 - id: predict_time
+  label: prediction time
   polarity: lower_is_better
   aliases: [inference_time, latency]
   description: Time to predict, in any one unit.
@@ -43,6 +47,7 @@
   is_time: true
 
 - id: peak_memory
+  label: peak memory
   polarity: lower_is_better
   aliases: [memory, max_rss, peak_rss, memory_mb]
   description: Peak memory, in any one unit.
@@ -62,6 +67,7 @@
   comparable: false
 
 - id: cost
+  label: cost
   polarity: lower_is_better
   aliases: [cost_usd]
   description: What a run costs, in any one unit.

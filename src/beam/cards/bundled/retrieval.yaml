@@ -1,4 +1,5 @@
 - id: ndcg
+  label: nDCG
   polarity: higher_is_better
   description: Discounted cumulative gain, as a share of that of the ideal order.
   range: [0, 1]
@@ -6,6 +7,7 @@
   comparable: true
 
 - id: mrr
+  label: MRR
   polarity: higher_is_better
   aliases: [recip_rank, mean_reciprocal_rank]
   description: Mean reciprocal of the position of the first relevant document.
@@ -14,6 +16,7 @@
   comparable: true
 
 - id: map
+  label: MAP
   polarity: higher_is_better
   aliases: [mean_average_precision]
   description: Mean over the queries of the average precision.
@@ -22,6 +25,7 @@
   comparable: true
 
 - id: main_score
+  label: main score
   polarity: higher_is_better
   description: The score that MTEB reports for a task, such as nDCG@10, accuracy or a correlation.
   range: [-1, 1]

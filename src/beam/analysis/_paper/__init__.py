@@ -1,0 +1,1 @@
+"""What `beam paper` runs on a table, and the short text that it makes of the results."""

@@ -1,0 +1,216 @@
+"""The numbers of a paper: their names, the digits that their uncertainty allows, and two tables."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from beam._core.table import Score, Table, fixed, verbatim
+from beam._core.text import listed
+from beam._core.types import Floats
+from beam.analysis._compare.result import Comparison
+from beam.analysis._leaderboard.result import Leaderboard
+from beam.data._labels import indices_of
+from beam.data._wording import capitalised
+
+_MOST_TOOLS, _MOST_RIVALS = 45, 12  # rows of the two tables
+
+
+def _signed(text: str) -> str:
+    return "−" + text[1:] if text.startswith("-") else text
+
+
+def _decimals(estimate: float, half_width: float) -> int:
+    """The half width gets one or two digits. Without one, the estimate gets three."""
+    size = half_width / 5 if 0 < half_width < math.inf else abs(estimate) / 100
+    if half_width < abs(estimate):  # One that is clear of 0 keeps two digits.
+        size = min(size, abs(estimate) / 10) or size
+    return max(-math.floor(math.log10(size)), 0) if 0 < size < math.inf else 0
+
+
+def with_intervals(
+    table: Floats, unit: str = "", opening: str = "", apart: Sequence[Sequence[int]] = ()
+) -> list[str]:
+    """'0.79 (0.70 to 0.87)' for each column of estimates, lower ends and upper ends.
+
+    All have the same decimals, unless the intervals differ widely in width. One more is added if
+    the columns of a set in `apart` would look equal.
+    """
+    own = [_decimals(x, (high - low) / 2) for x, low, high in table.T.tolist()]
+    bounded = [n for n, ends in zip(own, table.T, strict=True) if np.isfinite(ends).all()] or own
+    if own and max(bounded) - min(bounded) <= 1:
+        own = [int(np.median(bounded) + 0.5)] * len(own)
+    if any(
+        len({fixed(x, max(own)) for x in table[0, pair]}) < len(set(table[0, pair]))
+        for pair in apart
+    ):
+        own = [n + 1 for n in own]
+
+    def text(values: Floats, decimals: int) -> str:
+        estimate, lower, upper = (_signed(fixed(x, decimals)) for x in values.tolist())
+        if not np.isfinite(values).all():
+            return estimate + unit if np.isfinite(values[0]) else "–"
+        return f"{estimate}{unit} ({opening}{lower} to {upper})"
+
+    return list(map(text, table.T, own))
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A leaderboard in words for people."""
+
+    board: Leaderboard
+
+    @property
+    def label(self) -> str:
+        return self.board.prepared.metric.label
+
+    @property
+    def in_percent(self) -> bool:
+        binary = self.board.prepared.metric.is_binary and self.board.uses_numbers
+        return binary or self.board.statistic in ("win_rate", "solved")
+
+    @cached_property
+    def name(self) -> str:
+        """'mean ARI'. The label of a metric of 0 or 1 usually names a share already."""
+        board, metric = self.board, self.board.prepared.metric
+        if board.statistic not in ("mean", "geometric_mean") or metric.scale or metric.has_target:
+            return board.quantity_of(self.label)
+        if (metric.is_binary and metric.unscaled_card.label) or len(board.dataset_names) == 1:
+            return self.label
+        return board.quantity_of(self.label).replace("mean of ", "mean ", 1)
+
+    def values(self, opening: str = "") -> dict[str, str]:
+        """Each tool's estimate and interval."""
+        board, factor = self.board, 100 if self.in_percent else 1
+        table = factor * np.array([board.estimates, board.lower, board.upper])
+        texts = with_intervals(table, "%" * self.in_percent, opening, [board.order[:2]])
+        return dict(zip(board.tool_names, texts, strict=True))
+
+    def estimate(self, tool: str) -> str:
+        return self.values()[tool].partition(" (")[0]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """One tool against each of the others, in the order of the test."""
+
+    comparison: Comparison
+    quantity: Quantity | None
+    baseline: int
+
+    @cached_property
+    def rivals(self) -> list[int]:
+        return [int(i) for i in self.comparison.order if i != self.baseline]
+
+    @property
+    def kind(self) -> str | None:
+        """What the sizes are. Shares and the Hodges-Lehmann shift come from the comparison."""
+        board = self.quantity and self.quantity.board
+        if self.comparison.pairwise.shares is not None:
+            return "points"
+        if not board or not board.uses_numbers:
+            test, metric = self.comparison.pairwise, self.comparison.prepared.metric
+            return None if metric.units_decide or test.ratios else "shift"
+        return "difference" if board.pairs.ratios is None else "ratio"
+
+    def sizes(self, unit: str = "") -> dict[int, str]:
+        """For each rival, the baseline's score less its score, or over it."""
+        test, names, b = self.comparison.pairwise, self.comparison.tool_names, self.baseline
+        if self.kind in ("points", "shift"):
+            table = (100 if self.kind == "points" else 1) * np.array(
+                [x[b, self.rivals] for x in (test.estimate, test.lower, test.upper)]
+            )
+        elif self.kind and self.quantity:
+            pairs = self.quantity.board.pairs
+            table = np.array([pairs.of_pair(names[b], names[i]) for i in self.rivals]).T
+        else:
+            return {}
+        return dict(zip(self.rivals, with_intervals(table, unit), strict=True))
+
+
+def _table(
+    title: str, tools: Sequence[str], columns: Mapping[str, Sequence[str]], *notes: str
+) -> Table:
+    """A column that is the same in every row is left out. The first can be all that there is."""
+    kept = {
+        x: y
+        for j, (x, y) in enumerate(columns.items())
+        if len(set(y)) > 1 or not j or not tools[1:]
+    }
+    cells = {name: [Score(word=text) for text in texts] for name, texts in kept.items()}
+    return Table(title, {"tool": tools, **cells}, verbatim(cells), scores=True, notes=notes)
+
+
+def _first_rows(count: int, most: int) -> list[str]:
+    return [f"The first {most} of {count:,} tools are shown, and the supplement has all."] * (
+        count > most
+    )
+
+
+def summary_table(comparison: Comparison | None, quantities: Sequence[Quantity]) -> Table:
+    """With a test there is one quantity, and without one there may be several."""
+    first = comparison or quantities[0].board
+    everyone = [first.tool_names[i] for i in first.order]
+    tools, columns, notes = everyone[:_MOST_TOOLS], {}, _first_rows(len(everyone), _MOST_TOOLS)
+    for each in quantities:
+        values = (
+            each.values()
+            if comparison or not quantities[2:]
+            else {x: each.estimate(x) for x in each.board.tool_names}
+        )
+        columns[capitalised(each.name)] = [values.get(tool, "–") for tool in tools]
+    if any("(" in text for texts in columns.values() for text in texts):
+        notes.append(f"Parentheses hold {quantities[0].board.level_text} intervals.")
+    if comparison:
+        test, rows = comparison.pairwise, comparison.order[:_MOST_TOOLS]
+        if test.shares is None:
+            columns["Mean rank"] = [f"{x:.2f}" for x in comparison.mean_ranks[rows]]
+        ends = zip(test.position_from[rows], test.position_to[rows], strict=True)
+        columns["Possible positions"] = [listed(dict.fromkeys(pair), word="to") for pair in ends]
+    counts, names = first.prepared.metric.counts, first.scores.tool_names
+    finished, total = (
+        x.sum(axis=1)[indices_of(tuple(tools), names)] for x in (counts.finished, counts.total)
+    )
+    if (finished < total).any() and not quantities[1:]:
+        columns["Runs finished"] = [f"{a:,} of {b:,}" for a, b in zip(finished, total, strict=True)]
+    return _table(
+        "The tools, best first" if comparison or not quantities[1:] else "The tools on each metric",
+        tools,
+        columns,
+        *notes,
+    )
+
+
+def contrast_table(contrast: Contrast, unit: str) -> Table:
+    test, b = contrast.comparison.pairwise, contrast.baseline
+    rivals, name = contrast.rivals[:_MOST_RIVALS], test.tool_names[b]
+    columns = {
+        "Wins–ties–losses": [
+            f"{test.wins[b, i]:,}–{test.ties[b, i]:,}–{test.losses[b, i]:,}" for i in rivals
+        ]
+    }
+    notes = [f"Wins, ties and losses are those of {name}, and count {unit}s."]
+    if sizes := contrast.sizes():
+        what = contrast.quantity.name if contrast.quantity else "share"
+        heading = {
+            "points": "Difference in percentage points",
+            "ratio": f"Ratio of {what}",
+            "shift": "Typical difference",
+        }
+        columns[heading.get(str(contrast.kind), f"Difference in {what}")] = [
+            sizes[i] for i in rivals
+        ]
+        operation = "over" if contrast.kind == "ratio" else "minus"
+        notes.append(f"Sizes are the score of {name} {operation} that of the other tool.")
+    p_values = np.fmin(test.p_value[b, rivals], test.p_value[rivals, b])
+    texts = ["–" if np.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}" for p in p_values]
+    columns["Adjusted p" if contrast.rivals[1:] else "p"] = texts
+    if len(rivals) > 1 and len(set(texts)) == 1:
+        notes.append(f"Every adjusted p-value is {texts[0].replace('<', 'below')}.")
+    notes += _first_rows(len(contrast.rivals), _MOST_RIVALS)
+    return _table(
+        f"{name} against the other tools", [test.tool_names[i] for i in rivals], columns, *notes
+    )

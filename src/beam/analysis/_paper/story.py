@@ -1,0 +1,523 @@
+"""The main text of a paper: one short account of several analyses, and its methods."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import compress
+from typing import TypeVar
+
+import numpy as np
+
+from beam._core import checks
+from beam._core.errors import find_note
+from beam._core.references import SOFTWARE, key_of
+from beam._core.result import BaseResult, Results, describe, named, record
+from beam._core.table import Table
+from beam._core.text import cite, listed, number, p_marked, percent, plural, see
+from beam._core.types import Floats, Ints, Names
+from beam.analysis._compare.result import Comparison
+from beam.analysis._gaps.result import GapsReport
+from beam.analysis._leaderboard.result import Leaderboard, interval_name
+from beam.analysis._paper.quantities import Contrast, Quantity, contrast_table, summary_table
+from beam.analysis._rank.result import RunResult
+from beam.analysis._robustness.result import Robustness, combinations_text
+from beam.analysis._verdicts import lead_text
+from beam.cards._card import is_cost
+from beam.data import _wording
+from beam.data._items import datasets_of
+from beam.data._labels import NO_DATASET
+from beam.data._wording import capitalised
+from beam.mcda._recipe import AGGREGATIONS
+from beam.mcda._run import pareto_front
+
+_R = TypeVar("_R")
+_OF_TEST = ("critical_difference", "rank_intervals", "scatter")
+_OF_SCORES = ("scores", "leaderboard", "by_dataset")
+
+
+def _whose(counts: Ints, tools: Names) -> str:
+    """The end of a sentence that says how some count is spread over the tools."""
+    most, n = sorted(compress(tools, counts == counts.max())), np.count_nonzero(counts)
+    if n == 1:
+        return f"{', all' if counts.max() > 1 else ','} for {most[0]}"
+    if len(most) == n:
+        return f", {counts.max():,} for each of {listed(most) if n < 4 else f'{n:,} tools'}"
+    each = " each" if most[1:] else ""
+    return f", across {n:,} tools; {listed(most, 3)} had the most ({counts.max():,}{each})"
+
+
+@record
+class Story(BaseResult):
+    """The first comparison leads, and the leaderboards give the scores. Any part may be absent."""
+
+    results: Mapping[str, BaseResult]
+    control: str | None = None
+    warnings: tuple[str, ...] = ()
+
+    kind = "paper"
+
+    def _all(self, kind: type[_R]) -> list[_R]:
+        return [each for each in self.results.values() if isinstance(each, kind)]
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        return next(iter(self._all(Comparison)), None)
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        """One for each metric, the main one first."""
+        boards = {x.metric: x for x in reversed(self._all(Leaderboard))}
+        order = [
+            *([self.comparison.metric] if self.comparison else []),
+            *(x.metric for x in self._all(Leaderboard)),
+        ]
+        return [Quantity(boards[x]) for x in dict.fromkeys(order) if x in boards]
+
+    @cached_property
+    def main(self) -> Comparison | Leaderboard:
+        return self.comparison or self.quantities[0].board
+
+    @cached_property
+    def own(self) -> Quantity | None:
+        """The quantity of the main metric."""
+        return next((x for x in self.quantities if x.board.metric == self.main.metric), None)
+
+    @property
+    def others(self) -> list[Quantity]:
+        return [x for x in self.quantities if x is not self.own]
+
+    @property
+    def unit(self) -> str:
+        return "item" if self.main.is_over_items else "dataset"
+
+    def _robustness(self, analysis: str) -> Robustness | None:
+        wanted = (x for x in self._all(Robustness) if x.analysis == analysis and x.grid.varied)
+        ids = (self.main.metric,)
+        return next((x for x in wanted if analysis == "rank" or x.prepared.metric_ids == ids), None)
+
+    @cached_property
+    def contrast(self) -> Contrast | None:
+        if not (comparison := self.comparison):
+            return None
+        name = comparison.pairwise.control or self.control
+        if name is None:
+            return Contrast(comparison, self.own, int(comparison.order[0]))
+        return Contrast(comparison, self.own, checks.position(name, comparison.tool_names, "tool"))
+
+    @cached_property
+    def trade_off(self) -> tuple[Quantity, Quantity] | None:
+        """The main metric and a cost, or the only other metric, if each tool has both."""
+        costs = [x for x in self.others if is_cost(x.board.prepared.metric.unscaled_card)]
+        other = next(iter(costs or (self.others if len(self.others) == 1 else [])), None)
+        return (self.own, other) if self.own and other and self.main.tool_names[1:] else None
+
+    def points(self) -> tuple[Names, Floats]:
+        """The tools of the main metric, and their two estimates in the trade-off."""
+        assert self.trade_off
+        first, second = (x.board for x in self.trade_off)
+        other = dict(zip(second.tool_names, second.estimates, strict=True))
+        tools = tuple(first.tool_names[i] for i in first.order)
+        return tools, np.column_stack(
+            [first.estimates[first.order], [other.get(x, np.nan) for x in tools]]
+        )
+
+    def title(self) -> str:
+        return "Results"
+
+    def figures(self) -> list[str]:
+        return ["pareto"] if self.trade_off else []
+
+    def shown_figures(self) -> dict[str, tuple[BaseResult | None, Names]]:
+        """For each of three places, a result and those of its figures that can stand there."""
+        found: dict[str, tuple[BaseResult | None, Names]] = {
+            "test": (self.comparison, _OF_TEST),
+            "scores": (self.own.board if self.own else None, _OF_SCORES),
+        }
+        if self.trade_off:
+            return found | {"trade_off": (self, ("pareto",))}
+        return found | {"choices": (self._robustness("leaderboard"), ("specification_curve",))}
+
+    def shown_tables(self) -> dict[str, Table]:
+        if not self.contrast:
+            return {"summary": summary_table(None, self.quantities)}
+        summary = summary_table(self.comparison, [self.own] if self.own else [])
+        return {"summary": summary, "contrast": contrast_table(self.contrast, self.unit)}
+
+    def main_table(self) -> Table:
+        return self.shown_tables()["summary"]
+
+    def _best_score(self, each: Quantity, opening: str = "") -> str:
+        board = each.board
+        way = "highest" if board.higher_is_better else "lowest"
+        value = (
+            each.values(opening)[board.leaders[0]] if opening else each.estimate(board.leaders[0])
+        )
+        return f"{listed(board.leaders, 4)} had the {way} {each.name}, {value}"
+
+    def _lead(self, comparison: Comparison) -> list[str]:
+        test, names, (best, *rest) = comparison.pairwise, comparison.tool_names, comparison.order
+        rank, label = comparison.mean_ranks[best], comparison.prepared.metric.label
+        tied = [names[i] for i in comparison.order if comparison.mean_ranks[i] == rank]
+        quantity = f"best mean rank by {label}, {rank:.2f}"
+        if test.shares is not None:
+            way = "highest" if comparison.higher_is_better else "lowest"
+            quantity = f"{way} {self.own.name if self.own else f'share of {label}'}"
+        line = f"{listed(tied, 4)} {'shared' if tied[1:] else 'had'} the {quantity}"
+        lines = [f"{line}{see('summary', 'test')}."]
+        if test.control is not None or test.alternative != "two-sided":
+            return lines
+        subject, level = (
+            names[best] if tied[1:] else "It",
+            [names[i] for i in rest if not test.better[best, i]],
+        )
+        if len(rest) == 1:
+            p = p_marked(float(test.p_value[best, rest[0]]), 2)
+            if test.better[rest[0], best]:
+                return [*lines, f"The test, however, favoured {names[rest[0]]} ({p})."]
+            lines.append(
+                f"{subject} was {'not ' * bool(level)}significantly better than {names[rest[0]]} "
+                f"({p})."
+            )
+        elif len(level) == len(rest):
+            lines.append(
+                f"{subject} was not significantly better than any other tool, so the data single "
+                "out no winner."
+            )
+        elif level:
+            lines.append(
+                f"{subject} was significantly better than {len(rest) - len(level):,} of the "
+                f"{len(rest):,} other tools, but the data do not separate it from "
+                f"{listed(level, 7, 'or')}."
+            )
+        else:
+            lines.append(
+                f"{subject} was significantly better than each of the {len(rest):,} other tools."
+            )
+        return lines
+
+    def _against_control(self, contrast: Contrast) -> list[str]:
+        test, b = contrast.comparison.pairwise, contrast.baseline
+        if len(contrast.rivals) == 1 or (
+            b == contrast.comparison.order[0] and test.control is None
+        ):
+            return []
+        better, worse = (
+            [test.tool_names[i] for i in contrast.rivals if side[i]]
+            for side in (test.better[:, b], test.better[b])
+        )
+        verbs = ["were" if tools[1:] else "was" for tools in (better, worse)]
+        return [
+            f"{listed(better, 6) or 'No tool'} {verbs[0]} significantly better than "
+            f"{test.tool_names[b]}, and {listed(worse, 6) or 'no tool'} {verbs[1]} significantly "
+            "worse."
+        ]
+
+    def _size(self, contrast: Contrast, own: Quantity) -> list[str]:
+        """The baseline's score, and how far that is from its strongest rival's."""
+        names, rival, board = contrast.comparison.tool_names, contrast.rivals[0], own.board
+        tool, opening = names[contrast.baseline], f"{board.level_text} interval "
+        if not {tool, names[rival]} <= set(board.tool_names):
+            return []
+        line = (
+            f"The {own.name} of {tool} was {own.values(opening)[tool]}, against "
+            f"{own.estimate(names[rival])} for {names[rival]}"
+        )
+        line += see("contrast", "scores")
+        size = contrast.sizes(" percentage points" * (contrast.kind == "points")).get(rival, "–")
+        if size != "–":
+            shift = f"and the typical difference in {own.label} was"
+            what = {"ratio": "a ratio of", "shift": shift}.get(
+                str(contrast.kind), "a difference of"
+            )
+            line += f", {what} {size}"
+        lines = [f"{line}."]
+        if names[contrast.comparison.order[0]] not in board.leaders:
+            lines.append(f"{self._best_score(own)}, although it did not have the best mean rank.")
+        if (found := contrast.comparison.detectable) is not None:
+            size = (
+                f"{number(100 * found, 2)} percentage points"
+                if contrast.kind == "points"
+                else number(found, 2)
+            )
+            lines.append(
+                "A test of the two leading tools alone would have had 80% power for a mean "
+                f"difference of about {size}."
+            )
+        return lines
+
+    def _losses(self) -> list[str]:
+        """What failed or is missing, for the main metric."""
+        metric, tools = self.main.prepared.metric, self.main.scores.tool_names
+        of = f" of {metric.label}" if self.others else ""
+        counts, lines = metric.counts, []
+        total, absent = (
+            int(counts.total.sum()),
+            (counts.missing + counts.not_applicable).sum(axis=1),
+        )
+        if (failed := counts.failed.sum(axis=1)).any():
+            causes = [x for x in ("timeout", "memory", "crash") if counts.sums()[x]]
+            words = {
+                "timeout": "timed out",
+                "memory": "ran out of memory",
+                "crash": "crashed" if causes[1:] else "failed",
+            }
+            ways = listed(f"{counts.sums()[x]:,} {words[x]}" for x in causes)
+            lines.append(f"Of the {total:,} runs, {ways}{_whose(failed, tools)}.")
+        if absent.any():
+            whole = (absent == (counts.total * metric.gaps).sum(axis=1)).all() and not lines
+            absent, total = (
+                (metric.gaps.sum(axis=1), metric.gaps.size) if whole else (absent, total)
+            )
+            count = f"{absent.sum():,} of the {total:,} {'scores' if whole else 'runs'}{of}"
+            lines.append(f"The table lacked {count}{_whose(absent, tools)}.")
+        for report in self._all(GapsReport):
+            if (part := report.by_metric.get(metric.id)) and not self.main.is_over_items:
+                lines += [
+                    f"The gaps of {listed(flagged, 4)} fell on the {kind} datasets."
+                    for kind in ("harder", "easier")
+                    if (flagged := part.flagged(kind == "harder"))
+                ]
+        if left := [x for x in tools if x not in self.main.tool_names]:
+            lines.append(f"For lack of scores, the analysis left out {listed(left, 8)}.")
+        if thin := find_note(self.own.board.warnings if self.own else (), "thin_leader"):
+            count = f"{thin.data['n_datasets']:,} of the {thin.data['of']:,} {self.unit}s"
+            lines.append(f"The score of {thin.data['tool']} rests on only {count}.")
+        return lines or [f"All {total:,} runs had a score{of}."]
+
+    def _choices(self, analysis: str, leader: str) -> list[str]:
+        if not (found := self._robustness(analysis)):
+            return []
+        first, *others = found.grid.first_place(
+            subject=leader if leader in found.tool_names else None
+        )
+        return [first[:-1] + see("choices") * (analysis != "rank") + ".", *others]
+
+    def _basis(self, each: Quantity) -> str:
+        """The end of a sentence about a leader that had few rivals, or lacked datasets."""
+        board, parts = each.board, []
+        if len(board.tool_names) < len(self.main.tool_names):
+            parts.append(f", among the {plural(len(board.tool_names), 'tool')} with such a score")
+        if (n := board.n_datasets[board.order[0]]) < len(board.dataset_names):
+            parts.append(f", judged from {n:,} of the {len(board.dataset_names):,} {self.unit}s")
+        return "".join(parts)
+
+    def _leaders(self) -> list[str]:
+        """Who has the best score on which metrics, where none of them has a test."""
+        led: dict[str, list[str]] = {}
+        for each in self.quantities:
+            led.setdefault(listed(each.board.leaders, 3), []).append(
+                each.label
+                + self._basis(each).replace(", ", " (", 1)
+                + ")" * bool(self._basis(each))
+            )
+        parts = (
+            f"{tools} on {listed(labels, 20)}"
+            for tools, labels in sorted(led.items(), key=lambda x: -len(x[1]))
+        )
+        return [f"The best scores were those of {'; '.join(parts)}{see('summary', 'scores')}."]
+
+    def _other_metric(self, each: Quantity) -> str:
+        """Who leads on it. A metric that has a test is told by that test."""
+        test = next((x for x in self._all(Comparison) if x.metric == each.board.metric), None)
+        if (
+            not test
+            or test.pairwise.control is not None
+            or test.pairwise.alternative != "two-sided"
+        ):
+            if each.board.statistic == "win_rate":
+                return (
+                    f"By {each.label}, {listed(each.board.leaders, 4)} had the best mean "
+                    f"rank{self._basis(each)}."
+                )
+            return f"{self._best_score(each)}{self._basis(each)}."
+        ranks, best = test.mean_ranks, test.order[0]
+        tied = [test.tool_names[i] for i in test.order if ranks[i] == ranks[best]]
+        if tied[1:]:
+            return f"By {each.label}, {listed(tied, 4)} shared the best mean rank."
+        lead = lead_text(int(test.significant_wins[best]), len(ranks) - 1, "was")
+        return f"By {each.label}, {tied[0]} had the best mean rank, {lead}."
+
+    def _front(self) -> list[str]:
+        if not self.trade_off:
+            return []
+        (first, second), (tools, points) = self.trade_off, self.points()
+        merit = points * [1 if x.board.higher_is_better else -1 for x in self.trade_off]
+        whole = np.isfinite(merit).all(axis=1, keepdims=True)
+        front = list(compress(tools, pareto_front(np.where(whole, merit, np.nan))))
+        if not front:
+            return []
+        both, figure = f"both {first.label} and {second.label}", see("trade_off")
+        if len(front) == 1:
+            return [f"{front[0]} had the best {first.name} and the best {second.name}{figure}."]
+        ends = [
+            f"{x.name} went from {x.estimate(front[0])} to {x.estimate(front[-1])}"
+            for x in self.trade_off
+        ]
+        if len({x.estimate(tool) for x in self.trade_off[:1] for tool in front}) == 1:
+            return [f"No tool beat {listed(front, 6, 'or')} in {both}{figure}."]
+        return [
+            f"No tool was best in {both}{figure}. The Pareto front held {listed(front, 6)}: from "
+            f"{front[0]} to {front[-1]}, the {ends[0]}, and the {ends[1]}."
+        ]
+
+    def _ranking(self) -> list[str]:
+        if not (ranking := next(iter(self._all(RunResult)), None)):
+            return []
+        labels, run = (x.label for x in ranking.prepared.metrics), ranking.result
+        weights = listed(f"{percent(w)} for {x}" for x, w in zip(labels, run.weights, strict=True))
+        outcome = (
+            f"{listed(run.leaders, 4)} ranked first"
+            if ranking.top_tool
+            else "the gaps decided who was first"
+        )
+        return [f"With the weights {weights}, {outcome}.", *self._choices("rank", run.leaders[0])]
+
+    def findings(self) -> list[str]:
+        """The paragraphs."""
+        if self.comparison and self.contrast:
+            answer = self._lead(self.comparison) + self._against_control(self.contrast)
+            answer += self._size(self.contrast, self.own) if self.own else []
+            others = [*map(self._other_metric, self.others), *self._front()]
+        else:
+            answer, others = [*self._leaders(), *self._front()], []
+            if self.own and not self.others:
+                best = self._best_score(self.own, f"{self.own.board.level_text} interval ")
+                answer = [f"{best}{see('summary', 'scores')}."]
+            answer += ["The differences were not tested."] * (len(self.main.tool_names) > 1)
+        losses = self._losses() if self.main.scores.dataset_names != (NO_DATASET,) else []
+        paragraphs = (
+            answer,
+            [*losses, *self._choices("leaderboard", self.main.tool_names[self.main.order[0]])],
+            others,
+            self._ranking(),
+        )
+        return [" ".join(lines) for lines in paragraphs if lines]
+
+
+def story_of(results: Results, control: str | None = None) -> Story | None:
+    """The story of several results, if they hold a comparison or a leaderboard."""
+    by_name = named(results)
+    told = any(isinstance(each, Comparison | Leaderboard) for each in by_name.values())
+    return Story(by_name, control) if told else None
+
+
+def _design(story: Story) -> list[str]:
+    main, metric = story.main, story.main.prepared.metric
+    datasets = main.blocks.datasets if isinstance(main, Comparison) else main.dataset_names
+    where = "" if datasets == (NO_DATASET,) else f" on {plural(len(datasets), story.unit)}"
+    if main.is_over_items and (tasks := len(datasets_of(main.scores)[0].dataset_names)) > 1:
+        where += f" in {tasks:,} tasks"
+    key = key_of(metric.unscaled_card.citation)
+    lines = [
+        f"We compared {plural(len(main.tool_names), 'tool')}{where} by {metric.label}"
+        f"{cite(key) if key else ''}, for which {metric.direction_text()}."
+    ]
+    if story.others:
+        lines.append(f"We also report {listed((x.label for x in story.others), 20)}.")
+    if (runs := main.prepared.metric.counts.total.max()) > 1:
+        exact = "" if (metric.counts.finished == runs).all() else "up to "
+        lines.append(
+            f"The score of a tool on one {story.unit} is the mean of {exact}{runs:,} runs."
+        )
+    clauses = [*_wording.run_rules(main.prepared), _wording.weighting_text(main.prepared)]
+    if scaling := _wording.scaling_text(main.prepared):
+        clauses.append(f"within each {story.unit}, scores were {scaling}")
+    if metric.gaps.any():
+        clauses.append(
+            {
+                "available": (
+                    "ranks and scores were adjusted for where each tool had run, which assumes "
+                    "that the gaps do not hide poor results"
+                ),
+                "complete": "we used the largest block of scores without gaps",
+                "worst": "a missing score counted as the worst",
+            }[main.options.missing]
+        )
+    if main.is_over_items:
+        sample = "clusters of related items" if main.prepared.groups is not None else "items"
+        clauses.append(f"the {sample} were taken as the sample")
+    return lines + [f"{capitalised(clause)}." for clause in clauses if clause]
+
+
+def _test(story: Story, comparison: Comparison) -> list[str]:
+    test, unit = comparison.pairwise, story.unit
+    lines = [f"Tools were ranked within each {unit}."] * (test.shares is None)
+    level = f"{100 * test.alpha:g}%"
+    if not test.flips or test.flips.is_mcnemar:
+        logs = " on the logarithms" if comparison.on_logs else ""
+        return [
+            *lines,
+            f"Differences were tested by {test.name_in_prose()}{logs}, at the {level} level.",
+        ]
+    flipped = f"groups of {unit}s" if test.flips.units is not None else f"{unit}s"
+    how = f"{test.flips.n_resamples:,} times" if test.flips.n_resamples else "in all possible ways"
+    pairs = (
+        "All pairs were compared"
+        if test.control is None
+        else f"Each tool was compared with {test.control}"
+    )
+    lines.append(
+        f"{pairs} by a single-step max-T test{cite('westfall1993')} on their differences in "
+        f"{'rank' if test.shares is None else 'score'}, standardized with a partly pooled "
+        f"variance. The signs of whole {flipped} were flipped {how}, and the chance of any false "
+        f"claim was held at {level}."
+    )
+    if "Possible positions" in story.main_table().columns:
+        lines.append(
+            "A tool's possible positions are those that its significant differences leave open."
+        )
+    if len({x.metric for x in story._all(Comparison)}) > 1:
+        lines.append("Each metric was tested by itself.")
+    return lines
+
+
+def _summaries(story: Story) -> list[str]:
+    lines, board = [], story.own and story.own.board
+    if board and not np.isnan(board.lower).all():
+        lines.append(f"The {board.level_text} intervals of the scores are {interval_name(board)}.")
+        if story.contrast and story.contrast.kind in ("difference", "ratio"):
+            lines.append(
+                f"The intervals of scores and of their {story.contrast.kind}s are not adjusted "
+                "for the number of tools, and describe rather than test."
+            )
+    if story.contrast and story.contrast.kind == "shift":
+        lines.append(
+            f"A typical difference is the Hodges-Lehmann estimate{cite('hodges1963')}, whose "
+            "interval is not adjusted for the number of tools, and describes rather than tests."
+        )
+    shown = (story.trade_off or [story.own]) if story.comparison else story.quantities
+    if any(x and x.board.statistic == "win_rate" for x in shown):
+        lines.append(
+            f"A win rate is the share of the other tools that a tool beat on one {story.unit}, on "
+            "average."
+        )
+    adjusted = [x.label for x in story.others if x.board.is_adjusted]
+    if adjusted and not (board and board.is_adjusted):
+        lines.append(f"Summaries of {listed(adjusted)} were adjusted for where each tool had run.")
+    failed = [x for x in story.others if x.board.prepared.has_failures]
+    last = [x for x in failed if x.board.prepared.parts[0].rule.how == "last"]
+    if last:
+        lines.append(f"For {listed(x.label for x in last)}, a failed run counted as the worst.")
+    for each in (x for x in failed if x not in last):
+        lines += [
+            f"For {each.label}, {rule}." for rule in _wording.run_rules(each.board.prepared)[:1]
+        ]
+    return lines
+
+
+@describe.register
+def _(story: Story) -> list[str]:
+    lines = _design(story) + (_test(story, story.comparison) if story.comparison else [])
+    lines += _summaries(story)
+    if found := story._robustness("leaderboard"):
+        lines.append(combinations_text(found))
+    for ranking in story._all(RunResult)[:1]:
+        name = AGGREGATIONS[ranking.result.method].name.replace("SAW", "a weighted sum")
+        lines.append(
+            "For the overall ranking, the summaries of the metrics were normalized and combined "
+            f"by {name}."
+        )
+    return [
+        *lines,
+        f"We used beam {story.main.manifest['versions']['beam']}{cite(SOFTWARE)}; the supplement "
+        "has the details.",
+    ]
