@@ -40,3 +40,10 @@ def test_standard_errors_and_shares_equal_those_of_sandwich_and_prop_test(r):
     assert clustered.standard_error.item() == pytest.approx(error, rel=1e-9)
     board = beam.leaderboard(runs)
     assert (board.lower[0], board.upper[0]) == pytest.approx((low, high), rel=1e-9)
+
+
+@pytest.mark.parametrize("cluster", [None, "passage"])
+def test_intervals_within_tasks_agree(r, cluster):
+    runs = table((45, 35)).rename(columns={"correct": "dice"})
+    runs["dice"] = runs["dice"] / 10 + np.where(runs["task"] == "t0", 0.2, 0.7) + runs["item"] / 500
+    agrees(beam.leaderboard(beam.load_scores(runs, cluster=cluster)))

@@ -11,9 +11,11 @@ invoke <- function(name, arguments, call = sys.call(sys.parent())) {
   answer <- rebuild(bridge()$call(name, described))
   # The whole call may hold the data, as it does after do.call().
   call <- if (!is.function(call[[1]])) call[1]
-  for (note in answer$notes) {
+  # Scores and results that were passed in have raised their warnings already.
+  raised <- unlist(lapply(arguments, function(x) about(x)$notes$message))
+  for (note in Filter(function(note) !note$message %in% raised, answer$notes)) {
     warning(warningCondition(
-      note$message, code = note$code, data = note$data, methods = note$methods,
+      with_r_names(note$message), code = note$code, data = note$data, methods = note$methods,
       class = c(paste0("beam_warning_", note$code), "beam_warning"), call = call
     ))
   }
@@ -42,7 +44,49 @@ supplied <- function(call, frame, required) {
   sapply(names, get, envir = frame, inherits = FALSE, simplify = FALSE)
 }
 
-# The generated functions have one of the next three as their body.
+# R would take `met` for `metric`, and a misspelled option for another one. This refuses both.
+exact_names <- function() {
+  call <- match.call(function(...) NULL, sys.call(sys.parent()), envir = parent.frame(2))
+  known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
+  given <- setdiff(names(call), c("", known))
+  for (name in given) {
+    whole <- setdiff(known[startsWith(known, name)], names(call))
+    matched <- names(match.call(sys.function(sys.parent()), call))
+    if (length(whole) && !name %in% matched) {
+      refuse(sprintf("There is no argument `%s`. Did you mean `%s`?", name, whole[1]),
+             if (!is.function(call[[1]])) call[1])
+    }
+  }
+}
+
+# The generated functions have one of the next four as their body.
+
+run_analysis <- function(name, call, frame) {
+  invoke(name, without_formula(supplied(call, frame, "scores"), call), call)
+}
+
+# A formula, before or after its data frame, becomes the options of the reader.
+without_formula <- function(arguments, call) {
+  is_formula <- vapply(arguments, inherits, NA, "formula")
+  if (!any(is_formula)) {
+    if (!is.null(arguments[["data"]])) refuse("`data` is used only with a formula.", call[1])
+    return(arguments[names(arguments) != "data"])
+  }
+  formula <- arguments[[which(is_formula)[1]]]
+  table <- intersect(c("data", names(arguments)[1:2]), names(Filter(is.data.frame, arguments)))[1]
+  data <- if (!is.na(table)) arguments[[table]]
+  blocks <- utils::tail(as.list(formula[[length(formula)]]), 1)[[1]]
+  nested <- is.call(blocks) && identical(blocks[[1]], quote(`/`))
+  pattern <- if (nested) quote(score ~ tool | dataset / item) else quote(score ~ tool | dataset)
+  variables <- formula_variables(formula, data, pattern, call)
+  roles <- stats::setNames(as.list(names(variables)), all.vars(pattern))
+  for (twice in intersect(names(roles), names(arguments))) {
+    refuse(sprintf("The formula names the %s already, so leave out `%s`.", twice, twice), call[1])
+  }
+  # The other columns stay, since they may hold the replicates, the statuses or the groups.
+  columns <- c(variables, as.list(data)[!names(data) %in% c(names(variables), all.vars(formula))])
+  c(list(scores = list2DF(columns)), roles, arguments[!is_formula & !names(arguments) %in% table])
+}
 
 run_function <- function(name, call, frame, required) {
   invoke(name, supplied(call, frame, required), call)
@@ -98,6 +142,7 @@ formula_variables <- function(formula, data, pattern, call) {
     do.call(c, Map(terms_of, as.list(x)[-1], as.list(pattern)[-1]))
   }
   whole <- pattern
+  
   terms <- terms_of(formula, pattern)
   if (is.matrix(data)) data <- as.data.frame(data)
   variables <- lapply(terms, eval, data, environment(formula))

@@ -1,4 +1,4 @@
-# Figures are drawn by matplotlib, and placed on R's device as an image.
+# Drawing and saving figures. One that autoplot() lacks is an image that matplotlib has drawn.
 
 figure_arguments <- function(x, which, ...) {
   options <- list(...)
@@ -7,6 +7,17 @@ figure_arguments <- function(x, which, ...) {
 }
 
 plot.beam_result <- function(x, which = 1, ...) {
+  name <- if (is.numeric(which)) beam_figures(x)[which] else which
+  # In Python, these figures take other kinds of results too.
+  needs <- c(critical_difference = "beam_compare", rank_intervals = "beam_compare",
+             forest = "beam_compare", funky_heatmap = "beam_rank")
+  able <- !isTRUE(name %in% names(needs)) || inherits(x, needs[[name]])
+  if (able && isTRUE(name %in% names(ggplots)) && all(...names() %in% c("top", "metric", "control")) &&
+      ...length() == length(...names()) && requireNamespace("ggplot2", quietly = TRUE)) {
+    figure <- autoplot.beam_result(x, name, ...)
+    print(figure)
+    return(invisible(figure$labels$alt))
+  }
   figure <- invoke("figure_image", figure_arguments(x, which, ...))
   before <- graphics::par(mar = rep(0, 4))
   on.exit(graphics::par(before))
@@ -18,8 +29,9 @@ plot.beam_result <- function(x, which = 1, ...) {
   invisible(figure$caption)
 }
 
-beam_figures <- function(x) invoke("figure_names", list(result = check_result(x)))
+beam_figures <- function(x) as.character(about(check_result(x))$figures)
 
 beam_save_figure <- function(x, path, which = 1, ...) {
+  exact_names()
   invisible(invoke("figure_file", c(figure_arguments(x, which, ...), list(path = path))))
 }

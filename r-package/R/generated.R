@@ -7,6 +7,7 @@ beam_load_scores <- function(source, layout = "auto", tool = NULL, dataset = NUL
     empty_runs = "gap", label_pattern = NULL, tool_info = NULL, dataset_info = NULL,
     rename = NULL, item = NULL, cluster = NULL, where = NULL, config = NULL, tune_on = NULL,
     leave_out = NULL, keep = NULL, cards = NULL) {
+  exact_names()
   run_function("load_scores", match.call(), environment(), required = "source")
 }
 
@@ -17,16 +18,30 @@ beam_rank <- function(scores, weights = "equal", method = "saw", sensitivity = T
     per_dataset = FALSE, intervals = FALSE, level = 0.95, n_resamples = 2000,
     dataset_groups = NULL, drop_tools = NULL, drop_datasets = NULL, cards = NULL,
     on_failure = "last", fallback = NULL, scale = NULL, reference = NULL, clip = FALSE,
-    dataset_weights = NULL, by = NULL) {
-  run_function("rank", match.call(), environment(), required = "scores")
+    dataset_weights = NULL, by = NULL, data = NULL, layout = "auto", tool = NULL,
+    dataset = NULL, metric_column = NULL, score = NULL, replicate = NULL, item = NULL,
+    cluster = NULL, tools_in = NULL, where = NULL, config = NULL, tune_on = NULL,
+    leave_out = NULL, keep = NULL, na_values = NULL, status = NULL, statuses = NULL,
+    limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("rank", match.call(), environment())
 }
 
 beam_leaderboard <- function(scores, metric = NULL, summary = NULL, over = NULL, k = NULL,
     level = 0.95, missing = "error", shift = 0, test_fraction = NULL, dataset_groups = NULL,
     n_resamples = 2000, seed = 0, higher_is_better = NULL, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
-    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL) {
-  run_function("leaderboard", match.call(), environment(), required = "scores")
+    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL, data = NULL,
+    layout = "auto", tool = NULL, dataset = NULL, metric_column = NULL, score = NULL,
+    replicate = NULL, item = NULL, cluster = NULL, tools_in = NULL, where = NULL, config = NULL,
+    tune_on = NULL, leave_out = NULL, keep = NULL, na_values = NULL, status = NULL,
+    statuses = NULL, limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("leaderboard", match.call(), environment())
 }
 
 beam_compare <- function(scores, metric = NULL, higher_is_better = NULL, missing = "error",
@@ -34,172 +49,262 @@ beam_compare <- function(scores, metric = NULL, higher_is_better = NULL, missing
     zero_method = NULL, dataset_groups = NULL, method = "chi2", tie_correction = NULL,
     intervals = FALSE, n_resamples = 9999, seed = 0, over = NULL, tools_in = NULL,
     drop_tools = NULL, drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL,
-    scale = NULL, reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL) {
-  run_function("compare", match.call(), environment(), required = "scores")
+    scale = NULL, reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL,
+    data = NULL, layout = "auto", tool = NULL, dataset = NULL, metric_column = NULL,
+    score = NULL, replicate = NULL, item = NULL, cluster = NULL, where = NULL, config = NULL,
+    tune_on = NULL, leave_out = NULL, keep = NULL, na_values = NULL, status = NULL,
+    statuses = NULL, limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("compare", match.call(), environment())
 }
 
 beam_bayes <- function(scores, metric = NULL, rope = 0, test = NULL, higher_is_better = NULL,
     missing = "available", control = NULL, level = 0.95, prior = NULL, test_fraction = NULL,
     n_samples = 50000, seed = 0, over = NULL, tools_in = NULL, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
-    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL) {
-  run_function("bayes", match.call(), environment(), required = "scores")
+    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL, data = NULL,
+    layout = "auto", tool = NULL, dataset = NULL, metric_column = NULL, score = NULL,
+    replicate = NULL, item = NULL, cluster = NULL, where = NULL, config = NULL, tune_on = NULL,
+    leave_out = NULL, keep = NULL, na_values = NULL, status = NULL, statuses = NULL,
+    limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("bayes", match.call(), environment())
 }
 
 beam_power <- function(scores, metric = NULL, difference = NULL, power = 0.8, alpha = 0.05,
     control = NULL, dataset_groups = NULL, over = NULL, higher_is_better = NULL,
     drop_tools = NULL, drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL,
-    scale = NULL, reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL) {
-  run_function("power", match.call(), environment(), required = "scores")
+    scale = NULL, reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL,
+    data = NULL, layout = "auto", tool = NULL, dataset = NULL, metric_column = NULL,
+    score = NULL, replicate = NULL, item = NULL, cluster = NULL, tools_in = NULL, where = NULL,
+    config = NULL, tune_on = NULL, leave_out = NULL, keep = NULL, na_values = NULL,
+    status = NULL, statuses = NULL, limit = NULL, empty_runs = "gap", label_pattern = NULL,
+    tool_info = NULL, dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL,
+    skiprows = NULL, encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("power", match.call(), environment())
 }
 
 beam_robustness <- function(scores, metric = NULL, weights = NULL, choices = NULL,
     dataset_groups = NULL, over = NULL, metrics = NULL, higher_is_better = NULL,
     polarity = NULL, drop_tools = NULL, drop_datasets = NULL, cards = NULL, on_failure = "last",
     fallback = NULL, scale = NULL, reference = NULL, clip = FALSE, dataset_weights = NULL,
-    by = NULL) {
-  run_function("robustness", match.call(), environment(), required = "scores")
+    by = NULL, data = NULL, layout = "auto", tool = NULL, dataset = NULL, metric_column = NULL,
+    score = NULL, replicate = NULL, item = NULL, cluster = NULL, tools_in = NULL, where = NULL,
+    config = NULL, tune_on = NULL, leave_out = NULL, keep = NULL, na_values = NULL,
+    status = NULL, statuses = NULL, limit = NULL, empty_runs = "gap", label_pattern = NULL,
+    tool_info = NULL, dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL,
+    skiprows = NULL, encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("robustness", match.call(), environment())
 }
 
 beam_results <- function(scores, metric = NULL, missing = "available", turned = FALSE,
     digits = NULL, sd = TRUE, sort = TRUE, higher_is_better = NULL, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
-    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL) {
-  run_function("results", match.call(), environment(), required = "scores")
+    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL, data = NULL,
+    layout = "auto", tool = NULL, dataset = NULL, metric_column = NULL, score = NULL,
+    replicate = NULL, item = NULL, cluster = NULL, tools_in = NULL, where = NULL, config = NULL,
+    tune_on = NULL, leave_out = NULL, keep = NULL, na_values = NULL, status = NULL,
+    statuses = NULL, limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("results", match.call(), environment())
 }
 
 beam_gaps <- function(scores, metric = NULL, higher_is_better = NULL, metrics = NULL,
     polarity = NULL, posterior = FALSE, seed = 0, drop_tools = NULL, drop_datasets = NULL,
     cards = NULL, on_failure = "last", fallback = NULL, scale = NULL, reference = NULL,
-    clip = FALSE, dataset_weights = NULL, by = NULL) {
-  run_function("gaps", match.call(), environment(), required = "scores")
+    clip = FALSE, dataset_weights = NULL, by = NULL, data = NULL, layout = "auto", tool = NULL,
+    dataset = NULL, metric_column = NULL, score = NULL, replicate = NULL, item = NULL,
+    cluster = NULL, tools_in = NULL, where = NULL, config = NULL, tune_on = NULL,
+    leave_out = NULL, keep = NULL, na_values = NULL, status = NULL, statuses = NULL,
+    limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("gaps", match.call(), environment())
 }
 
 beam_plan <- function(scores, metric = NULL, n_runs = 20, top = NULL, costs = NULL,
     level = 0.95, n_samples = 1000, seed = 0, higher_is_better = NULL, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
-    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL) {
-  run_function("plan", match.call(), environment(), required = "scores")
+    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL, data = NULL,
+    layout = "auto", tool = NULL, dataset = NULL, metric_column = NULL, score = NULL,
+    replicate = NULL, item = NULL, cluster = NULL, tools_in = NULL, where = NULL, config = NULL,
+    tune_on = NULL, leave_out = NULL, keep = NULL, na_values = NULL, status = NULL,
+    statuses = NULL, limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("plan", match.call(), environment())
 }
 
 beam_difficulty <- function(scores, families = NULL, metrics = NULL, polarity = NULL,
     min_pairwise = 3, min_methods = 3, shared_metrics = FALSE, alpha = 0.05, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
-    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL) {
-  run_function("difficulty", match.call(), environment(), required = "scores")
+    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL, data = NULL,
+    layout = "auto", tool = NULL, dataset = NULL, metric_column = NULL, score = NULL,
+    replicate = NULL, item = NULL, cluster = NULL, tools_in = NULL, where = NULL, config = NULL,
+    tune_on = NULL, leave_out = NULL, keep = NULL, na_values = NULL, status = NULL,
+    statuses = NULL, limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("difficulty", match.call(), environment())
 }
 
 beam_heterogeneity <- function(scores, metric = NULL, feature = NULL, alpha = 0.05,
     n_resamples = 9999, seed = 0, higher_is_better = NULL, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
-    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL) {
-  run_function("heterogeneity", match.call(), environment(), required = "scores")
+    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL, data = NULL,
+    layout = "auto", tool = NULL, dataset = NULL, metric_column = NULL, score = NULL,
+    replicate = NULL, item = NULL, cluster = NULL, tools_in = NULL, where = NULL, config = NULL,
+    tune_on = NULL, leave_out = NULL, keep = NULL, na_values = NULL, status = NULL,
+    statuses = NULL, limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("heterogeneity", match.call(), environment())
 }
 
 beam_agreement <- function(scores, metric_groups = NULL, threshold = 0.9, min_tools = 3,
     metrics = NULL, polarity = NULL, drop_tools = NULL, drop_datasets = NULL, cards = NULL,
     on_failure = "last", fallback = NULL, scale = NULL, reference = NULL, clip = FALSE,
-    dataset_weights = NULL, by = NULL) {
-  run_function("agreement", match.call(), environment(), required = "scores")
+    dataset_weights = NULL, by = NULL, data = NULL, layout = "auto", tool = NULL,
+    dataset = NULL, metric_column = NULL, score = NULL, replicate = NULL, item = NULL,
+    cluster = NULL, tools_in = NULL, where = NULL, config = NULL, tune_on = NULL,
+    leave_out = NULL, keep = NULL, na_values = NULL, status = NULL, statuses = NULL,
+    limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL) {
+  exact_names()
+  run_analysis("agreement", match.call(), environment())
 }
 
 beam_bradley_terry <- function(y, data = NULL, reference = NULL, robust = TRUE,
     higher_is_better = TRUE, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.bradley_terry", match.call(), environment())
 }
 
 beam_complete_block <- function(y, data = NULL, keep = NULL) {
+  exact_names()
   run_block_test("stats.complete_block", match.call(), environment())
 }
 
 beam_conover <- function(y, data = NULL, adjust = "holm", control = NULL,
     alternative = "two.sided", alpha = 0.05, higher_is_better = TRUE, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.conover", match.call(), environment())
 }
 
 beam_dunn <- function(y, data = NULL, adjust = "holm", control = NULL,
     alternative = "two.sided", alpha = 0.05, higher_is_better = TRUE, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.dunn", match.call(), environment())
 }
 
 beam_exact_rank_sums <- function(y, data = NULL, adjust = "holm", control = NULL,
     alternative = "two.sided", alpha = 0.05, higher_is_better = TRUE, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.exact_rank_sums", match.call(), environment())
 }
 
 beam_friedman <- function(y, data = NULL, tie_correction = TRUE, method = "chi2",
     higher_is_better = TRUE, n_resamples = 9999, seed = 0, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.friedman", match.call(), environment())
 }
 
 beam_kendall <- function(x, y = NULL, data = NULL, alternative = "two.sided", method = "auto") {
+  exact_names()
   run_paired_test("stats.kendall", match.call(), environment())
 }
 
 beam_kendall_matrix <- function(x, min_pairwise = 3, n_threads = NULL) {
+  exact_names()
   run_function("stats.kendall_matrix", match.call(), environment(), required = "x")
 }
 
 beam_max_t <- function(y, data = NULL, higher_is_better = TRUE, alpha = 0.05, control = NULL,
     alternative = "two.sided", groups = NULL, weights = NULL, n_resamples = 9999, seed = 0,
     n_threads = NULL) {
+  exact_names()
   run_block_test("stats.max_t", match.call(), environment())
 }
 
 beam_nemenyi <- function(y, data = NULL, alpha = 0.05, higher_is_better = TRUE,
     n_threads = NULL) {
+  exact_names()
   run_block_test("stats.nemenyi", match.call(), environment())
 }
 
 beam_page <- function(y, data = NULL, order = NULL, alternative = "greater", method = "auto",
     n_threads = NULL) {
+  exact_names()
   run_block_test("stats.page", match.call(), environment())
 }
 
 beam_posterior_ranks <- function(y, data = NULL, higher_is_better = TRUE, level = 0.95,
     n_samples = 1000, seed = 0, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.posterior_ranks", match.call(), environment())
 }
 
 beam_quade <- function(y, data = NULL, higher_is_better = TRUE, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.quade", match.call(), environment())
 }
 
 beam_rank_bounds <- function(y, data = NULL, higher_is_better = TRUE, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.rank_bounds", match.call(), environment())
 }
 
 beam_rank_intervals <- function(y, data = NULL, level = 0.95, n_resamples = 9999, seed = 0,
     higher_is_better = TRUE, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.rank_intervals", match.call(), environment())
 }
 
 beam_sign_flip <- function(y, data = NULL, higher_is_better = TRUE, n_resamples = 9999,
     seed = 0, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.sign_flip", match.call(), environment())
 }
 
 beam_sign_test <- function(y, data = NULL, adjust = "holm", control = NULL,
     alternative = "two.sided", alpha = 0.05, higher_is_better = TRUE, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.sign_test", match.call(), environment())
 }
 
 beam_skillings_mack <- function(y, data = NULL, higher_is_better = TRUE, tie_correction = FALSE,
     method = "chi2", n_resamples = 9999, seed = 0, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.skillings_mack", match.call(), environment())
 }
 
 beam_spearman <- function(x, y = NULL, data = NULL, alternative = "two.sided", method = "auto",
     level = 0.95, interval = "bonett_wright", n_resamples = 9999, seed = 0, n_threads = NULL) {
+  exact_names()
   run_paired_test("stats.spearman", match.call(), environment())
 }
 
 beam_spearman_matrix <- function(x, min_pairwise = 3, n_threads = NULL) {
+  exact_names()
   run_function("stats.spearman_matrix", match.call(), environment(), required = "x")
 }
 
 beam_wilcoxon <- function(y, data = NULL, adjust = "holm", method = "auto",
     zero_method = "wilcox", control = NULL, alternative = "two.sided", alpha = 0.05,
     higher_is_better = TRUE, n_threads = NULL) {
+  exact_names()
   run_block_test("stats.wilcoxon", match.call(), environment())
 }

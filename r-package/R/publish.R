@@ -34,12 +34,14 @@ check_suffix <- function(path, suffixes) {
 }
 
 beam_methods_text <- function(x, format = "text", tool_noun = "tool", dataset_noun = "dataset") {
+  exact_names()
   nouns <- list(tool_noun = tool_noun, dataset_noun = dataset_noun)
   text <- invoke("methods_text", c(list(result = check_results(x), format = format), nouns))
   as_text(text, format)
 }
 
 beam_table <- function(x, format = "markdown") {
+  exact_names()
   table <- invoke("table", list(result = check_result(x), format = format))
   if (is.raw(table)) table else as_text(table, format)
 }
@@ -51,11 +53,21 @@ beam_bibtex <- function(x = NULL) {
 beam_r_script <- function(x) as_text(invoke("r.script", list(result = check_results(x))))
 
 beam_report <- function(x, path) {
+  exact_names()
   invoke("report", list(result = check_results(x), path = check_suffix(path, c("html", "htm"))))
   invisible(path)
 }
 
+beam_paper <- function(scores, out = "paper", ..., data = NULL) {
+  exact_names()
+  options <- list(...)
+  if (sum(nzchar(names(options))) < length(options)) refuse("The options of a paper need names.")
+  arguments <- without_formula(c(list(scores = scores, out = out, data = data), options), sys.call())
+  invisible(invoke("paper", arguments))
+}
+
 beam_write_result <- function(x, path, store_scores = TRUE) {
+  exact_names()
   invoke("write_result", list(
     result = check_results(x), path = check_suffix(path, "json"), store_scores = store_scores
   ))

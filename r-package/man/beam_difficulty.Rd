@@ -14,13 +14,20 @@ This runs Python's \samp{beam.mcda.dataset_discrimination} and Python's
 beam_difficulty(scores, families = NULL, metrics = NULL, polarity = NULL, min_pairwise = 3,
     min_methods = 3, shared_metrics = FALSE, alpha = 0.05, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
-    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL)
+    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL, data = NULL,
+    layout = "auto", tool = NULL, dataset = NULL, metric_column = NULL, score = NULL,
+    replicate = NULL, item = NULL, cluster = NULL, tools_in = NULL, where = NULL, config = NULL,
+    tune_on = NULL, leave_out = NULL, keep = NULL, na_values = NULL, status = NULL,
+    statuses = NULL, limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL)
 }
 \arguments{
 \item{scores}{The runs or scores: a data frame, the path of a file, the result of
 \code{\link{beam_load_scores}}, or a matrix or array. \code{\link{beam_load_scores}} describes
 the layouts of a table. The rows of a matrix are the tools, unless its dimensions have names
-such as \samp{"dataset"} and \samp{"tool"}.}
+such as \samp{"dataset"} and \samp{"tool"}. It may also be a formula \samp{score ~ tool |
+dataset}, or \samp{score ~ tool | dataset / item}, before or after a data frame.}
 \item{families}{A column of the tool annotations, or a table with the columns tool and family. A named vector or
 list from tool to family or a vector with one family per tool will also do. It takes a string, a
 vector, or a named vector or list.}
@@ -51,6 +58,9 @@ weights, and the groups of a column of text get equal weight. Over items, \samp{
 each dataset by its number of items. It takes a string, or a named vector or list.}
 \item{by}{A column of the dataset annotations, within whose groups the analysis is repeated. The result is
 then a \samp{ByGroup}, which maps each group to its result.}
+\item{data}{A data frame that holds the variables of the formula.}
+\item{layout, tool, dataset, metric_column, score, replicate, item, cluster, tools_in, where, config, tune_on, leave_out, keep, na_values, status, statuses, limit, empty_runs, label_pattern, tool_info, dataset_info, rename, sep, decimal, skiprows, encoding, sheet}{How to read the table; see \code{\link{beam_load_scores}}. \samp{metric_column} is its
+\samp{metric}, the column that names the metrics of a long table.}
 }
 \value{
 The discrimination of each dataset and, given families, their concordance.

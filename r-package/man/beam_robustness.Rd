@@ -16,13 +16,20 @@ alternative that changes no number is dropped.
 beam_robustness(scores, metric = NULL, weights = NULL, choices = NULL, dataset_groups = NULL,
     over = NULL, metrics = NULL, higher_is_better = NULL, polarity = NULL, drop_tools = NULL,
     drop_datasets = NULL, cards = NULL, on_failure = "last", fallback = NULL, scale = NULL,
-    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL)
+    reference = NULL, clip = FALSE, dataset_weights = NULL, by = NULL, data = NULL,
+    layout = "auto", tool = NULL, dataset = NULL, metric_column = NULL, score = NULL,
+    replicate = NULL, item = NULL, cluster = NULL, tools_in = NULL, where = NULL, config = NULL,
+    tune_on = NULL, leave_out = NULL, keep = NULL, na_values = NULL, status = NULL,
+    statuses = NULL, limit = NULL, empty_runs = "gap", label_pattern = NULL, tool_info = NULL,
+    dataset_info = NULL, rename = NULL, sep = NULL, decimal = NULL, skiprows = NULL,
+    encoding = NULL, sheet = NULL)
 }
 \arguments{
 \item{scores}{The runs or scores: a data frame, the path of a file, the result of
 \code{\link{beam_load_scores}}, or a matrix or array. \code{\link{beam_load_scores}} describes
 the layouts of a table. The rows of a matrix are the tools, unless its dimensions have names
-such as \samp{"dataset"} and \samp{"tool"}.}
+such as \samp{"dataset"} and \samp{"tool"}. It may also be a formula \samp{score ~ tool |
+dataset}, or \samp{score ~ tool | dataset / item}, before or after a data frame.}
 \item{metric}{The metric that orders the tools. Several are taken in turn, as alternatives, unless they have
 \samp{weights}. It takes a string or a vector.}
 \item{weights}{The weights with which several metrics are combined, as in \code{\link{beam_rank}}. Equal and
@@ -58,6 +65,9 @@ weights, and the groups of a column of text get equal weight. Over items, \samp{
 each dataset by its number of items. It takes a string, or a named vector or list.}
 \item{by}{A column of the dataset annotations, within whose groups the analysis is repeated. The result is
 then a \samp{ByGroup}, which maps each group to its result.}
+\item{data}{A data frame that holds the variables of the formula.}
+\item{layout, tool, dataset, metric_column, score, replicate, item, cluster, tools_in, where, config, tune_on, leave_out, keep, na_values, status, statuses, limit, empty_runs, label_pattern, tool_info, dataset_info, rename, sep, decimal, skiprows, encoding, sheet}{How to read the table; see \code{\link{beam_load_scores}}. \samp{metric_column} is its
+\samp{metric}, the column that names the metrics of a long table.}
 }
 \details{
 The shares describe these combinations, and are not probabilities [1]. Every combination uses
@@ -71,6 +81,7 @@ A result, which is a list of the fields below. See \link{beam_result} for its me
 \item{tool_names}{The tools.}
 \item{specifications}{One row per combination. It has a column for each option that was varied, and \samp{first}, the
 tool or the tied tools in first place.}
+\item{labels}{For each choice that was varied, the alternative of each combination, in words.}
 \item{positions}{The position of each tool, 1 being first. It is NA if the combination leaves the tool out.}
 \item{influence}{Each choice's share of the variance of the positions. What choices explain only together is
 shared equally between them, so the shares add up to 1 unless no position varies.}

@@ -43,7 +43,7 @@ page <- readLines(system.file("doc", "beamstats.html", package = "beamstats"))
 stopifnot(
   ranking$top_tool == "gaussian_mixture",
   sum(grepl("<img .*data:image/png", page)) == 2,
-  any(grepl("runs: of the", page)),
+  any(grepl("Runs: of the", page)),
   any(grepl("<table", page)),
   any(grepl("All computations used", gsub("\n", " ", paste(page, collapse = " "))))
 )

@@ -213,3 +213,26 @@ def test_shares_and_mcnemars_test_equal_those_of_statsmodels():
     assert np.allclose([board.lower, board.upper], ends, 1e-12)
     exact = contingency_tables.mcnemar(pd.crosstab(a, b), exact=True)
     assert beam.compare(runs).p_value == pytest.approx(exact.pvalue, rel=1e-12)
+
+
+def test_the_spread_between_fixed_tasks_does_not_widen_an_interval():
+    rng, covered, widths = np.random.default_rng(0), [], []
+    keys = pd.MultiIndex.from_product([["a", "b", "c"], range(8)], names=["task", "case"])
+    for _ in range(150):
+        dice = np.repeat([0.3, 0.6, 0.9], 8) + rng.normal(0, 0.01, 24)
+        board = beam.leaderboard(
+            pd.DataFrame({"tool": "A", "dice": dice}, keys).reset_index(), n_resamples=200
+        )
+        covered.append(board.lower[0] <= 0.6 <= board.upper[0])
+        widths.append(board.upper[0] - board.lower[0])
+    assert np.mean(covered) >= 0.92
+    assert np.mean(widths) == pytest.approx(
+        2 * stats.t.ppf(0.975, 21) * 0.01 / np.sqrt(24), rel=0.15
+    )
+
+
+def test_a_lead_that_is_constant_but_for_rounding_has_the_interval_of_a_constant_one():
+    base = np.random.default_rng(0).uniform(0.2, 0.8, 10).round(2)
+    noisy, exact = ([x + 0.05, x] for x in (base, np.full(10, 0.5)))
+    found = [beam.leaderboard(x, "f1").differences[["lower", "upper"]] for x in (noisy, exact)]
+    assert np.allclose(*found)

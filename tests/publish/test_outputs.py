@@ -88,10 +88,8 @@ def test_nouns_replace_beams_words_and_not_the_users():
 
 
 def test_a_name_that_is_the_noun_itself_is_kept():
-    found = beam.compare(
-        one_metric([[2, 2], [1, 1], [0, 0]], ["tool", "B", "C"]), drop_tools="tool"
-    )
-    assert "(tool)" in beam.methods_text(found, tool_noun="method")
+    found = beam.compare(one_metric([[2, 2], [1, 1], [0, 0]], ["tool", "B", "C"]), control="tool")
+    assert "with tool" in beam.methods_text(found, tool_noun="method")
 
 
 def test_several_results_say_each_shared_sentence_once():

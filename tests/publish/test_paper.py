@@ -71,7 +71,7 @@ def test_the_authors_files_are_never_overwritten(here):
     assert paper("one.csv", "--lower=merit").stdout.startswith("B had the lowest merit, 0.8")
     assert (here / "paper" / "main.tex").read_text() == "mine"
     path = here / "paper" / "beam.yaml"
-    path.write_text(edited := path.read_text().replace("lower_is", "higher_is"))
+    path.write_text(edited := path.read_text().replace("better: false", "better: true"))
     again = paper("one.csv", "--lower=merit")
     assert (again.exit_code, "your own changes" in again.output) == (2, True)
     assert path.read_text() == edited
@@ -130,6 +130,7 @@ def test_every_number_in_the_prose_is_that_of_its_result(example):
         *(ranks["mean_rank"][0], ranks["significant_wins"][0], len(ranks) - 1),
         *(scores["estimate"][first], 95, *scores.loc[first, ["lower", "upper"]]),
         *(scores["estimate"][second], pair["difference"], pair["lower"], pair["upper"]),
+        scores["estimate"].iloc[1],
         *(len(runs), failed.sum(), len(failed), failed.max()),
         *(firsts[first], firsts.sum(), firsts[second]),
         *(results["leaderboard_nmi"].estimates.max(), times.min()),
@@ -217,7 +218,9 @@ def test_weights_a_control_and_the_complete_block(here):
         scores, missing="complete", control="B", weights={"accuracy": 1, "runtime": 3}
     )
     assert "3 tools on 13 datasets" in text
-    assert "Our method was significantly better than B, and C was significantly worse." in text
+    assert (
+        "Our method was significantly better than B, and C was significantly worse than it." in text
+    )
     assert (
         f"25% for accuracy and 75% for running time, {results['ranking'].top_tool} ranked" in text
     )
@@ -237,7 +240,7 @@ def test_a_geometric_mean_is_compared_by_its_ratio(here):
 
 def test_the_paper_on_swebench_gives_shares_and_lists_no_item(here, shared):
     _, text = story(shared / "data" / "as_saved" / "swebench.json")
-    assert "of sonnet-4-5 was 70.6% (95% interval 66.5 to 74.4), against 65.0% for gpt-5" in text
+    assert "share resolved was 70.6% (95% interval 66.5 to 74.4), against 65.0% for gpt-5" in text
     assert "a difference of 5.6 percentage points" in text
     assert "django" not in text + Path("p/supplement.tex").read_text("utf-8")
 
@@ -248,3 +251,20 @@ def test_the_box_of_a_tool_that_fails_is_not_ahead(here):
     ax = beam.plot.scores(beam.results(table)).axes[0]
     steady, failing = (lines.get_segments()[0][0, 0] for lines in ax.collections)
     assert (steady, failing) == pytest.approx((2.05, ax.get_xlim()[1]))
+
+
+@pytest.mark.parametrize("rule", [{"on_failure": 0}, {"on_failure": "fallback", "fallback": "C"}])
+def test_a_stand_in_for_the_quality_does_not_make_a_crash_fast(here, rule):
+    table = solvers().assign(status="ok")
+    table.loc[0, ["accuracy", "runtime", "status"]] = [np.nan, np.nan, "crash"]
+    results, _ = story(table, **rule)
+    assert results["compare_runtime"].pairwise.wins[0].tolist() == [0, 0, 0]
+
+
+def test_two_tools_are_told_by_their_test_and_not_by_their_ranks(here):
+    """A wins 31 datasets narrowly, and B wins 29 by far."""
+    lead = np.r_[np.linspace(0.001, 0.002, 31), -np.linspace(0.1, 0.2, 29)]
+    table = pd.DataFrame({"dataset": [f"d{i}" for i in range(60)], "A": 0.5 + lead, "B": 0.5})
+    _, text = story(table.melt("dataset", var_name="tool", value_name="f1"))
+    assert "B was significantly better than A in F1" in text
+    assert text.index("| B |") < text.index("| A |")

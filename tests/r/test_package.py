@@ -8,6 +8,7 @@ import pytest
 
 import beam
 from beam import _beamstats
+from beam._beamstats.arguments import reader_options
 from beam._beamstats.values import INDEX_FIELDS
 from beam._core.registry import ANALYSES
 from beam._core.result import BaseResult
@@ -33,7 +34,9 @@ def test_every_analysis_has_a_function_whose_arguments_are_all_described(generat
     for name, analysis in ANALYSES.items():
         assert set(wrappers[f"beam_{name}"].formals) == {
             "scores",
+            "data",
             *analysis.options.__struct_fields__,
+            *reader_options(name).values(),
         }
     pages = generate.files().values()
     assert [found for page in pages for found in re.findall(r"\\item\{\w+\}\{\}", page)] == []

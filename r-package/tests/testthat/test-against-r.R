@@ -132,10 +132,10 @@ test_that("tests print and tidy as R's own do", {
   expect_identical(glance(beam_friedman(y)), broom::tidy(beam_friedman(y)))
   long <- as_long(y)
   expect_equal(
-    tidy(beam_wilcoxon(y)),
+    tidy(beam_wilcoxon(y))[1:3],
     broom::tidy(pairwise.wilcox.test(long$value, long$algorithm, paired = TRUE))
   )
-  expect_output(print(quietly(beam_wilcoxon(y[1:3, ]))), "Warning: ")
+  expect_output(print(quietly(beam_wilcoxon(y[1:3, ]))), "1 warning")
 })
 
 test_that("a formula of another form is refused", {

@@ -58,7 +58,7 @@ test_that("by gives a result that is also a list of results", {
   expect_identical(beam_table(groups$early$pairwise), beam_table(alone$pairwise))
   expect_identical(glance(groups)$group, names(groups))
   expect_identical(glance(groups)$p.value, unname(sapply(groups, function(x) glance(x)$p.value)))
-  expect_identical(nrow(tidy(groups)), 12L)
+  expect_identical(nrow(tidy(groups)), 24L)
   expect_match(beam_methods_text(groups), "half")
 })
 

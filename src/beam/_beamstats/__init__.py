@@ -10,19 +10,26 @@ from typing import Any
 
 import beam
 from beam._beamstats import extras
-from beam._beamstats.arguments import python_arguments
+from beam._beamstats.arguments import python_arguments, reader_arguments
 from beam._beamstats.values import note_object, r_value, transported
 from beam._core.errors import BeamError, collecting, spelling
+from beam._core.registry import ANALYSES
 from beam.r._objects import r_object
 
 # The version of the descriptions. The R half refuses any other than its own.
-PROTOCOL = 1
+PROTOCOL = 2
 
 
 def _run(name: str, given: Mapping[str, Any]) -> Any:
     function: Callable[..., Any] = (
         getattr(extras, name) if name in extras.__all__ else operator.attrgetter(name)(beam)
     )
+    if name in ANALYSES and (reading := reader_arguments(name, given)):
+        own = {key: node for key, node in given.items() if key not in reading.values()}
+        shared = {"source": given["scores"], "cards": given.get("cards")}
+        with collecting():  # The analysis gives the reader's warnings.
+            scores = _run("load_scores", shared | {x: given[key] for x, key in reading.items()})
+        given = own | {"scores": {"mode": "python", "value": scores}}
     return function(**python_arguments(name, function, given, _run))
 
 

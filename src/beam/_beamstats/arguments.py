@@ -19,6 +19,7 @@ from beam.analysis._stored import restore
 from beam.cards import Registry
 from beam.data._stored import scores_reader
 from beam.io._notation import usual_role
+from beam.io._options import ReadOptions
 from beam.stats._blocks import read_blocks
 
 _NOUNS = ("tool", "dataset", "metric")
@@ -100,7 +101,7 @@ def resolved(
     """New values for the arguments that give a position."""
     if type(sheet := arguments.get("sheet")) is int:
         return {"sheet": checks.whole(sheet, "sheet", 1) - 1}
-    if "scores" not in arguments:
+    if "scores" not in arguments or name == "paper":
         return {}
     numbered = [
         key
@@ -229,6 +230,8 @@ def _plain(node: Node | None, name: str, run: Run, keep_names: bool = True) -> A
 
 def _data(node: Node | None, name: str, run: Run) -> Any:
     """Scores or a variable. Text is a path, and a named vector is a Series."""
+    if node is not None and node["mode"] == "python":
+        return node["value"]
     if node is not None and node.get("dim"):
         return _array(node)
     if node is None or node["mode"] in ("result", "frame", "list", "character"):
@@ -252,6 +255,23 @@ def _leaves(kind: Any) -> Iterator[Any]:
     yield typing.get_origin(kind) or kind
     for argument in typing.get_args(kind):
         yield from _leaves(argument)
+
+
+def reader_options(analysis: str) -> dict[str, str]:
+    """The options of `load_scores` that an analysis takes in R, each with its name there."""
+    own = ANALYSES[analysis].options.__struct_fields__
+    names = {
+        x.name: "metric_column" if x.name == "metric" else x.name for x in declared(ReadOptions)
+    }
+    return {name: spelled for name, spelled in names.items() if spelled not in own}
+
+
+def reader_arguments(analysis: str, given: Mapping[str, Any]) -> dict[str, str]:
+    """Those of them that were given. Where a table is read, the reader is told of its tools."""
+    found = {
+        name: key for name, key in reader_options(analysis).items() if given.get(key) is not None
+    }
+    return found | {"tools_in": "tools_in"} if found and given.get("tools_in") else found
 
 
 def accepted_types(name: str, function: Callable[..., Any]) -> dict[str, set[Any]]:
@@ -287,6 +307,8 @@ def python_arguments(
         arguments |= _blocks(arguments["scores"])
     if "y" in arguments:
         arguments["x"], arguments["y"] = _paired(arguments["x"], arguments["y"])
+    if name == "paper" and "metric_column" in arguments:
+        arguments["metric"] = arguments.pop("metric_column")
     if arguments.get("alternative") == "two.sided":
         arguments["alternative"] = "two-sided"
     return arguments | resolved(name, arguments, types)

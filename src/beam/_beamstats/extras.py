@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-__all__ = ["example_file", "figure_file", "figure_image", "figure_names", "runs", "write_result"]
+__all__ = ["cells", "example_file", "figure_file", "figure_image", "runs", "write_result"]
 
 
 def example_file(name: str) -> str:
@@ -33,14 +33,16 @@ def runs(result: BaseResult) -> "pd.DataFrame":
     return scores.runs()
 
 
+def cells(result: BaseResult, metric: str | None) -> dict[str, Any]:
+    from beam.analysis._results.figures import cell_data
+
+    return cell_data(result, metric)
+
+
 def write_result(result: Results, path: str, store_scores: bool) -> None:
     write_files(
         {as_path(path, "path"): to_json(result, checks.flag(store_scores, "store_scores"))}, ()
     )
-
-
-def figure_names(result: BaseResult) -> list[str]:
-    return result.figures()
 
 
 def _figure(result: BaseResult, which: str | int, options: dict[str, Any]) -> "Figure":
@@ -48,7 +50,7 @@ def _figure(result: BaseResult, which: str | int, options: dict[str, Any]) -> "F
 
     main_figure(result)  # This refuses a result that has no figure.
     if not isinstance(which, str):
-        names = figure_names(result)
+        names = result.figures()
         if checks.whole(which, "which", 1) > len(names):
             raise checks.refuse("which", f"a position among {listed(names)}", which)
         which = names[which - 1]

@@ -17,6 +17,7 @@ from beam.analysis._stored import StoredResult
 from beam.data._scores import Scores
 from beam.data._stored import RunStore
 from beam.data._workflow import Workflow
+from beam.publish._tables import markdown_document
 from beam.r._objects import RObject, components_of_test, data_frame, r_object
 
 # Integers in fields of these names are indices, which count from 1 in R.
@@ -114,10 +115,16 @@ def _result(result: BaseResult, path: tuple[str, ...]) -> RObject:
     if test := components_of_test(result):
         kind, components = test
         fields, classes = r_object(components | {"details": fields}), ["beam_test", kind]
+    document = result.document()
     about = {
-        "title": result.title(),
-        "summary": result.summary(),
-        "printout": result.to_text(),
+        "title": document.title,
+        "summary": [*document.facts, *document.answer],
+        "printout": document.text(notes=False),
+        "markdown": markdown_document(document),
+        "figures": document.figures,
+        "label": result.prepared.metric.label
+        if isinstance(result, Workflow) and "metric" in _fields(result)
+        else None,
         "table": _main_table(result),
         "overview": data_frame(_overview_table(result)),
         "notes": data_frame(_notes_table(result)),
@@ -135,7 +142,19 @@ def r_value(value: Any, path: tuple[str, ...] = ()) -> RObject:
     if isinstance(value, BaseResult):
         return _result(value, path)
     if isinstance(value, pd.DataFrame):
-        return data_frame(value)
+        nested = (
+            x for x in value if value[x].dtype == object and {list, dict} & set(map(type, value[x]))
+        )
+        return data_frame(
+            value.assign(
+                **{
+                    str(x): value[x].map(
+                        lambda y: y if y is None or isinstance(y, str) else json.dumps(y)
+                    )
+                    for x in nested
+                }
+            )
+        )
     if isinstance(value, pd.Series):
         return r_object(value.to_numpy()).having({"names": list(map(str, value.index))})
     if isinstance(value, bytes):

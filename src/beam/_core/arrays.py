@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beam._core import foreign, limits
-from beam._core.errors import BeamError
+from beam._core.errors import BeamError, option
 from beam._core.parallel import map_chunks
 from beam._core.types import Floats, Ints, Mask, Names
 from beam._ext.cells import copy_quiet
@@ -153,7 +153,7 @@ def _numeric(data: Any, name: str, ndim: int | None, axes: str) -> Floats:
     except (ValueError, TypeError) as error:
         raise BeamError(
             f"{name} is not a rectangular array of numbers. Give every row the same length, "
-            "with NaN or None for a gap."
+            f"with {option('gap')} for a gap."
         ) from error
     if array.ndim == 0 and array.dtype == object and cell_number(data) is None:
         is_scores = type(data).__name__ == "Scores"
@@ -193,7 +193,7 @@ def _convert(array: np.ndarray, describe: Callable[..., str]) -> Floats:
         if value is None:
             shown = reprlib.repr(str(item) if isinstance(item, str) else item)
             raise BeamError(
-                f"{describe(*index)} is {shown}, not a real number. Use NaN or None for a gap; "
+                f"{describe(*index)} is {shown}, not a real number. Use {option('gap')} for a gap; "
                 "beam.load_scores reads tables that hold text."
             )
         values[index] = value

@@ -26,6 +26,7 @@ def refuse(name: str, rule: str, value: object) -> BeamError:
     text = reprlib.repr(shown)
     if foreign.in_r():
         text = {"None": "NULL", "True": "TRUE", "False": "FALSE", "nan": "NA"}.get(text, text)
+        rule = rule.replace("True or False", "TRUE or FALSE").replace("a mapping", "a named list")
     return BeamError(f"{name} must be {rule}, not {text}.")
 
 

@@ -150,6 +150,11 @@ _collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
 _spelling: ContextVar[str] = ContextVar("spelling", default="python")
 # Options that the three interfaces do not merely punctuate differently.
 _SPELLED = {
+    "gap": {"python": "NaN or None", "r": "NA"},
+    "permutation": {
+        "python": 'beam.stats.friedman with method="permutation"',
+        "r": 'beam_friedman with method = "permutation"',
+    },
     "direction": {
         "python": """polarity={"NAME": "higher_is_better"} or "lower_is_better" """
         "(--higher or --lower on the command line)",
@@ -238,7 +243,7 @@ def option(name: str, value: object = None) -> str:
     style = _spelling.get()
     if name in _SPELLED:
         typed = shlex.quote(str(value)) if style == "flags" else str(value)
-        return _SPELLED[name][style].replace("NAME", typed)
+        return _SPELLED[name].get(style, _SPELLED[name]["python"]).replace("NAME", typed)
     if style != "flags":
         form = {"python": "{}={}", "yaml": "`{}: {}`", "r": "{} = {}"}[style]
         return f"`{name}`" if value is None else form.format(name, _typed(value, style))

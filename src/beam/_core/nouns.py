@@ -12,7 +12,7 @@ from beam._core.table import Table
 
 Reword: TypeAlias = Callable[[str], str]
 
-_NOUN = re.compile("tool|dataset", re.I)
+_NOUN = re.compile("tool|dataset|task", re.I)
 
 
 def checked_noun(value: object, name: str) -> str:
@@ -56,7 +56,10 @@ def rewording(results: Results, tool_noun: str = "tool", dataset_noun: str = "da
         "tool": checked_noun(tool_noun, "tool_noun"),
         "dataset": checked_noun(dataset_noun, "dataset_noun"),
     }
-    if all(getattr(each, "is_over_items", False) for each in named(results).values()):
+    over_items = [getattr(each, "is_over_items", False) for each in named(results).values()]
+    if any(over_items) and dataset_noun != "dataset":  # Beside items, a dataset is called a task.
+        nouns["task"] = dataset_noun
+    if all(over_items):
         nouns["dataset"] = "item"  # The items stand in the place of the datasets.
     forms = {word: _forms(noun) for word, noun in nouns.items() if noun != word}
     if not forms:

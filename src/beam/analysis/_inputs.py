@@ -66,8 +66,8 @@ def _from_array(data: Any, wanted: list[Any], wide: str, tools_in: str | None) -
     values = as_floats(data, "scores", None)
     if values.ndim not in (2, 3):
         raise BeamError(
-            f"scores must be a Scores, a path, a data frame, or an array that is tool by {wide} or "
-            f"tool by dataset by metric, but has shape {values.shape}."
+            "scores must be loaded scores, a path, a data frame, or an array that is tool by "
+            f"{wide} or tool by dataset by metric, but has shape {values.shape}."
         )
     names = foreign.r_dimnames(data) or [None] * values.ndim
     if tools_in == "columns":

@@ -128,7 +128,7 @@ def _label(name: str, value: Any) -> str:
         labels = listed([value] if isinstance(value, str) else value, 3)
         return labels if name == "metrics" else f"{labels} left out"
     if isinstance(value, Mapping | list):
-        return f"the given {words}"
+        return "the given rules for failures" if name == "on_failure" else f"the given {words}"
     if name == "on_failure" and not isinstance(value, str):
         return f"failures scored {value:g}"
     plain = f"no {words}" if value is None else value if name == "metric" else f"{words} {value}"
@@ -165,7 +165,8 @@ def _failure_rules(data: Prepared) -> tuple[Alternative, ...]:
     options = data.options
     if not data.has_failures:
         return alternatives("on_failure", [options.on_failure], options)
-    rules = [options.on_failure, "last", "gap", *["fallback"] * (options.fallback is not None)]
+    own = options.on_failure if data.cards[1:] else data.parts[0].rule.how
+    rules = [own, "last", "gap", *["fallback"] * (options.fallback is not None)]
     ways = alternatives("on_failure", rules, options)
     chance = {x.id: x.baseline for x in data.cards if x and x.baseline is not None}
     if not chance:

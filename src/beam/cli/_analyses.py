@@ -87,6 +87,10 @@ def deliver(
     with working("Writing"):
         if flags["out"] is None:
             text = render(result, flags["format"] or "text", outputs, view, warnings=False)
+            for job in (
+                x for x in jobs if x.kind == "main_results" and x.story and not flags["format"]
+            ):
+                text = "\n\n".join(map(wrap, job.told())) + "\n"
             if flags["format"] == "xlsx":
                 raise BeamError(f"The {flags['format']} format needs a file. Name one with --out.")
         contents = rendered(jobs, inputs)

@@ -191,7 +191,7 @@ class Scores(BaseResult):
                 raise BeamError(f"No {noun} is left. Keep at least one.")
             labels.append(tuple(names[i] for i in wanted))
             kept, before = set(labels[-1]), self._origin.left_out.get(noun, ())
-            left_out[noun] = (*before, *(name for name in names if name not in kept))
+            left_out[noun] = tuple(x for x in dict.fromkeys((*before, *names)) if x not in kept)
         runs = self._runs
         if labels != list(self._axes.values()):
             runs = runs.take(index[2], index[0], index[1])

@@ -165,9 +165,10 @@ class Combinations:
         if not self.varied:
             return [f"{who} came first in the one way of analysing the table that was tried."]
         tied = ", alone or tied," if (first[first[:, best]].sum(axis=1) > len(twins)).any() else ""
-        share = "all" if count == total else f"{count or 'none'} of the"
+        share = f"all {total:,}" if count == total else f"{count or 'none'} of the {total:,}"
+        share = "both" if count == total == 2 else share
         lines = [
-            f"{who} {'tied for' if twins[1:] else 'came'} first{tied} in {share} {total:,} ways of "
+            f"{who} {'tied for' if twins[1:] else 'came'} first{tied} in {share} ways of "
             f"analysing the table, which varied {varied_text(self.varied)}."
         ]
         if rivals:

@@ -1,6 +1,6 @@
 """Demšar's procedure: Friedman's test, then Nemenyi's critical difference."""
 
-from beam._core.errors import Note, announce, as_note, collecting
+from beam._core.errors import Note, announce, as_note, collecting, option
 from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import listed
@@ -86,7 +86,7 @@ def _without_options(message: str) -> Note:
     note = as_note(message)
     if note.code != "rough_approximation":
         return note
-    advice = 'To avoid it, call beam.stats.friedman with method="permutation".'
+    advice = f"To avoid it, call {option('permutation')}."
     return rough_approximation(note.data["n_tools"], note.data["n_datasets"], advice)[0]
 
 

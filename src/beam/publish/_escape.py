@@ -73,6 +73,11 @@ def markdown(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def paragraph(text: str) -> str:
+    """Markdown whose first word, which may be a name, starts no list."""
+    return re.sub(r"^(\w*)([-+:.()])(?=\s|\w\))", r"\1\\\2", text)
+
+
 def spreadsheet(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from taking the text for a formula."""
     return "'" + text if re.match(r"[\t\r]|\s*[-+=@]", text) else text

@@ -11,7 +11,7 @@ import msgspec
 
 from beam._core.errors import BeamError
 from beam._core.files import Content, PathLike, as_path, check_outputs, write_files
-from beam._core.nouns import Reword, checked_noun, rewording
+from beam._core.nouns import Reword, checked_noun, reworded, rewording
 from beam._core.options import About, checked, split_items
 from beam._core.result import BaseResult, Results, named
 from beam._core.text import listed
@@ -194,6 +194,10 @@ class Job:
 
         return story_of(self.result, self.outputs.control)
 
+    def told(self) -> list[str]:
+        """The paragraphs of the story, as plain text."""
+        return list(map(self.reword, self.story.document().answer)) if self.story else []
+
     @cached_property
     def figure(self) -> "Figure":
         if not (found := self.settings.get("drawn", [])):
@@ -342,8 +346,9 @@ def _bibliography(job: Job, others: Sequence[Job]) -> str | None:
 
 
 def _supplement(job: Job, others: Sequence[Job]) -> str:
-    methods = methods_text(job.result, "latex", **job.nouns)
-    return _text.supplement(methods, _section(job, others), _bibliography(job, others))
+    methods, results = methods_text(job.result, "latex", **job.nouns), _section(job, others)
+    tables = [reworded(x, job.reword) for x in job.story.long_tables()] if job.story else []
+    return _text.supplement(methods, tables, results, _bibliography(job, others))
 
 
 def _main_text(job: Job, others: Sequence[Job]) -> str:

@@ -209,7 +209,8 @@ def _write(folder: Path, source: Any, given: Mapping[str, Any], copy: Path | Non
         "scores": _COPY if copy else _from(folder, source),
         **_given(ReadOptions, given, folder),
     }
-    top = {"inputs": inputs, **_given(Common, given, folder)}
+    rules = {"on_failure": survey.options.on_failure} if "on_failure" in given else {}
+    top = {"inputs": inputs, **_given(Common, {**given, **rules}, folder)}
     outputs |= {"control": options.control} if options.control else {}
     while True:  # An analysis that the table cannot support must not stay in the file.
         boards = [x["metric"] for _, x in entries.values() if x["kind"] == "leaderboard"]
@@ -235,8 +236,7 @@ def _write(folder: Path, source: Any, given: Mapping[str, Any], copy: Path | Non
         files[main] = Path(__file__).with_name("main.tex").read_bytes()
     write_project(folder, files, _unlisted_outputs(folder))
     assert isinstance(results, dict)
-    assert jobs[0].story
-    return Written(results, list(map(jobs[0].reword, jobs[0].story.document().answer)), remarks)
+    return Written(results, jobs[0].told(), remarks)
 
 
 def write_paper(folder: Path, source: Any, given: Mapping[str, Any]) -> Written:

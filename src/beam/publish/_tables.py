@@ -15,6 +15,7 @@ from beam._core.nouns import Reword, reworded
 from beam._core.result import BaseResult
 from beam._core.table import Cell, Table, printable
 from beam._core.text import number
+from beam.data._wording import capitalised
 from beam.publish import _escape, _latex
 
 _MOST_ROWS, _MOST_COLUMNS = 1_048_000, 16_384
@@ -96,7 +97,7 @@ def csv(table: Table) -> str:
     return "".join(",".join(map(quoted, row)) + "\n" for row in rows)
 
 
-def markdown(table: Table) -> str:
+def _pipes(table: Table) -> str:
     def text(cell: Cell) -> str:
         plain = _escape.markdown(cell.text)
         return (f"**{plain}**" if cell.bold else plain) + cell.mark
@@ -104,10 +105,31 @@ def markdown(table: Table) -> str:
     header = list(map(_escape.markdown, table.header()))
     rule = ["---:" if right else ":---" for right in table.numeric()]
     rows = [header, rule, *(map(text, row) for row in table.cells())]
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    if legend := table.legend():
-        lines += ["", _escape.markdown(" ".join([f"{table.title}.", *legend]))]
-    return "\n".join(lines) + "\n"
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _markdown(table: Table) -> str:
+    legend = _escape.markdown(" ".join([f"{table.title}.", *table.legend()]))
+    return _pipes(table) + (f"\n{legend}\n" if table.legend() else "")
+
+
+def captioned_markdown(table: Table, number: str = "") -> str:
+    """With pandoc's caption."""
+    caption = " ".join([f"{number}{table.title}.", *table.legend()])
+    return f"{_pipes(table)}\n: {_escape.markdown(caption)}"
+
+
+def markdown_document(document: Document) -> str:
+    """The printout, for a document that knitr or Quarto writes."""
+    tables = (captioned_markdown(x.head(60)) for x in document.tables or [document.table()])
+    paragraphs = (
+        " ".join(f"{x.rstrip('.')}." for x in map(capitalised, document.facts)),
+        " ".join(document.answer),
+    )
+    title = f"**{_escape.markdown(document.title)}**"
+    return "\n\n".join(
+        [title, *map(_escape.paragraph, filter(None, map(_escape.markdown, paragraphs))), *tables]
+    )
 
 
 def _html(table: Table) -> str:
@@ -120,7 +142,7 @@ def _html(table: Table) -> str:
 
 
 _FOR_PEOPLE: dict[str, Callable[[Table], str]] = {
-    "markdown": markdown,
+    "markdown": _markdown,
     "latex": lambda table: _latex.captioned(table) if table.scores else _latex.bare(table),
     "html": _html,
 }

@@ -77,16 +77,16 @@ class MainText:
         """With pandoc's citations, which Quarto reads too."""
 
         def paragraph(text: str) -> str:
-            text = self._written(text, _escape.markdown, " [@{1}]", "{0} {1}")
-            return re.sub(r"^(\w*)([-+:.()])", r"\1\\\2", text)  # A name must not start a list.
+            return _escape.paragraph(self._written(text, _escape.markdown, " [@{1}]", "{0} {1}"))
 
         numbered = {key: f"{noun} {n}." for key, (noun, n) in self._numbered().items()}
         parts = [f"---\nbibliography: {json.dumps(bibliography)}\n---"] if bibliography else []
         parts += ["# Methods", paragraph(" ".join(self.document.methods()))]
         parts += ["# Results", *map(paragraph, self.document.findings)]
-        for key, table in ((key, reworded(x, self.reword)) for key, x in self.tables.items()):
-            caption = _escape.markdown(" ".join([numbered[key], f"{table.title}.", *table.notes]))
-            parts += [_tables.markdown(replace(table, notes=())).rstrip(), f": {caption}"]
+        for key, table in self.tables.items():
+            parts.append(
+                _tables.captioned_markdown(reworded(table, self.reword), f"{numbered[key]} ")
+            )
         for key, (path, caption) in self.figures.items():
             parts.append(f"![{_escape.markdown(f'{numbered[key]} {caption}')}]({quote(path)})")
         return "\n\n".join([*parts, "# References"]) + "\n"
@@ -131,7 +131,9 @@ def section(
     return "\n\n".join(parts) + "\n"
 
 
-def supplement(methods: str, results: str, bibliography: str | None) -> str:
+def supplement(
+    methods: str, tables: Sequence[Table], results: str, bibliography: str | None
+) -> str:
     """A document of its own, with the preamble of main.tex."""
     main = Path(__file__).with_name("main.tex").read_text(encoding="utf-8")
     preamble = main[main.index(r"\documentclass") : main.index(r"\begin{document}")]
@@ -144,7 +146,7 @@ def supplement(methods: str, results: str, bibliography: str | None) -> str:
         r"\section{Methods in full}",
         methods,
     ]
-    parts += [r"\section{All results}", results]
+    parts += [r"\section{All results}", *(_latex.in_section(x, "") for x in tables), results]
     if bibliography:
         parts.append(
             rf"\bibliographystyle{{plain}}\bibliography{{{bibliography.removesuffix('.bib')}}}"

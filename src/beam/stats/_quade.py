@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY
 import numpy as np
 
 from beam._core.arrays import round_significant
-from beam._core.errors import BeamError, announce
+from beam._core.errors import BeamError, announce, option
 from beam._core.result import record, source
 from beam._core.table import Table
 from beam._core.types import Floats, Labels, Names, Numbers
@@ -15,7 +15,7 @@ from beam.stats._friedman import f_tail
 from beam.stats._htest import ALL_TIED, HTest, artefact, rough_approximation, shared_parameters
 from beam.stats._spearman_matrix import rank_rows
 
-_ADVICE = 'beam.stats.friedman needs no approximation with method="permutation".'
+_ADVICE = f"{option('permutation')} needs no approximation."
 
 
 @record

@@ -126,8 +126,8 @@ def _folds(data: Prepared) -> Blocks:
     else:
         raise BeamError(
             "The correlated t test is for the folds of one dataset, but the table has "
-            f"{plural(len(names), 'dataset')}. Keep one of them, with {option('drop_datasets')} or "
-            f"Scores.select, or compare over all of them with {option('test', 'signed_rank')}."
+            f"{plural(len(names), 'dataset')}. Keep one of them, with {option('drop_datasets')}, "
+            f"or compare over all of them with {option('test', 'signed_rank')}."
         )
     values = metric.directed(values)
     higher, tools = metric.higher_is_better, data.scores.tool_names

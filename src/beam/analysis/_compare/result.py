@@ -388,7 +388,7 @@ class Comparison(Workflow):
     def report_tables(self) -> list[Table]:
         if len(self.pairwise.pairs[0]) > _MOST_REPORTED_PAIRS:
             return [self._ranking(), *self._clearest_pairs()]
-        return [self._ranking(), self.pairwise.main_table()]
+        return [self._ranking(), *self.pairwise.tables()]
 
     def standings(self) -> dict[str, float]:
         return dict(zip(self.tool_names, competition_ranks(-self.mean_ranks).tolist(), strict=True))

@@ -154,7 +154,15 @@ intervals_over_units <- function(sample, beam, estimate) {
   sizes <- apply(has, 1, function(d) effective_size(beam$weights[d], beam$units[d]))
   if (all(has) && !beam$by_ranks) {
     weights <- c(rowsum(beam$weights, beam$units))
-    z <- t(rowsum(t(scaled(sample$means)) * beam$weights, beam$units) / weights)
+    x <- scaled(sample$means)
+    if (!is.null(beam$strata)) {
+      n <- ave(beam$units, beam$strata, FUN = function(u) length(unique(u)))
+      x <- t(apply(x, 1, function(y) {
+        means <- ave(y * beam$weights, beam$strata) / ave(beam$weights, beam$strata)
+        weighted.mean(y, beam$weights) + (y - means) * sqrt(n / (n - 1))
+      }))
+    }
+    z <- t(rowsum(t(x) * beam$weights, beam$units) / weights)
     units <- list(centre = scaled(beam$estimates), shares = prop.table(weights), z = z)
   } else {
     sets <- if (all(has) && beam$summary == "win_rate") beam$units else (beam$units - 1) %% 100
@@ -210,6 +218,7 @@ check_ends <- function(what, beam, estimates, f, range, widened, error, labels) 
 check_task <- function(task, metric, sample, beam, error) {
   beam[c("estimates", "lower", "upper")] <- task[c("estimates", "lower", "upper")]
   beam$weights <- beam$weights[task$items]
+  beam$strata <- NULL
   beam$units <- as.integer(factor(beam$units[task$items]))
   sample <- lapply(sample, function(x) x[task$tools, task$items, drop = FALSE])
   labels <- paste(rownames(sample$means), "/", task$name)

@@ -11,15 +11,10 @@ from matplotlib.figure import Figure
 from beam._core.errors import BeamError
 from beam._core.types import Floats
 from beam.analysis._leaderboard.result import NOUNS, Leaderboard
-from beam.analysis._paper.quantities import Quantity
 from beam.data._labels import indices_of
 from beam.data._wording import capitalised
 from beam.plot._canvas import BLUE, GREY, PALE, rows_canvas
 from beam.plot._page import Page, figure, part_of
-
-
-def _quantity(board: Leaderboard) -> str:
-    return Quantity(board).name
 
 
 def _landmarks(board: Leaderboard) -> list[float]:
@@ -42,10 +37,10 @@ def _caption(board: Leaderboard, logarithmic: bool) -> str:
     axis = " The axis is logarithmic." if logarithmic else ""
     if np.isnan(board.lower).all():
         return f"The data allow no intervals.{axis}"
+    paired = " Two tools can differ although their intervals overlap." * (len(board.ranks) > 1)
     return (
         f"Dots are the {NOUNS[board.statistic][1]}, and lines are {board.level_text} intervals "
-        f"over the {board.unit}.{axis} Two tools can differ although their intervals overlap, "
-        "because the differences are paired."
+        f"over the {board.unit}.{axis}{paired}"
     )
 
 
@@ -90,17 +85,13 @@ def leaderboard(result: Leaderboard, page: Page) -> Figure:
             ax.axvline(mark, color=GREY, linewidth=0.6, linestyle="--", zorder=1)
     if partial.any():
         canvas.legend(list(drawn.values()), list(drawn))
-    canvas.labels(
-        x=f"{_quantity(board)} ({'higher' if board.higher_is_better else 'lower'} is better)"
-    )
+    canvas.labels(x=f"{board.name} ({'higher' if board.higher_is_better else 'lower'} is better)")
     caveats = (
         []
         if board.comparable
         else ["The estimates rest on different datasets, so they are not comparable."]
     )
-    return canvas.finish(
-        capitalised(_quantity(board)), *caveats, caption=_caption(board, logarithmic)
-    )
+    return canvas.finish(capitalised(board.name), *caveats, caption=_caption(board, logarithmic))
 
 
 @figure
@@ -132,10 +123,10 @@ def by_dataset(result: Leaderboard, page: Page) -> Figure:
             parts.estimates[i, rows], y, "osD^v<>P"[place % 8], color=colour, ms=3
         )
     canvas.legend(handles, [board.tool_names[i] for i in order])
-    canvas.labels(x=_quantity(board))
+    canvas.labels(x=board.name)
     notes = [f"Only the first {len(rows)} tasks are shown."] * (len(rows) < len(parts.n_items))
     return canvas.finish(
-        f"{capitalised(_quantity(board))} on each task", *notes, caption=_caption(board, False)
+        f"{capitalised(board.name)} on each task", *notes, caption=_caption(board, False)
     )
 
 

@@ -117,6 +117,10 @@ class OverUnits(Method):
 class Hull(OverUnits):
     name = "hull"
 
+    def complete_table(self) -> Floats | None:
+        table = super().complete_table()
+        return None if table is None else self.sample.within_tasks(table)
+
     def obstacles(self) -> dict[str, Mask | bool]:
         metric, found = self.metric, super().obstacles()
         if self.options.summary != "mean" or not metric.units_decide:
@@ -129,7 +133,9 @@ class Hull(OverUnits):
         }
 
     def around(self, centres: Floats, units: Floats, sizes: Floats, paired: bool) -> Interval:
-        options = self.options
+        options, size = self.options, abs(self.units[0]).max()
+        # Differences that are equal but for rounding would give any bootstrap-t interval.
+        units = np.where(np.ptp(units, axis=1, keepdims=True) <= NOISE * size, units[:, :1], units)
         ends = hull(
             centres, units, self.units[1], sizes, options.level, options.n_resamples, options.seed
         )

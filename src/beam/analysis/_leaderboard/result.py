@@ -16,6 +16,7 @@ from beam._core.types import Floats, Ints, Names
 from beam.analysis._cautions import headline_caveats, unit_noun
 from beam.analysis._leaderboard.intervals import Bootstrap, Differences, ResampledRuns
 from beam.analysis._leaderboard.summaries import BY_RANKS, SUMMARIES, leaderboard_test, make_sample
+from beam.data._failures import PENALTIES
 from beam.data._items import DATASET
 from beam.data._labels import NO_METRIC, indices_of
 from beam.data._scaling import UNIT_SCALES
@@ -104,6 +105,8 @@ class Leaderboard(Workflow):
     ----------
     metric : str
         The metric that was summarised.
+    name : str
+        What the estimates are, in words for a paper, such as ``"mean ARI"``.
     statistic : str
         The summary, such as ``"mean"``.
     tool_names, dataset_names : tuple of str
@@ -202,9 +205,23 @@ class Leaderboard(Workflow):
     @property
     def quantity(self) -> str:
         """What the estimates are, in words."""
-        return self.quantity_of("the score" if self.metric == NO_METRIC else self.metric)
+        return self._quantity_of("the score" if self.metric == NO_METRIC else self.metric)
 
-    def quantity_of(self, metric: str) -> str:
+    @property
+    def name(self) -> str:
+        metric = self.prepared.metric
+        words = "adjusted " * self.is_adjusted + self._quantity_of(metric.label)
+        if self.statistic not in ("mean", "geometric_mean") or metric.scale or metric.has_target:
+            return words
+        # The label of a metric of 0 or 1 usually names a share already.
+        plain = (metric.is_binary and metric.unscaled_card.label) or len(self.dataset_names) == 1
+        return (
+            "adjusted " * self.is_adjusted + metric.label
+            if plain
+            else words.replace("mean of ", "mean ", 1)
+        )
+
+    def _quantity_of(self, metric: str) -> str:
         options, noun = self.options, NOUNS[self.statistic][0]
         if not self.uses_numbers:
             return noun if self.statistic == "solved" else f"{noun} in {metric}"
@@ -220,9 +237,9 @@ class Leaderboard(Workflow):
             "log": f"the logarithm of {metric}",
             "rank": f"the rank in {metric}",
         }.get(options.scale, f"scaled {metric.removeprefix('the ')}")
-        penalised = options.on_failure in ("par2", "par10") and self.prepared.has_failures
+        rules = {part.rule.how for part in self.prepared.parts if part.recorded.failed.any()}
         details = [f"shifted by {options.shift:g}"] if options.shift else []
-        details += [options.on_failure.upper()] if penalised else []
+        details += [x.upper() for x in PENALTIES if x in rules]
         return f"{noun} of {scaled}" + (f" ({', '.join(details)})" if details else "")
 
     def interval_text(self, estimate: float, lower: float, upper: float) -> str:
@@ -455,6 +472,11 @@ def _(result: Leaderboard) -> Check:
         else None,
         "n_left_out": len(met) - len(rows),
         "tasks": Items(_task_values(result)),
+        "strata": None
+        if sample.tasks is None
+        or sample.units_of_tasks is None
+        or "hull" not in result.interval_method
+        else sample.tasks[datasets],
         "pairs": {
             "first": pairs.first[rows] + 1,
             "second": pairs.second[rows] + 1,
@@ -526,8 +548,14 @@ def _selection(result: Leaderboard) -> list[str]:
 
 
 def interval_name(result: Leaderboard) -> str:
-    name = result.interval_method
-    return METHODS[name] + (cite(_SOURCES[name]) if name in _SOURCES else "")
+    name, data = result.interval_method, result.prepared
+    if name == "welch" and len(result.dataset_names) == 1:
+        return f"t intervals over the {result.unit}"
+    text = METHODS[name] + (cite(_SOURCES[name]) if name in _SOURCES else "")
+    plain = (
+        data.groups is None and data.weights is None and not (data.replicates or result.is_adjusted)
+    )
+    return f"{text}, with an effective sample size" if name == "wilson" and not plain else text
 
 
 def _method(result: Leaderboard, name: str) -> str:

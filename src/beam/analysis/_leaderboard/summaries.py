@@ -23,6 +23,7 @@ from beam.analysis._options import (
 )
 from beam.analysis._verdicts import N_FLIPS, default_verdicts, design_for
 from beam.data._gaps import Need, treat_gaps, without_empty_datasets
+from beam.data._items import datasets_of
 from beam.data._labels import indices_of
 from beam.data._scaling import UNIT_SCALES, as_distances
 from beam.data._table import MetricTable, Prepared
@@ -125,6 +126,7 @@ class Sample:
     on_logs: bool  # whether gaps are fitted on the logarithms
     ends: tuple[float, float]  # the range of the scores
     listed: Blocks  # `blocks` in the order of the table
+    tasks: Ints | None = None  # of the items, if those of several fixed datasets are the sample
 
     @property
     def table(self) -> Floats:
@@ -135,7 +137,32 @@ class Sample:
         tools = np.flatnonzero(self.blocks.present[:, datasets].any(axis=1))
         blocks, runs = self.blocks.take(tools, datasets), self.runs.take(tools, datasets)
         return tools, replace(
-            self, blocks=blocks, runs=runs, design=self.design.take(datasets), listed=blocks
+            self,
+            blocks=blocks,
+            runs=runs,
+            design=self.design.take(datasets),
+            listed=blocks,
+            tasks=None,
+        )
+
+    @cached_property
+    def units_of_tasks(self) -> Ints | None:
+        """For each item, the independent units of its task, if every task has enough of its own."""
+        if self.tasks is None:
+            return None
+        pairs = np.unique([self.tasks, self.design.units], axis=1)
+        counts = np.bincount(pairs[0])[self.tasks]
+        return counts if pairs.shape[1] == self.design.n_units and counts.min() >= 5 else None
+
+    def within_tasks(self, table: Floats) -> Floats:
+        """The table without the spread between the tasks, which are fixed."""
+        if self.tasks is None or (counts := self.units_of_tasks) is None:
+            return table
+        weights = self.design.weights
+        sums = np.array([np.bincount(self.tasks, row * weights) for row in table])
+        means = sums[:, self.tasks] / np.bincount(self.tasks, weights)[self.tasks]
+        return weighted_means(table, weights[None]).T + (table - means) * np.sqrt(
+            counts / (counts - 1)
         )
 
     @cached_property
@@ -252,7 +279,9 @@ def make_sample(data: Prepared, options: Options) -> Sample:
     datasets = indices_of(blocks.datasets, scores.dataset_names)
     runs = _cell_runs(runs.take(tools, datasets), blocks)
     design = design_for(data, blocks.datasets, options.dataset_groups)
-    sample = Sample(blocks, runs, design, logs, _range(metric, options), listed)
+    tasks = datasets_of(scores)[1][datasets] if scores._origin.items == "across" else None
+    tasks = tasks if tasks is not None and np.ptp(tasks) else None
+    sample = Sample(blocks, runs, design, logs, _range(metric, options), listed, tasks)
     if options.summary not in BY_RANKS:
         _check_numbers(sample, options, metric.id)
     return sample

@@ -1,9 +1,10 @@
 """Choosing the analyses that suit a table, as the entries of a beam.yaml."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar
 
+import msgspec
 import numpy as np
 
 from beam._core import checks
@@ -12,8 +13,9 @@ from beam._core.options import About, checked
 from beam._core.text import listed, plural
 from beam.analysis import _inputs
 from beam.analysis._options import ManyMetrics
-from beam.cards._card import is_cost
+from beam.cards._card import Card, is_cost
 from beam.cards._registry import Registry, by_metric, metric_positions
+from beam.data._failures import PENALTIES
 from beam.data._items import across_items
 from beam.data._labels import NO_DATASET
 from beam.data._prepare import prepare
@@ -116,6 +118,16 @@ def _refuse_gaps(data: Prepared) -> None:
     )
 
 
+def _failure_rules(options: PaperOptions, cards: Sequence[Card | None]) -> Any:
+    """A penalty is for times, a fallback for all but costs, and a number for the main metric."""
+    rule, known = options.on_failure, list(filter(None, cards))
+    if isinstance(rule, Mapping) or rule in ("last", "gap") or len(known) == 1:
+        return rule
+    suits = [x for x in known if (x.is_time if rule in PENALTIES else not is_cost(x))]
+    chosen = known[:1] if isinstance(rule, float) else suits
+    return {card.id: rule for card in chosen} or rule
+
+
 class Survey:
     """A first look at a table: its reported metrics, of which the primary ones come first."""
 
@@ -126,7 +138,11 @@ class Survey:
         table = whole.select(metrics=[whole.metric_ids[j] for j in reported])
         self.unreported = [x for x in whole.metric_ids if x not in table.metric_ids]
         self.n_primary = len(primary)
-        self.data = prepare(table, _inputs.cards_for(table, registry), self.options)
+        cards = _inputs.cards_for(table, registry)
+        self.options = msgspec.structs.replace(
+            self.options, on_failure=_failure_rules(self.options, cards)
+        )
+        self.data = prepare(table, cards, self.options)
         self.has_items = table._origin.items == "within"
         units = across_items(table) if self.has_items else table
         self.sample = Prepared(units, self.data.cards, self.options, False, self.data.missing_last)
@@ -144,8 +160,7 @@ class Survey:
         found: dict[str, Any] = {"metric": metric.id}
         if way := self.data.scores.polarity.get(metric.id):
             found["higher_is_better"] = way == "higher_is_better"
-        if self.options.on_failure in ("par2", "par10") and metric.parts[0].rule.how == "last":
-            found["on_failure"] = "last"  # A penalty is for the times alone.
+
         return found
 
     def _policy(self, j: int) -> dict[str, str]:
@@ -165,7 +180,10 @@ class Survey:
         over = {"over": "items"} if self.lists_items else {}
         options = common | over | self._policy(j)
         top: dict[str, Any] = {"top": _SHOWN_TOOLS} if k > _SHOWN_TOOLS else {}
+        has_mean = metric.has_summary(metric.summary) and not (metric.has_zeros and n > 1)
         if tested:
+            # Where there is no mean to compare, the logarithms give each pair a typical ratio.
+            logs = not has_mean and metric.units_decide and metric.is_positive and not metric.scale
             ranks = "critical_difference" if 2 < k <= _SHOWN_TOOLS else "rank_intervals"
             plots = (
                 {"forest": top} if metric.is_binary else {ranks: top} if k > 2 else {"scatter": {}}
@@ -173,11 +191,13 @@ class Survey:
             if self.options.control is not None and metric.is_binary:
                 plots["forest"] = top | {"control": self.options.control}
             yield Proposal(
-                "compare", name, f"Which tools differ in {name}.", options, plots if main else {}
+                "compare",
+                name,
+                f"Which tools differ in {name}.",
+                options | ({"scale": "log"} if logs and main else {}),
+                plots if main else {},
             )
-        summary = {}
-        if not metric.has_summary(metric.summary) or (metric.has_zeros and n > 1):
-            summary = {"summary": "win_rate"}
+        summary = {} if has_mean else {"summary": "win_rate"}
         plots = {"leaderboard" if metric.is_binary or n == 1 else "scores": top}
         if metric.is_binary and tested:
             plots["telling_items"] = {}

@@ -15,7 +15,7 @@ from beam.analysis._leaderboard.result import Leaderboard
 from beam.data._labels import indices_of
 from beam.data._wording import capitalised
 
-_MOST_TOOLS, _MOST_RIVALS = 45, 12  # rows of the two tables
+_MOST_TOOLS, _MOST_RIVALS = 45, 15  # rows of the two tables
 
 
 def _signed(text: str) -> str:
@@ -31,7 +31,11 @@ def _decimals(estimate: float, half_width: float) -> int:
 
 
 def with_intervals(
-    table: Floats, unit: str = "", opening: str = "", apart: Sequence[Sequence[int]] = ()
+    table: Floats,
+    unit: str = "",
+    opening: str = "",
+    apart: Sequence[Sequence[int]] = (),
+    fewest: int = 0,
 ) -> list[str]:
     """'0.79 (0.70 to 0.87)' for each column of estimates, lower ends and upper ends.
 
@@ -54,7 +58,9 @@ def with_intervals(
             return estimate + unit if np.isfinite(values[0]) else "–"
         return f"{estimate}{unit} ({opening}{lower} to {upper})"
 
-    return list(map(text, table.T, own))
+    return [
+        text(values, max(decimals, fewest)) for values, decimals in zip(table.T, own, strict=True)
+    ]
 
 
 @dataclass(frozen=True)
@@ -72,15 +78,9 @@ class Quantity:
         binary = self.board.prepared.metric.is_binary and self.board.uses_numbers
         return binary or self.board.statistic in ("win_rate", "solved")
 
-    @cached_property
+    @property
     def name(self) -> str:
-        """'mean ARI'. The label of a metric of 0 or 1 usually names a share already."""
-        board, metric = self.board, self.board.prepared.metric
-        if board.statistic not in ("mean", "geometric_mean") or metric.scale or metric.has_target:
-            return board.quantity_of(self.label)
-        if (metric.is_binary and metric.unscaled_card.label) or len(board.dataset_names) == 1:
-            return self.label
-        return board.quantity_of(self.label).replace("mean of ", "mean ", 1)
+        return self.board.name
 
     def values(self, opening: str = "") -> dict[str, str]:
         """Each tool's estimate and interval."""
@@ -93,6 +93,14 @@ class Quantity:
         return self.values()[tool].partition(" (")[0]
 
 
+def tested_order(comparison: Comparison) -> list[int]:
+    """By mean rank, unless the test of two tools favours the other one."""
+    order = comparison.order.tolist()
+    return (
+        order[::-1] if len(order) == 2 and comparison.pairwise.better[order[1], order[0]] else order
+    )
+
+
 @dataclass(frozen=True)
 class Contrast:
     """One tool against each of the others, in the order of the test."""
@@ -103,7 +111,7 @@ class Contrast:
 
     @cached_property
     def rivals(self) -> list[int]:
-        return [int(i) for i in self.comparison.order if i != self.baseline]
+        return [i for i in tested_order(self.comparison) if i != self.baseline]
 
     @property
     def kind(self) -> str | None:
@@ -113,13 +121,19 @@ class Contrast:
             return "points"
         if not board or not board.uses_numbers:
             test, metric = self.comparison.pairwise, self.comparison.prepared.metric
-            return None if metric.units_decide or test.ratios else "shift"
+            return (
+                "typical ratio"
+                if test.ratios
+                else None
+                if metric.units_decide
+                else "typical difference"
+            )
         return "difference" if board.pairs.ratios is None else "ratio"
 
     def sizes(self, unit: str = "") -> dict[int, str]:
         """For each rival, the baseline's score less its score, or over it."""
         test, names, b = self.comparison.pairwise, self.comparison.tool_names, self.baseline
-        if self.kind in ("points", "shift"):
+        if self.kind in ("points", "typical difference", "typical ratio"):
             table = (100 if self.kind == "points" else 1) * np.array(
                 [x[b, self.rivals] for x in (test.estimate, test.lower, test.upper)]
             )
@@ -128,7 +142,14 @@ class Contrast:
             table = np.array([pairs.of_pair(names[b], names[i]) for i in self.rivals]).T
         else:
             return {}
-        return dict(zip(self.rivals, with_intervals(table, unit), strict=True))
+        # A difference has the decimals of the scores, however wide its interval is.
+        own = (
+            self.quantity.estimate(names[b])
+            if self.quantity and self.kind in ("points", "difference")
+            else ""
+        )
+        fewest = len(own.partition(".")[2].rstrip("%"))
+        return dict(zip(self.rivals, with_intervals(table, unit, fewest=fewest), strict=True))
 
 
 def _table(
@@ -153,7 +174,8 @@ def _first_rows(count: int, most: int) -> list[str]:
 def summary_table(comparison: Comparison | None, quantities: Sequence[Quantity]) -> Table:
     """With a test there is one quantity, and without one there may be several."""
     first = comparison or quantities[0].board
-    everyone = [first.tool_names[i] for i in first.order]
+    order = tested_order(comparison) if comparison else quantities[0].board.order
+    everyone = [first.tool_names[i] for i in order]
     tools, columns, notes = everyone[:_MOST_TOOLS], {}, _first_rows(len(everyone), _MOST_TOOLS)
     for each in quantities:
         values = (
@@ -165,9 +187,11 @@ def summary_table(comparison: Comparison | None, quantities: Sequence[Quantity])
     if any("(" in text for texts in columns.values() for text in texts):
         notes.append(f"Parentheses hold {quantities[0].board.level_text} intervals.")
     if comparison:
-        test, rows = comparison.pairwise, comparison.order[:_MOST_TOOLS]
+        test, rows = comparison.pairwise, order[:_MOST_TOOLS]
         if test.shares is None:
-            columns["Mean rank"] = [f"{x:.2f}" for x in comparison.mean_ranks[rows]]
+            columns[capitalised(comparison.rank_name)] = [
+                f"{x:.2f}" for x in comparison.mean_ranks[rows]
+            ]
         ends = zip(test.position_from[rows], test.position_to[rows], strict=True)
         columns["Possible positions"] = [listed(dict.fromkeys(pair), word="to") for pair in ends]
     counts, names = first.prepared.metric.counts, first.scores.tool_names
@@ -177,40 +201,44 @@ def summary_table(comparison: Comparison | None, quantities: Sequence[Quantity])
     if (finished < total).any() and not quantities[1:]:
         columns["Runs finished"] = [f"{a:,} of {b:,}" for a, b in zip(finished, total, strict=True)]
     return _table(
-        "The tools, best first" if comparison or not quantities[1:] else "The tools on each metric",
+        "The tools, best first"
+        if comparison or (tools[1:] and not quantities[1:])
+        else "The tools on each metric",
         tools,
         columns,
         *notes,
     )
 
 
-def contrast_table(contrast: Contrast, unit: str) -> Table:
-    test, b = contrast.comparison.pairwise, contrast.baseline
-    rivals, name = contrast.rivals[:_MOST_RIVALS], test.tool_names[b]
-    columns = {
-        "Wins–ties–losses": [
-            f"{test.wins[b, i]:,}–{test.ties[b, i]:,}–{test.losses[b, i]:,}" for i in rivals
-        ]
-    }
-    notes = [f"Wins, ties and losses are those of {name}, and count {unit}s."]
-    if sizes := contrast.sizes():
-        what = contrast.quantity.name if contrast.quantity else "share"
-        heading = {
+def contrast_table(contrast: Contrast, unit: str, most: int = _MOST_RIVALS) -> Table:
+    test, b, kind = contrast.comparison.pairwise, contrast.baseline, str(contrast.kind)
+    rivals, name, sizes = contrast.rivals[:most], test.tool_names[b], contrast.sizes()
+    records = [f"{test.wins[b, i]:,}–{test.ties[b, i]:,}–{test.losses[b, i]:,}" for i in rivals]
+    columns, notes = (
+        {"Wins–ties–losses": records},
+        [f"Wins, ties and losses are those of {name}, and count {unit}s."],
+    )
+    if len({sizes.get(i) for i in rivals}) > 1 or (sizes and not rivals[1:]):
+        what = contrast.quantity.name if contrast.quantity else ""
+        headings = {
             "points": "Difference in percentage points",
             "ratio": f"Ratio of {what}",
-            "shift": "Typical difference",
+            "difference": f"Difference in {what}",
         }
-        columns[heading.get(str(contrast.kind), f"Difference in {what}")] = [
-            sizes[i] for i in rivals
-        ]
-        operation = "over" if contrast.kind == "ratio" else "minus"
-        notes.append(f"Sizes are the score of {name} {operation} that of the other tool.")
+        columns[headings.get(kind, capitalised(kind))] = [sizes[i] for i in rivals]
+        adjusted = (
+            "" if kind == "points" or not rivals[1:] else ", with intervals that are not adjusted"
+        )
+        notes.append(
+            f"Sizes are the score of {name} {'over' if 'ratio' in kind else 'minus'} that of the "
+            f"other tool{adjusted}."
+        )
     p_values = np.fmin(test.p_value[b, rivals], test.p_value[rivals, b])
     texts = ["–" if np.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}" for p in p_values]
-    columns["Adjusted p" if contrast.rivals[1:] else "p"] = texts
+    columns["Adjusted p" if rivals[1:] else "p"] = texts
     if len(rivals) > 1 and len(set(texts)) == 1:
         notes.append(f"Every adjusted p-value is {texts[0].replace('<', 'below')}.")
-    notes += _first_rows(len(contrast.rivals), _MOST_RIVALS)
+    notes += _first_rows(len(contrast.rivals), most)
     return _table(
         f"{name} against the other tools", [test.tool_names[i] for i in rivals], columns, *notes
     )

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import find_note
+from beam._core.errors import BeamError, find_note
 from beam._core.references import SOFTWARE, key_of
 from beam._core.result import BaseResult, Results, describe, named, record
 from beam._core.table import Table
@@ -17,7 +17,13 @@ from beam._core.types import Floats, Ints, Names
 from beam.analysis._compare.result import Comparison
 from beam.analysis._gaps.result import GapsReport
 from beam.analysis._leaderboard.result import Leaderboard, interval_name
-from beam.analysis._paper.quantities import Contrast, Quantity, contrast_table, summary_table
+from beam.analysis._paper.quantities import (
+    Contrast,
+    Quantity,
+    contrast_table,
+    summary_table,
+    tested_order,
+)
 from beam.analysis._rank.result import RunResult
 from beam.analysis._robustness.result import Robustness, combinations_text
 from beam.analysis._verdicts import lead_text
@@ -100,7 +106,9 @@ class Story(BaseResult):
             return None
         name = comparison.pairwise.control or self.control
         if name is None:
-            return Contrast(comparison, self.own, int(comparison.order[0]))
+            return Contrast(comparison, self.own, tested_order(comparison)[0])
+        if name in comparison.left_out_tools:
+            raise BeamError(f"The control, {name}, was left out of the comparison for its gaps.")
         return Contrast(comparison, self.own, checks.position(name, comparison.tool_names, "tool"))
 
     @cached_property
@@ -142,6 +150,12 @@ class Story(BaseResult):
         summary = summary_table(self.comparison, [self.own] if self.own else [])
         return {"summary": summary, "contrast": contrast_table(self.contrast, self.unit)}
 
+    def long_tables(self) -> list[Table]:
+        """The whole of the contrast, if the main text cuts it short."""
+        if not self.contrast or len(self.shown_tables()["contrast"]) == len(self.contrast.rivals):
+            return []
+        return [contrast_table(self.contrast, self.unit, len(self.contrast.rivals))]
+
     def main_table(self) -> Table:
         return self.shown_tables()["summary"]
 
@@ -151,13 +165,15 @@ class Story(BaseResult):
         value = (
             each.values(opening)[board.leaders[0]] if opening else each.estimate(board.leaders[0])
         )
+        if len(board.tool_names) == 1:
+            return f"For {board.leaders[0]}, the {each.name} was {value}"
         return f"{listed(board.leaders, 4)} had the {way} {each.name}, {value}"
 
     def _lead(self, comparison: Comparison) -> list[str]:
         test, names, (best, *rest) = comparison.pairwise, comparison.tool_names, comparison.order
         rank, label = comparison.mean_ranks[best], comparison.prepared.metric.label
         tied = [names[i] for i in comparison.order if comparison.mean_ranks[i] == rank]
-        quantity = f"best mean rank by {label}, {rank:.2f}"
+        quantity = f"best {comparison.rank_name} by {label}, {rank:.2f}"
         if test.shares is not None:
             way = "highest" if comparison.higher_is_better else "lowest"
             quantity = f"{way} {self.own.name if self.own else f'share of {label}'}"
@@ -172,7 +188,10 @@ class Story(BaseResult):
         if len(rest) == 1:
             p = p_marked(float(test.p_value[best, rest[0]]), 2)
             if test.better[rest[0], best]:
-                return [*lines, f"The test, however, favoured {names[rest[0]]} ({p})."]
+                return [
+                    f"{names[rest[0]]} was significantly better than {names[best]} in {label} "
+                    f"({p}), although it won on fewer {self.unit}s{see('summary', 'test')}."
+                ]
             lines.append(
                 f"{subject} was {'not ' * bool(level)}significantly better than {names[rest[0]]} "
                 f"({p})."
@@ -208,34 +227,48 @@ class Story(BaseResult):
         return [
             f"{listed(better, 6) or 'No tool'} {verbs[0]} significantly better than "
             f"{test.tool_names[b]}, and {listed(worse, 6) or 'no tool'} {verbs[1]} significantly "
-            "worse."
+            "worse than it."
         ]
 
     def _size(self, contrast: Contrast, own: Quantity) -> list[str]:
-        """The baseline's score, and how far that is from its strongest rival's."""
-        names, rival, board = contrast.comparison.tool_names, contrast.rivals[0], own.board
-        tool, opening = names[contrast.baseline], f"{board.level_text} interval "
-        if not {tool, names[rival]} <= set(board.tool_names):
+        """The baseline's score, and how far that is from the rival that ranks best."""
+        comparison, board, kind = contrast.comparison, own.board, str(contrast.kind)
+        tool, rival = (comparison.tool_names[i] for i in (contrast.baseline, contrast.rivals[0]))
+        if not {tool, rival} <= set(board.tool_names):
             return []
-        line = (
-            f"The {own.name} of {tool} was {own.values(opening)[tool]}, against "
-            f"{own.estimate(names[rival])} for {names[rival]}"
+        best = comparison.tool_names[tested_order(comparison)[0]]
+        named = (
+            f"{rival}, which ranked {'next' if tool == best else 'first'}"
+            if contrast.rivals[1:]
+            else rival
         )
-        line += see("contrast", "scores")
-        size = contrast.sizes(" percentage points" * (contrast.kind == "points")).get(rival, "–")
-        if size != "–":
-            shift = f"and the typical difference in {own.label} was"
-            what = {"ratio": "a ratio of", "shift": shift}.get(
-                str(contrast.kind), "a difference of"
+        size = contrast.sizes(" percentage points" * (kind == "points")).get(
+            contrast.rivals[0], "–"
+        )
+        lines, shown = [], see("contrast", "scores")
+        if board.uses_numbers:
+            value = own.values(f"{board.level_text} interval ")[tool]
+            gap = f", a {'ratio' if kind == 'ratio' else 'difference'} of {size}" * (size != "–")
+            lines.append(
+                f"For {tool}, the {own.name} was {value}, against {own.estimate(rival)} for "
+                f"{named}{shown}{gap}."
             )
-            line += f", {what} {size}"
-        lines = [f"{line}."]
-        if names[contrast.comparison.order[0]] not in board.leaders:
-            lines.append(f"{self._best_score(own)}, although it did not have the best mean rank.")
-        if (found := contrast.comparison.detectable) is not None:
+        elif size != "–":
+            lines.append(
+                f"Against {named}{',' * (named != rival)} the {kind} in {own.label} of {tool} was "
+                f"{size}{shown}."
+            )
+        nearest = board.tool_names[board.order[1]]
+        if board.uses_numbers and best not in board.leaders:
+            lines.append(f"{self._best_score(own)}, although it did not rank best.")
+        elif board.uses_numbers and nearest not in (tool, rival, best):
+            lines.append(
+                f"The second-best {own.name} was that of {nearest}, {own.estimate(nearest)}."
+            )
+        if (found := comparison.detectable) is not None:
             size = (
                 f"{number(100 * found, 2)} percentage points"
-                if contrast.kind == "points"
+                if kind == "points"
                 else number(found, 2)
             )
             lines.append(
@@ -277,7 +310,7 @@ class Story(BaseResult):
                     if (flagged := part.flagged(kind == "harder"))
                 ]
         if left := [x for x in tools if x not in self.main.tool_names]:
-            lines.append(f"For lack of scores, the analysis left out {listed(left, 8)}.")
+            lines.append(f"For lack of scores, the analysis{of} left out {listed(left, 8)}.")
         if thin := find_note(self.own.board.warnings if self.own else (), "thin_leader"):
             count = f"{thin.data['n_datasets']:,} of the {thin.data['of']:,} {self.unit}s"
             lines.append(f"The score of {thin.data['tool']} rests on only {count}.")
@@ -369,7 +402,24 @@ class Story(BaseResult):
             if ranking.top_tool
             else "the gaps decided who was first"
         )
-        return [f"With the weights {weights}, {outcome}.", *self._choices("rank", run.leaders[0])]
+        lines, lacking = [f"With the weights {weights}, {outcome}."], np.isnan(ranking.matrix)
+        if lacking.any():
+            ways = {
+                "available": "the other weights were rescaled",
+                "worst": "it counted as the worst",
+            }
+            metrics = listed(
+                (x.label for x in compress(ranking.prepared.metrics, lacking.sum(axis=0))),
+                word="or",
+            )
+            among = f", among them {run.leaders[0]}," * bool(lacking[run.order[0]].any())
+            count = plural(int(lacking.any(axis=1).sum()), "tool")
+            lines.append(
+                f"For the {count}{among} without a score of {metrics}, "
+                f"{ways.get(run.missing, 'it was imputed')}."
+            )
+        choices = self._choices("rank", run.leaders[0])
+        return [*lines, *(f"Under these weights, {x}" for x in choices[:1]), *choices[1:]]
 
     def findings(self) -> list[str]:
         """The paragraphs."""
@@ -386,7 +436,15 @@ class Story(BaseResult):
         losses = self._losses() if self.main.scores.dataset_names != (NO_DATASET,) else []
         paragraphs = (
             answer,
-            [*losses, *self._choices("leaderboard", self.main.tool_names[self.main.order[0]])],
+            [
+                *losses,
+                *self._choices(
+                    "leaderboard",
+                    self.main.tool_names[
+                        tested_order(self.comparison)[0] if self.comparison else self.main.order[0]
+                    ],
+                ),
+            ],
             others,
             self._ranking(),
         )
@@ -419,17 +477,25 @@ def _design(story: Story) -> list[str]:
             f"The score of a tool on one {story.unit} is the mean of {exact}{runs:,} runs."
         )
     clauses = [*_wording.run_rules(main.prepared), _wording.weighting_text(main.prepared)]
-    if scaling := _wording.scaling_text(main.prepared):
+    if metric.unbounded.any() and runs > 1:
+        clauses.append(
+            f"on each {story.unit}, the tools were thus ordered by their share of failed runs first"
+        )
+    if scaling := _wording.scaling_text(story.own.board.prepared if story.own else main.prepared):
         clauses.append(f"within each {story.unit}, scores were {scaling}")
     if metric.gaps.any():
         clauses.append(
             {
                 "available": (
-                    "ranks and scores were adjusted for where each tool had run, which assumes "
-                    "that the gaps do not hide poor results"
+                    "we adjusted for where each tool had run, by a Bradley-Terry "
+                    f"model{cite('bradley1952')} for ranks and an additive fit for scores, which "
+                    "assumes that the gaps do not hide poor results"
                 ),
                 "complete": "we used the largest block of scores without gaps",
-                "worst": "a missing score counted as the worst",
+                "worst": (
+                    "a tool without a score was ranked last, and given the worst score on that "
+                    f"{story.unit}"
+                ),
             }[main.options.missing]
         )
     if main.is_over_items:
@@ -471,18 +537,19 @@ def _test(story: Story, comparison: Comparison) -> list[str]:
 
 
 def _summaries(story: Story) -> list[str]:
-    lines, board = [], story.own and story.own.board
+    lines, board, kind = [], story.own and story.own.board, story.contrast and story.contrast.kind
     if board and not np.isnan(board.lower).all():
-        lines.append(f"The {board.level_text} intervals of the scores are {interval_name(board)}.")
-        if story.contrast and story.contrast.kind in ("difference", "ratio"):
-            lines.append(
-                f"The intervals of scores and of their {story.contrast.kind}s are not adjusted "
-                "for the number of tools, and describe rather than test."
-            )
-    if story.contrast and story.contrast.kind == "shift":
+        lines.append(f"For the {board.name}, we give {board.level_text} {interval_name(board)}.")
+    if kind == "points":
+        lines.append("Differences have the simultaneous intervals of the test.")
+    elif kind:
+        logs = " on the logarithms" * ("ratio" in kind)
+        lines += [f"A {kind} is the Hodges-Lehmann estimate{cite('hodges1963')}{logs}."] * (
+            "typical" in kind
+        )
         lines.append(
-            f"A typical difference is the Hodges-Lehmann estimate{cite('hodges1963')}, whose "
-            "interval is not adjusted for the number of tools, and describes rather than tests."
+            f"Intervals, also those of {kind}s, are not adjusted for the number of tools, and "
+            "describe rather than test."
         )
     shown = (story.trade_off or [story.own]) if story.comparison else story.quantities
     if any(x and x.board.statistic == "win_rate" for x in shown):

@@ -85,6 +85,23 @@ def shown_metric(result: BaseResult, metric: str | None) -> Shown:
     return Shown(cells, cells.blocks.best_first(np.nan_to_num(ranks, nan=np.inf)))
 
 
+def cell_data(result: BaseResult, metric: str | None) -> dict[str, Any]:
+    """What the R package draws of the scores: each cell, with the best tool first."""
+    import pandas as pd
+
+    shown = shown_metric(result, metric)
+    cells, counts = shown.cells, shown.cells.counts
+    arrays = {
+        "mean": cells.means,
+        "failed": counts.failed,
+        "missing": counts.missing + counts.not_applicable,
+    }
+    labels = [cells.tools[i] for i in shown.order], cells.datasets
+    index = pd.MultiIndex.from_product(labels, names=["tool", "dataset"])
+    table = pd.DataFrame({name: x[shown.order].ravel() for name, x in arrays.items()}, index)
+    return {"label": shown.label, "table": table.reset_index()}
+
+
 def wants_log(values: Floats, log: bool | None, bounded: bool = False, span: float = 100) -> bool:
     """Whether to use a logarithmic axis: by default, if the values span this factor."""
     finite = values[np.isfinite(values)]

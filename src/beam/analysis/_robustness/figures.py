@@ -29,7 +29,8 @@ def specification_curve(result: Robustness, page: Page) -> Figure:
     >>> [label.get_text() for label in specification_curve(result).axes[0].get_yticklabels()]
     ['first', 'second', '', 'mean', 'mean rank', 'median']
     """
-    grid = part_of(result, Robustness, "the result of robustness").grid
+    result = part_of(result, Robustness, "the result of robustness")
+    grid = result.grid
     shown = page.top or int(np.clip(np.count_nonzero(grid.n_first), 3, _MOST_TOOLS))
     tools = page.first(grid.order, most=shown)
     places = grid.positions[:, tools]
@@ -38,12 +39,11 @@ def specification_curve(result: Robustness, page: Page) -> Figure:
     labels = ["first", "second", "third", "fourth", "fifth"][:depth]
     labels[-1] += " or lower" if np.nanmax(places) > depth else ""
     marks = []
-    for (name, ways), picks in zip(grid.choices.items(), grid.picks[columns].T, strict=True):
-        if name in grid.varied:
-            labels.append("")
-            for i in np.unique(picks):
-                marks.append((len(labels), np.flatnonzero(picks == i)))
-                labels.append(ways[i].label.removeprefix("the "))
+    for chosen in map(np.array, result.labels.values()):
+        labels.append("")
+        for way in dict.fromkeys(chosen.tolist()):
+            marks.append((len(labels), np.flatnonzero(chosen[columns] == way)))
+            labels.append(way.removeprefix("the "))
     canvas, x = (
         rows_canvas(page, 2.0, list(map(page.reword, labels)), 0.135),
         np.arange(len(columns)),

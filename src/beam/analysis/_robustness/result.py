@@ -32,6 +32,8 @@ class Robustness(Workflow):
     specifications : pandas.DataFrame
         One row per combination. It has a column for each option that was varied, and ``first``,
         the tool or the tied tools in first place.
+    labels : mapping
+        For each choice that was varied, the alternative of each combination, in words.
     positions : ndarray of shape (n_combinations, n_tools)
         The position of each tool, 1 being first. It is NaN if the combination leaves the tool out.
     influence : mapping
@@ -96,14 +98,16 @@ class Robustness(Workflow):
     def title(self) -> str:
         return f"Robustness of the order by {listed(self.prepared.metric_ids, 4)}"
 
-    def ways(self) -> dict[str, list[str]]:
-        """The alternatives that were used, for each choice that was varied."""
+    @property
+    def labels(self) -> dict[str, list[str]]:
         used = zip(self.grid.choices.items(), self.grid.picks.T, strict=True)
         return {
-            name: [ways[i].label for i in np.unique(picks)]
-            for (name, ways), picks in used
-            if name in self.grid.varied
+            x: [ways[i].label for i in picks] for (x, ways), picks in used if x in self.grid.varied
         }
+
+    def ways(self) -> dict[str, list[str]]:
+        """The alternatives that were used, for each choice that was varied."""
+        return {name: list(dict.fromkeys(labels)) for name, labels in self.labels.items()}
 
     def held(self) -> list[str]:
         """The alternatives of the choices that matter for this table, but were not varied."""
@@ -152,12 +156,7 @@ class Robustness(Workflow):
         return Table(title, columns, headings).take(self.grid.order)
 
     def report_tables(self) -> list[Table]:
-        grid = self.grid
-        columns = {
-            choice_noun(name).capitalize(): [ways[i].label for i in picks]
-            for (name, ways), picks in zip(grid.choices.items(), grid.picks.T, strict=True)
-            if name in grid.varied
-        }
+        columns = {choice_noun(name).capitalize(): x for name, x in self.labels.items()}
         table = Table("First place in each combination", columns | {"first": self._winners()})
         return [self.main_table(), table]
 
@@ -170,11 +169,12 @@ def combinations_text(result: Robustness) -> str:
     if not (ways := result.ways()):
         return f"We ordered the tools in one way only{held}."
     parts = (f"the {choice_noun(name)} ({listed(own, 20, 'or')})" for name, own in ways.items())
-    defined = " and defined" if result.skipped else ""
-    return (
-        f"We ordered the tools under every distinct{defined} combination of "
-        f"{listed(parts, 20)}{held}{cite('niessl2022')}."
+    every = (
+        "every distinct"
+        + " and defined" * bool(result.skipped)
+        + (" combination" if len(ways) > 1 else " choice")
     )
+    return f"We ordered the tools under {every} of {listed(parts, 20)}{held}{cite('niessl2022')}."
 
 
 @describe.register
