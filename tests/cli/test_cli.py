@@ -162,7 +162,7 @@ def test_bad_input_exits_with_2_and_one_message(arguments, message):
 def test_the_example_and_all_that_it_suggests(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     commands = invoke("example", "demo").stdout.splitlines()[1:]
-    assert len(commands) == 5
+    assert len(commands) == 4
     for command in commands:
         assert "12 tools" in invoke(*command.split()[1:]).stdout
     assert (tmp_path / "demo/report.html").stat().st_size > 10_000
@@ -216,3 +216,17 @@ def test_cite_and_version():
     assert invoke("--version").stdout == f"beam {beam.__version__}\n"
     assert invoke("cite", "--format", "bibtex").stdout == beam.bibtex()
     assert f"version {beam.__version__}" in invoke("cite").stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "own"), [("compare", "--posthoc"), ("paper", "--out"), ("rank", "--weights")]
+)
+def test_the_help_has_a_commands_own_options_first(command, own):
+    first, _, shared = invoke(command, "--help").stdout.partition("Choosing a part of the table:")
+    assert first.split("Options:")[1].split()[0].startswith("--metric")
+    assert f"  {own} " in first and "--sep" not in first and "--on-failure" not in first
+    assert re.findall(r"^(\w.*):$", shared, re.M) == [
+        "Preparing the scores",
+        "Output",
+        "Reading the table",
+    ]

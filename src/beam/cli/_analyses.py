@@ -19,29 +19,11 @@ from beam.analysis._inputs import dropped_labels
 from beam.analysis._options import Common
 from beam.cards import Registry
 from beam.cli import _flags
-from beam.cli._flags import flags_of, values_of
+from beam.cli._flags import output_flags, values_of
 from beam.data._scores import Scores
 from beam.publish._folder import write_project
-from beam.publish._outputs import FORMATS, Job, Outputs, all_warnings, check_jobs, render, rendered
+from beam.publish._outputs import Job, Outputs, all_warnings, check_jobs, render, rendered
 from beam.publish._project import read_result, run_file
-
-
-def output_flags() -> list[click.Parameter]:
-    return [
-        click.Option(
-            ["--format"],
-            type=click.Choice(FORMATS, case_sensitive=False),
-            help="The formats of tables give the main table.  [default: by the suffix of --out, "
-            "else text]",
-        ),
-        click.Option(
-            ["--out"],
-            type=click.Path(path_type=Path),
-            metavar="FILE",
-            help="Write the result here, not to standard output.",
-        ),
-        *flags_of(Outputs),
-    ]
 
 
 def _jobs(result: Any, flags: Mapping[str, Any], view: str | None = None) -> list[Job]:
@@ -136,7 +118,7 @@ def command_of(analysis: Analysis) -> click.Command:
         for name, text in struct.views.items()
     ]
     flags = [*_flags.flags_of(struct), *views, *output_flags(), *_flags.reading_flags()]
-    return click.Command(
+    return _flags.Command(
         analysis.name,
         callback=run,
         params=[_flags.file_argument(), *flags],

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, get_args, get_origin
 
 import click
@@ -12,14 +13,17 @@ from beam._core import checks
 from beam._core.errors import BeamError
 from beam._core.options import Declared, declared, number_or_word, per_label, split_items
 from beam._core.text import listed
+from beam.analysis._options import Common
+from beam.data._options import Preparation
 from beam.io._options import ReadOptions
+from beam.publish._outputs import FORMATS, Outputs
 
 _SINGLE = {(str,): str, (str, int): str, (int,): int, (float,): float}
 
 
 def _help(option: Declared) -> str:
     text = re.split(r"(?<=\.) (?=[A-Z\"])", option.about.text)[0].replace("`", "")
-    if option.about.words:
+    if any(word not in text for word in option.about.words):
         text += f" Choices: {', '.join(option.about.words)}."
     shown = not isinstance(option.default, bool) and option.default not in (None, ())
     return f"{text}  [default: {option.default}]" if shown else text
@@ -100,8 +104,52 @@ def values_of(struct: type[msgspec.Struct], flags: Mapping[str, Any]) -> dict[st
     return found
 
 
+def _sections() -> dict[str, list[click.Parameter]]:
+    """The flags that commands share, by the heading under which the help lists them."""
+    return {
+        "Choosing a part of the table": flags_of(Common),
+        "Preparing the scores": flags_of(Preparation),
+        "Output": output_flags(),
+        "Reading the table": reading_flags(),
+    }
+
+
+class Command(click.Command):
+    """A command whose help has its own options first."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = _sections()
+        shared = {x.get_help_record(ctx): title for title, flags in sections.items() for x in flags}
+        rows: dict[str, list[tuple[str, str]]] = {title: [] for title in ["Options", *sections]}
+        # The metric comes first, since it is the option that most calls need.
+        for flag in sorted(self.get_params(ctx), key=lambda x: "--metric" not in x.opts):
+            if isinstance(flag, click.Option) and (row := flag.get_help_record(ctx)):
+                rows[shared.get(row, "Options")].append(row)
+        for title in filter(rows.__getitem__, rows):
+            with formatter.section(title):
+                formatter.write_dl(rows[title], col_max=26)
+
+
 def file_argument() -> click.Argument:
     return click.Argument(["file"], nargs=-1, required=True, metavar="FILE...")
+
+
+def output_flags() -> list[click.Parameter]:
+    return [
+        click.Option(
+            ["--format"],
+            type=click.Choice(FORMATS, case_sensitive=False),
+            help="The formats of tables give the main table.  [default: by the suffix of --out, "
+            "else text]",
+        ),
+        click.Option(
+            ["--out"],
+            type=click.Path(path_type=Path),
+            metavar="FILE",
+            help="Write the result here, not to standard output.",
+        ),
+        *flags_of(Outputs),
+    ]
 
 
 def reading_flags() -> list[click.Parameter]:

@@ -91,10 +91,9 @@ def example(folder: Path) -> None:
     table = folder / "clustering.csv"
     click.echo(
         f"Wrote {', '.join(path.name for path in files)} to {folder}. Try:\n"
+        f"  beam paper {table} --primary ari --out {folder / 'paper'}\n"
+        f"  beam compare {table} --metric ari\n"
         f"  beam rank {table}\n"
-        f"  beam compare {table} --metric ari --on-missing available\n"
-        f"  beam gaps {table} --metric ari\n"
-        f"  beam difficulty {table} --families {folder / 'families.csv'}\n"
         f"  beam run {folder / 'beam.yaml'}"
     )
 

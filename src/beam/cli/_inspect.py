@@ -97,7 +97,7 @@ def _inspect(**flags: Any) -> None:
         click.echo(_text(account, facts), nl=False)
 
 
-inspect = click.Command(
+inspect = _flags.Command(
     "inspect",
     callback=_inspect,
     help="Show how a table is read, and the inputs of a beam.yaml that read it so.",

@@ -28,7 +28,7 @@ def _parameters() -> list[click.Parameter]:
     return [_flags.file_argument(), folder, *own, *_flags.flags_of(Style), *_flags.reading_flags()]
 
 
-@click.command(params=_parameters())
+@click.command(cls=_flags.Command, params=_parameters())
 def paper(out: Path, **flags: Any) -> None:
     """Write the methods and results of a paper, in LaTeX and Markdown, with a supplement.
 
