@@ -224,7 +224,7 @@ def test_cite_and_version():
 def test_the_help_has_a_commands_own_options_first(command, own):
     first, _, shared = invoke(command, "--help").stdout.partition("Choosing a part of the table:")
     assert first.split("Options:")[1].split()[0].startswith("--metric")
-    assert f"  {own} " in first and "--sep" not in first and "--on-failure" not in first
+    assert [f"  {flag} " in first for flag in (own, "--sep", "--scale")] == [True, False, False]
     assert re.findall(r"^(\w.*):$", shared, re.M) == [
         "Preparing the scores",
         "Output",

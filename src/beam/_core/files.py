@@ -26,9 +26,10 @@ def as_path(value: object, name: str) -> Path:
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     try:
-        limits.within(path.stat().st_size, limit, f"bytes in {path}", "Split the file.")
-        with path.open("rb") as stream:
-            raw = stream.read(-1 if path.is_file() else limit + 1)
+        with open(path, "rb") as stream:
+            size = os.fstat(stream.fileno()).st_size  # It is 0 for a pipe or a device.
+            limits.within(size, limit, f"bytes in {path}", "Split the file.")
+            raw = stream.read(-1 if size else limit + 1)
     except OSError as error:
         raise BeamError(f"Cannot read {path}: {error.strerror}.") from error
     limits.within(len(raw), limit, f"bytes in {path}", "Split the file.")

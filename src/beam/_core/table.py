@@ -303,12 +303,14 @@ def _aligned(scores: Sequence[Score]) -> list[Cell]:
     texts = [score.text() for score in scores]
     # The characters that follow the whole part of each number. All digits have one width.
     tails = {
-        i: Counter(c if c in " .±" else "0" for c in texts[i].lstrip("-").lstrip(string.digits))
+        i: re.sub("[^ .±]", "0", texts[i].lstrip("-").lstrip(string.digits))
         for i, score in enumerate(scores)
         if not score.word and math.isfinite(score.value)
     }
-    widest = functools.reduce(operator.or_, tails.values(), Counter[str]())
-    paddings = {i: "".join((widest - tail).elements()) for i, tail in tails.items()}
+    shapes = {tail: Counter(tail) for tail in dict.fromkeys(tails.values())}
+    widest = functools.reduce(operator.or_, shapes.values(), Counter[str]())
+    blanks = {tail: "".join((widest - shape).elements()) for tail, shape in shapes.items()}
+    paddings = {i: blanks[tail] for i, tail in tails.items()}
     usual = "".join(padding for padding, _ in Counter(paddings.values()).most_common(1))
     longest = max((scores[i].mark for i in tails), key=len, default="")
     return [

@@ -187,7 +187,7 @@ def _unzipped(raw: bytes, name: str) -> bytes:
 
 
 def _kind(raw: bytes, name: str, request: Request) -> str:
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    suffix = os.path.splitext(name.lower().removesuffix(".gz"))[1]
     signed = (kind for kind, mark in _SIGNATURES.items() if re.search(mark, raw[: 2**16]))
     kind = _BY_SUFFIX.get(suffix) or next(signed, "delimited text")
     if suffix == ".eval":
@@ -280,7 +280,11 @@ class Opener:
         self, raw: bytes, path: Path | None, name: str, keys: Mapping[str, str], request: Request
     ) -> Part:
         limits.within(len(raw) + self._size, limits.FILE_BYTES, "bytes in all files")
-        binary = _BY_SUFFIX.get(Path(name.lower()).suffix) in ("xlsx", "parquet", "unsupported")
+        binary = _BY_SUFFIX.get(os.path.splitext(name.lower())[1]) in (
+            "xlsx",
+            "parquet",
+            "unsupported",
+        )
         plain = _unzipped(raw, name) if raw[:2] == b"\x1f\x8b" and not binary else raw
         self._size += len(plain)
         kind = _kind(plain, name, request)
@@ -312,11 +316,12 @@ class Opener:
         folders = [
             as_path(each, "source") for each in sources if os.path.isdir(as_path(each, "source"))
         ]
-        above = [os.path.dirname(os.path.abspath(path)) for path in files]
-        start = len(os.path.join(os.path.commonpath(set(above) or {"."}), ""))
+        whole = {path: os.path.abspath(path) for path in files}
+        above = set(map(os.path.dirname, whole.values()))
+        start = len(os.path.join(os.path.commonpath(above or {"."}), ""))
         parts = []
         for path, keys in files.items():
-            name = os.path.abspath(path)[start:].replace(os.sep, "/")
+            name = whole[path][start:].replace(os.sep, "/")
             try:
                 parts.append(self._file(read_bytes(path), path, name, keys, request))
             except BeamError as error:

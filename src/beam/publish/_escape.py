@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from beam._core.table import printable
 from beam._core.text import SUPERSCRIPTS
@@ -38,6 +39,7 @@ _ACCENTS |= {"\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0327": "c", "\u0328
 _LETTERS = dict(zip("łŁøØßıæÆ", ("l", "L", "o", "O", "ss", "i", "ae", "AE"), strict=True))
 
 
+@lru_cache(1 << 14)  # A table is written several times, with the same few texts.
 def latex(text: str) -> str:
     if text.isascii() and text.replace(".", "").isalnum():  # as are most cells of a table
         return text

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from beam._core.errors import BeamError
@@ -41,6 +42,7 @@ def _line(cells: Sequence[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
+@lru_cache(1 << 14)
 def _width(text: str) -> float:
     """The rough width of a text."""
     narrow = sum(c in " .,()iljftr" for c in text)

@@ -63,17 +63,12 @@ def _figure(name: str, draw: Callable[[], Figure]) -> dict[str, Any]:
 
 
 def _figures(
-    result: BaseResult, names: Sequence[str], asked: Sequence[Any], brief: bool
+    result: BaseResult, names: Sequence[str], asked: Sequence[Any]
 ) -> list[dict[str, Any]]:
-    """The figures that are written beside the report, and the result's own.
-
-    A brief section has the main figure at most, so that a long report stays quick to write.
-    """
+    """The figures that are written beside the report, and the result's own that are named."""
     named_too = [(find_figure(job.settings["name"], {}), job) for job in asked]
     own = [find_figure(name, {}) for name in names]
     own = [draw for draw in own if all(draw is not x for x, _ in named_too)]
-    if brief:
-        own = [] if asked else own[:1]
     return [
         *(_figure(draw.__name__, partial(getattr, job, "figure")) for draw, job in named_too),
         *(_figure(draw.__name__, partial(draw, result, title=False)) for draw in own),
@@ -102,7 +97,9 @@ def _sliders(found: WeightedSum | None) -> str | None:
     return json.dumps({"names": found.names, "weights": found.weights.tolist(), "tools": tools})
 
 
-def _section(name: str, result: BaseResult, asked: Sequence[Any], brief: bool) -> dict[str, Any]:
+def _section(
+    name: str, result: BaseResult, asked: Sequence[Any], most: int | None
+) -> dict[str, Any]:
     manifest = getattr(result, "manifest", None) or {
         "analysis": result.kind,
         "versions": versions(),
@@ -115,7 +112,7 @@ def _section(name: str, result: BaseResult, asked: Sequence[Any], brief: bool) -
         "facts": [line[0].upper() + line[1:] for line in document.facts],
         "answer": document.answer,
         "warnings": document.notes,
-        "figures": _figures(result, document.figures, asked, brief),
+        "figures": _figures(result, document.figures[: 0 if most and asked else most], asked),
         "no_figures": result.lacks("figures") if isinstance(result, StoredResult) else None,
         "sliders": _sliders(document.weighted_sum),
         "tables": [_table(x, document.data() if x.scores else None) for x in document.details()],
@@ -157,7 +154,7 @@ def _opening(story: BaseResult, figures: Sequence[Any], reword: Reword) -> dict[
     return {
         "answer": list(map(reword, document.answer)),
         "table": _table(reworded(story.main_table(), reword)),
-        "figures": _figures(story, (), figures, True),
+        "figures": _figures(story, (), figures),
     }
 
 
@@ -169,11 +166,12 @@ def render(
 ) -> str:
     """`asked` holds the jobs that write figures of each result. `opening` is a story with one."""
     by_name = named(results)
-    brief = len(by_name) > _MOST_IN_FULL or bool(opening and any(asked.values()))
+    # A paper has only its own figures, and a long report one per section, to be quick to write.
+    most = 0 if opening and any(asked.values()) else 1 if len(by_name) > _MOST_IN_FULL else None
     asked = {
         x: [job for job in own if not opening or job not in opening[1]] for x, own in asked.items()
     }
-    sections = [_section(name, result, asked[name], brief) for name, result in by_name.items()]
+    sections = [_section(name, result, asked[name], most) for name, result in by_name.items()]
     drawn: dict[object, object] = {}
     for section in sections:  # Several analyses of the same scores can have the same figure.
         section["figures"] = [

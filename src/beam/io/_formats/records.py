@@ -20,6 +20,7 @@ from beam.io._options import Request
 
 Record = dict[str, Any]
 _LISTS = list | tuple | np.ndarray | pd.Series
+_PLAIN = {str, int, float, bool, type(None)}
 _DEEPEST = 8
 
 
@@ -196,6 +197,8 @@ def from_data(data: Any, name: str, given: set[str], request: Request) -> Sheet:
     if given and not data:
         return from_records([])
     rows = list(data.values()) if isinstance(data, Mapping) else []
+    if rows and set(map(type, rows)) <= _PLAIN and "tool" in given | _roles(data, request):
+        return from_records([dict(zip(map(str, data), rows, strict=True))])  # One run.
     if _is_records(rows) and _roles(rows[0], request) >= {"tool", "dataset"}:
         data = rows  # The keys only name the rows, as in to_json(orient="index").
     if isinstance(data, Mapping):

@@ -90,19 +90,22 @@ def with_keys(sheet: Sheet, keys: Mapping[str, str]) -> Sheet:
     header, width = displaced(sheet.header, keys), len(sheet.header)
 
     def read(texts: Collection[int], decimal: str) -> pd.DataFrame:
-        body = sheet.read([j for j in texts if j < width], decimal).copy(deep=False)
-        for j, label in enumerate(keys.values(), width):
-            body[j] = pd.Categorical([label]).repeat(len(body))
-        return body
+        body = sheet.read([j for j in texts if j < width], decimal)
+        labels = np.broadcast_to(np.array([*keys.values()], object), (len(body), len(keys)))
+        added = pd.DataFrame(labels, body.index, range(width, width + len(keys)), object)
+        return pd.concat([body, added], axis=1)
 
-    plain = sheet.records is not None and header == sheet.header
+    moved = dict(zip(sheet.header, header, strict=True))
+    records = [
+        {**{moved.get(x, x): y for x, y in row.items()}, **keys} for row in sheet.records or ()
+    ]
     return replace(
         sheet,
         header=[*header, *keys],
         sample=[[*(row + [""] * width)[:width], *keys.values()] for row in sheet.sample],
         read=read,
         added=sheet.added.union(keys),
-        records=[{**record, **keys} for record in sheet.records or ()] if plain else None,
+        records=None if sheet.records is None else records,
         absent=sheet.absent if sheet.sample else (*sheet.absent, keys),
     )
 
@@ -176,7 +179,7 @@ def _centres(sheet: Sheet, parts: dict[str, tuple[str, ...]]) -> Sheet:
 def with_needed_levels(sheet: Sheet, request: Request) -> Sheet:
     """The sheet without the rows of its header that tell nothing apart, such as a title."""
     if not sheet.levels or not sheet.levels.parts:
-        return replace(sheet, levels=None)
+        return replace(sheet, levels=None) if sheet.levels else sheet
     names, parts = sheet.levels.names, dict(sheet.levels.parts)
     sheet = _centres(sheet, parts)
     levels = dict(enumerate(zip(*parts.values(), strict=True)))

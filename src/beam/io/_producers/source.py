@@ -18,7 +18,7 @@ class Source(NamedTuple):
 
 
 def has_keys(data: Any, *keys: str) -> bool:
-    return isinstance(data, Mapping) and all(key in data for key in keys)
+    return isinstance(data, Mapping) and data.keys() >= set(keys)
 
 
 def produced(
