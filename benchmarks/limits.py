@@ -48,6 +48,9 @@ COMMANDS = {
     "elo": f"leaderboard {_AVAILABLE} --summary elo",
     "iqm": f"leaderboard {_AVAILABLE} --summary iqm --over runs",
     "bayes": f"bayes {_ONE} --rope 0.01",
+    "power": f"power {_AVAILABLE}",
+    "robustness": f"robustness {_ONE}",
+    "robustness-metrics": "robustness",
     "results": f"results {_ONE}",
     "plan": f"plan {_ONE}",
     "heterogeneity": f"heterogeneity {_ONE}",
@@ -177,7 +180,7 @@ def _markdown(results: dict[tuple[str, str], Checked], sizes: Sequence[str]) -> 
 
     titles = (" × ".join(f"{n:,}" for n in SIZES[size].values()) + ">" for size in sizes)
     rows = (
-        [f"`{words.replace(f' {_AVAILABLE}', '').replace(f' {_ONE}', '')}`"]
+        [f"`{words if name == 'robustness' else re.sub(f' {_AVAILABLE}| {_ONE}', '', words)}`"]
         + [cell(size, name) for size in sizes]
         for name, words in COMMANDS.items()
     )

@@ -31,11 +31,17 @@ def _degrees(sizes: Floats) -> Floats:
     return np.where(sizes > 1, np.maximum(sizes - 1, 1), np.nan)
 
 
+def _norms(rows: Floats) -> Floats:
+    """The Euclidean length of each row, scaled so that no square overflows."""
+    sizes = np.maximum(abs(rows).max(axis=1, initial=0), np.finfo(float).tiny)
+    return sizes * np.sqrt(np.vecdot(scaled := rows / sizes[:, None], scaled))
+
+
 def _residuals(units: Floats, design: Design) -> tuple[Floats, Floats]:
     """Each row less its mean, and the units' shares of the weight."""
     means = weighted_means(units, design.weights[None]).T
-    has_gap = np.isnan(units).any(axis=1, keepdims=True)
-    return np.where(has_gap, np.nan, units - means), design.weights / design.weights.sum()
+    means[np.isnan(units).any(axis=1)] = np.nan
+    return units - means, design.weights / design.weights.sum()
 
 
 def standard_errors(units: Floats, design: Design) -> Floats:
@@ -47,7 +53,7 @@ def standard_errors(units: Floats, design: Design) -> Floats:
     """
     residuals, shares = _residuals(units, design)
     leverage = np.maximum(1 - 2 * shares + shares @ shares, 1e-30)
-    return np.hypot.reduce(residuals * shares / np.sqrt(leverage), axis=1)
+    return _norms(residuals * (shares / np.sqrt(leverage)))
 
 
 def student(
@@ -74,7 +80,7 @@ def hull(
     if not 1 < design.n_units <= _MOST_UNITS_TO_RESAMPLE:
         return plain
     residuals, shares = _residuals(units, design)
-    errors = np.hypot.reduce(residuals * shares, axis=1)
+    errors = _norms(residuals * shares)
     scaled = np.nan_to_num(residuals / np.where(errors > 0, errors, np.inf)[:, None]).T
 
     def pivots(weights: Floats) -> Floats:
