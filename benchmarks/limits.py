@@ -48,7 +48,7 @@ COMMANDS = {
     "elo": f"leaderboard {_AVAILABLE} --summary elo",
     "iqm": f"leaderboard {_AVAILABLE} --summary iqm --over runs",
     "bayes": f"bayes {_ONE} --rope 0.01",
-    "power": f"power {_AVAILABLE}",
+    "power": f"power {_ONE}",
     "robustness": f"robustness {_ONE}",
     "robustness-metrics": "robustness",
     "results": f"results {_ONE}",
