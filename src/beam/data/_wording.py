@@ -57,7 +57,7 @@ def _last_rule(part: Treatment) -> str:
         below = (runs.value[runs.last] < 0).any()
         return f"given a scaled score of 0{', or the lowest of the dataset' if below else ''}"
     worst = np.unique(part.worst[runs.dataset[runs.last]])
-    value = f" ({number(worst[0], 6)})" if len(worst) == 1 else ""
+    value = f" ({number(worst[0], 6)})".replace("(-", "(−") if len(worst) == 1 else ""
     rule = "counted as the time limit" if part.rule.is_time else "given the worst possible score"
     return rule + (" or, without one, ranked last" if part.unbounded.any() else value)
 
