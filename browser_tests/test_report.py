@@ -37,8 +37,8 @@ def test_it_is_complete_without_javascript(show):
     assert results[1].top_tool in page.locator(".answer").last.inner_text()
     assert page.locator("input:visible, button:visible, .sliders:visible").count() == 0
     assert all(image.bounding_box()["height"] > 100 for image in page.locator("img").all())
-    page.get_by_role("link", name="Methods").click()
-    assert page.url.endswith("#methods")
+    page.locator("#scores summary").click()
+    assert page.locator("#scores table").first.is_visible()
 
 
 def test_sorting_and_filtering(show):
