@@ -1,8 +1,9 @@
-"""Run every command with its report: at the usual size, ten times each dimension, and the limits.
+"""Run every command with its report, at the usual size and at ten times each dimension.
 
 Each run has 4 GB of address space and a terminal for its standard error. It must never be silent
 for long, and never make Ctrl-C wait for long. Lasting runs then get a real Ctrl-C. A run must
-finish, or at the limits be refused. A full run writes docs/large-tables.md.
+finish. A full run writes docs/large-tables.md. --size also offers tables at beam's limits, which may
+be refused.
 """
 
 import argparse
@@ -44,11 +45,11 @@ COMMANDS = {
     "compare-intervals": f"compare {_AVAILABLE} --intervals",
     "gaps": "gaps",
     "difficulty": "difficulty",
-    "leaderboard": f"leaderboard {_AVAILABLE}",
+    "leaderboard": f"leaderboard {_AVAILABLE} --on-failure 0",
     "elo": f"leaderboard {_AVAILABLE} --summary elo",
-    "iqm": f"leaderboard {_AVAILABLE} --summary iqm --over runs",
+    "iqm": f"leaderboard {_AVAILABLE} --summary iqm --over runs --on-failure 0",
     "bayes": f"bayes {_ONE} --rope 0.01",
-    "power": f"power {_ONE}",
+    "power": f"power {_ONE} --on-failure 0",
     "robustness": f"robustness {_ONE}",
     "robustness-metrics": "robustness",
     "results": f"results {_ONE}",
@@ -169,7 +170,7 @@ def check(name: str, table: Path, size: str, seconds: float) -> Checked:
         return Checked("refused", "", faults)
     if outcome.cpu_seconds >= WORTH_STOPPING and not outcome.status:
         faults += _stopping_faults(name, table, size, min(outcome.seconds / 3, 10))
-    took = f"over {limit:g}" if outcome.stopped else f"{outcome.seconds:.0f}"
+    took = f"over {limit:g}" if outcome.stopped else f"{outcome.cpu_seconds:.0f}"
     return Checked(f"{took} / {outcome.peak_bytes / 1e9:.1f}", profile["text"], faults)
 
 
@@ -190,7 +191,6 @@ def _markdown(results: dict[tuple[str, str], Checked], sizes: Sequence[str]) -> 
 def write_page(results: dict[tuple[str, str], Checked]) -> None:
     text = Template(Path(__file__).with_suffix(".md").read_text(encoding="utf-8")).substitute(
         tenfold=_markdown(results, ["usual", *TENFOLD]),
-        edges=_markdown(results, list(EDGES)),
         hardware=machine.hardware(),
     )
     page.PAGE.with_name("large-tables.md").write_text(text, encoding="utf-8")
@@ -208,7 +208,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_table(first := Path(folder, "first.csv"), **USUAL)
         check("rank", first, "usual", MOST_SECONDS)  # It caches the bytecode.
-        for larger in options.size or SIZES:
+        for larger in options.size or ["usual", *TENFOLD]:
             size = SIZES[larger]
             print(" × ".join(f"{n:,} {axis}" for axis, n in size.items()) + ", s / GB", flush=True)
             for name in options.commands or COMMANDS:
@@ -218,7 +218,7 @@ def main() -> None:
                 if not (table := Path(folder, f"{larger}-{own['tools']}.csv")).exists():
                     write_table(table, **own)
                 found = results[larger, name] = check(name, table, larger, options.seconds)
-                line = f"  {name:18}{found.figures:15}{found.profile}"
+                line = f"  {name:19}{found.figures:15}{found.profile}"
                 print("\n    FAULT: ".join([line, *found.faults]), flush=True)
     if not (options.commands or options.size):
         write_page(results)

@@ -16,7 +16,10 @@ tested_tools <- function(x) {
 
 draw_critical_difference <- function(x, top = NULL) {
   tools <- leading(tested_tools(x), top)
-  groups <- unique(lapply(x$groups, intersect, tools$tool))
+  control <- x$pairwise$details$control
+  pairs <- as.data.frame(x$pairwise)
+  alike <- pairs[!is.na(pairs$p_value) & !pairs$significant, c("tool_a", "tool_b")]
+  groups <- unique(lapply(if (is.null(control)) x$groups else list(unlist(alike)), intersect, tools$tool))
   groups <- groups[lengths(groups) > 1]
   members <- data.frame(bar = rep(seq_along(groups), lengths(groups)), tool = as.character(unlist(groups)))
   members$mean_rank <- tools$mean_rank[match(members$tool, tools$tool)]
@@ -30,7 +33,11 @@ draw_critical_difference <- function(x, top = NULL) {
     ggplot2::scale_y_continuous(breaks = tools$row, labels = tools$tool, minor_breaks = NULL) +
     ggplot2::labs(
       x = sprintf("Mean rank by %s (1 is best)", metric_label(x)), y = NULL,
-      alt = "Mean ranks. A bar joins tools, marked by dots, of which no two differ significantly."
+      alt = if (is.null(control)) {
+        "Mean ranks. A bar joins tools, marked by dots, of which no two differ significantly."
+      } else {
+        sprintf("Mean ranks. Dots on the bar mark %s and the tools that do not differ significantly from it.", control)
+      }
     )
 }
 
@@ -76,9 +83,16 @@ draw_forest <- function(x, top = NULL, control = NULL) {
     ggplot2::scale_shape_manual(values = c(yes = 19, no = 21)) +
     (if (test$ratios) ggplot2::scale_x_log10()) +
     ggplot2::labs(
-      x = paste(metric_label(x), if (test$ratios) "over" else "minus", "that of", control), y = NULL,
+      x = sprintf(
+        "%s %s that of %s (%s is better)", about(x)$value_label, if (test$ratios) "over" else "minus", control,
+        if (about(x)$higher_is_better) "higher" else "lower"
+      ),
+      y = NULL,
       shape = "Significant",
-      alt = sprintf("Each tool against %s, with %g%% intervals. Significance is that of the test.", control, 100 - 100 * test$alpha)
+      alt = sprintf(
+        "Each tool against %s, with %s %g%% intervals. Significance is that of the test.", control,
+        if (is.null(test$shares)) "pointwise" else "simultaneous", 100 - 100 * test$alpha
+      )
     )
 }
 
@@ -158,6 +172,9 @@ ggplots <- list(
 )
 
 autoplot.beam_result <- function(object, which = NULL, ...) {
+  if (inherits(object, "beam_by_group")) {
+    refuse(sprintf('autoplot() draws one group, as in autoplot(x[["%s"]]). plot() draws all groups.', names(object)[1]))
+  }
   own <- intersect(c(if (inherits(object, "beam_rank")) "funky_heatmap", beam_figures(object)), names(ggplots))
   which <- if (is.null(which)) own[1] else if (is.numeric(which)) beam_figures(object)[which] else which
   if (!isTRUE(which %in% names(ggplots))) {

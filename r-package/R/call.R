@@ -142,10 +142,12 @@ formula_variables <- function(formula, data, pattern, call) {
     do.call(c, Map(terms_of, as.list(x)[-1], as.list(pattern)[-1]))
   }
   whole <- pattern
-  
   terms <- terms_of(formula, pattern)
   if (is.matrix(data)) data <- as.data.frame(data)
-  variables <- lapply(terms, eval, data, environment(formula))
+  variables <- tryCatch(
+    lapply(terms, eval, data, environment(formula)),
+    error = function(error) refuse(sprintf("In the formula: %s.", conditionMessage(error)), call[1])
+  )
   if (length(unique(lengths(variables))) > 1) {
     refuse("The variables of the formula must have the same length.", call[1])
   }

@@ -25,7 +25,7 @@ print.beam_result <- function(x, ...) {
 # Through pandoc, the printout becomes text and tables of the document.
 knit_print.beam_result <- function(x, inline = FALSE, ...) {
   if (inline || is.null(knitr::pandoc_to()) || is.null(about(x)$markdown)) return(print(x))
-  knitr::asis_output(paste(c("", about(x)$markdown, warning_lines(x), ""), collapse = "\n\n"))
+  as_document(paste(c("", about(x)$markdown, warning_lines(x), ""), collapse = "\n\n"))
 }
 
 print.beam_test <- function(x, ...) {
@@ -55,7 +55,18 @@ as_tidy <- function(table) {
   if (requireNamespace("tibble", quietly = TRUE)) tibble::as_tibble(table) else table
 }
 
-tidy.beam_result <- function(x, pairs = FALSE, ...) {
+# The level of the intervals, which the analysis has fixed.
+level_of <- function(x, asked) {
+  options <- if (inherits(x, "beam_test")) x$details else x$manifest$options
+  computed <- c(options[["level"]], 1 - options[["alpha"]], x[["level"]])[1]
+  if (length(asked) && length(computed) && !isTRUE(all.equal(asked, computed))) {
+    refuse(sprintf("The intervals have the level %g. For another, run the analysis again.", computed))
+  }
+  computed
+}
+
+tidy.beam_result <- function(x, pairs = FALSE, conf.level = NULL, ...) {
+  level_of(x, conf.level)
   if (pairs) {
     found <- Filter(Negate(is.null), lapply(c("pairwise", "pairs"), function(name) about(x[[name]])))
     if (length(found)) return(as_tidy(found[[1]]$table))
@@ -74,16 +85,14 @@ tidy.beam_by_group <- function(x, ...) {
 confint.beam_result <- function(object, parm, level = NULL, pairs = inherits(object, "beam_compare"), ...) {
   whole <- if (inherits(object, "beam_by_group")) object[[1]] else object
   if (missing(pairs)) pairs <- inherits(whole, "beam_compare")
-  table <- tidy(object, pairs = pairs)
+  table <- if (inherits(object, "beam_test")) as_tidy(as.data.frame(object)) else tidy(object, pairs = pairs)
   if (!"conf.low" %in% names(table)) refuse("This result has no confidence intervals.")
-  options <- whole$manifest$options
-  computed <- c(options[["level"]], 1 - options[["alpha"]], whole[["level"]])[1]
-  if (!is.null(level) && !isTRUE(all.equal(level, computed))) {
-    refuse(sprintf("The intervals have the level %g. For another, run the analysis again.", computed))
-  }
+  computed <- level_of(whole, level)
   labels <- if ("tool_a" %in% names(table)) paste(table$tool_a, "vs", table$tool_b) else table$tool
   if (inherits(object, "beam_by_group")) labels <- paste0(table$group, ": ", labels)
-  tails <- paste(format(50 + c(-50, 50) * computed, trim = TRUE), "%")
+  sides <- c(if (pairs) whole$pairwise$details$alternative, whole$details$alternative, "two.sided")[1]
+  below <- (1 - computed) * switch(sides, greater = 1, less = 0, 0.5)
+  tails <- paste(format(100 * (below + c(0, computed)), trim = TRUE), "%")
   ends <- matrix(c(table$conf.low, table$conf.high), ncol = 2, dimnames = list(labels, tails))
   if (missing(parm)) ends else ends[parm, , drop = FALSE]
 }
@@ -91,7 +100,8 @@ confint.beam_result <- function(object, parm, level = NULL, pairs = inherits(obj
 glance.beam_result <- function(x, ...) as_tidy(about(x)$overview)
 
 # A test is tidied as R's own tests are, by broom, which registers its methods when it is loaded.
-tidy.beam_test <- function(x, ...) {
+tidy.beam_test <- function(x, conf.level = NULL, ...) {
+  level_of(x, conf.level)
   loadNamespace("broom")
   table <- NextMethod()
   if (!inherits(x, "pairwise.htest")) return(table)

@@ -8,11 +8,24 @@ print.beam_text <- function(x, ...) {
   invisible(x)
 }
 
+# pdflatex, which R Markdown uses by default, has no minus sign.
+as_document <- function(text) knitr::asis_output(if (knitr::is_latex_output()) gsub("\u2212", "-", text) else text)
+
 # Markdown, LaTeX and HTML become part of the document. Other text is shown as output.
 knit_print.beam_text <- function(x, inline = FALSE, ...) {
   text <- as.character(x)
-  if (attr(x, "format") %in% c("markdown", "latex", "html")) {
-    knitr::asis_output(if (inline) text else paste0("\n\n", text, "\n\n"))
+  format <- attr(x, "format")
+  if (format %in% c("markdown", "latex", "html")) {
+    # pandoc would read raw text as Markdown, and leaves it out of other kinds of documents.
+    if (format != "markdown" && !is.null(knitr::pandoc_to())) {
+      if (!if (format == "latex") knitr::is_latex_output() else knitr::is_html_output()) {
+        refuse(sprintf('This document cannot hold %s. Use format = "markdown".', format))
+      }
+      text <- sub("^<!DOCTYPE.*?</style>", "", text)
+      fence <- strrep("`", 8)
+      text <- if (inline) sprintf("%s %s %s{=%s}", fence, text, fence, format) else sprintf("%s{=%s}\n%s\n%s", fence, format, text, fence)
+    }
+    as_document(if (inline) text else paste0("\n\n", text, "\n\n"))
   } else if (inline) {
     text
   } else {
@@ -60,10 +73,16 @@ beam_report <- function(x, path) {
 
 beam_paper <- function(scores, out = "paper", ..., data = NULL) {
   exact_names()
-  options <- list(...)
-  if (sum(nzchar(names(options))) < length(options)) refuse("The options of a paper need names.")
-  arguments <- without_formula(c(list(scores = scores, out = out, data = data), options), sys.call())
-  invisible(invoke("paper", arguments))
+  given <- c(list(scores, out), list(...))
+  # A formula and its data frame come first, in either order, as they do in the analyses.
+  is_input <- vapply(given, function(x) is.data.frame(x) || inherits(x, "formula"), NA)
+  unnamed <- if (is.null(names(given))) rep(TRUE, length(given)) else !nzchar(names(given))
+  second <- setdiff(which(is_input & unnamed), 1)
+  folder <- given[setdiff(which(unnamed), c(1, second))]
+  if (length(folder) > 1 || length(second) > 1) refuse("The options of a paper need names.")
+  arguments <- c(stats::setNames(given[c(1, second)], c("scores", "formula")[seq_along(c(1, second))]), given[!unnamed])
+  arguments <- without_formula(c(arguments, if (!is.null(data)) list(data = data)), sys.call())
+  invisible(invoke("paper", c(arguments, out = c(folder, "paper")[[1]])))
 }
 
 beam_write_result <- function(x, path, store_scores = TRUE) {

@@ -19,7 +19,7 @@ the result is a list with one result per group.
 \method{print}{beam_result}(x, ...)
 \method{summary}{beam_result}(object, ...)
 \method{as.data.frame}{beam_result}(x, row.names = NULL, optional = FALSE, ...)
-\method{tidy}{beam_result}(x, pairs = FALSE, ...)
+\method{tidy}{beam_result}(x, pairs = FALSE, conf.level = NULL, ...)
 \method{confint}{beam_result}(object, parm, level = NULL,
         pairs = inherits(object, "beam_compare"), ...)
 \method{glance}{beam_result}(x, ...)
@@ -28,9 +28,10 @@ beam_runs(x)
 }
 \arguments{
 \item{x, object}{A result.}
-\item{pairs}{Whether to give the pairs of tools, in place of the tools.}
+\item{pairs}{Whether to give the pairs of tools, in place of the tools. Their intervals hold for one
+pair at a time, whereas their p-values are adjusted. Only those of shares hold for all pairs at once.}
 \item{parm}{The names or the numbers of the intervals to give; by default all.}
-\item{level}{If given, it must be the level at which the analysis was run.}
+\item{level, conf.level}{If given, it must be the level at which the analysis was run.}
 \item{row.names}{Row names for the data frame.}
 \item{optional, ...}{Not used.}
 }

@@ -93,3 +93,10 @@ def test_the_text_names_the_scaling_and_the_side():
     result = beam.compare(times, "runtime", alternative="greater")
     assert "one-sided, for higher scores of tool_1" in " ".join(result.summary())
     assert "95% one-sided confidence intervals" in beam.methods_text(result)
+
+
+def test_the_forest_plot_names_the_scaling_that_turned_its_values():
+    times = np.outer([1, 2, 3], np.arange(1, 11))
+    result = beam.compare(times, "runtime", scale="min_max")
+    label = " ".join(beam.plot.forest(result).axes[0].get_xlabel().split())
+    assert label == "min-max scaled running time minus that of tool_1 (higher is better)"

@@ -164,7 +164,7 @@ def test_the_example_and_all_that_it_suggests(tmp_path, monkeypatch):
     commands = invoke("example", "demo").stdout.splitlines()[1:]
     assert len(commands) == 4
     for command in commands:
-        assert "12 tools" in invoke(*command.split()[1:]).stdout
+        assert "gaussian_mixture" in invoke(*command.split()[1:]).stdout
     assert (tmp_path / "demo/report.html").stat().st_size > 10_000
     (tmp_path / "demo/beam.yaml").write_text("mine")
     assert "exists and differs" in invoke("example", "demo", code=2).stderr

@@ -242,3 +242,10 @@ def test_what_a_workbook_shows(tmp_path):
 def test_row_names_from_r(text):
     scores = load(text)
     assert (scores.tool_names, table(scores)) == (("A", "B, tuned"), [[0.5], [0.25]])
+
+
+def test_a_named_column_of_a_known_metric_wins_over_a_setting_called_metric():
+    table = pd.DataFrame(
+        {"tool": ["A", "B"], "dataset": "d", "metric": "euclidean", "ari": [0.9, 0.8]}
+    )
+    assert beam.load_scores(table, score="ari").metric_ids == ("ari",)

@@ -64,3 +64,18 @@ test_that("plot() draws a ggplot where there is one, and an image elsewhere", {
   expect_error(ggplot2::autoplot(whole, "pairwise"), "plot\\(\\) draws", class = "beam_error")
   expect_error(ggplot2::autoplot(whole, to = 3), "no option `to`", class = "beam_error")
 })
+
+test_that("with a control, the bar holds the tools that do not differ from it", {
+  against <- beam_compare(clustering, "ari", control = "kmeans")
+  pairs <- as.data.frame(against$pairwise)
+  alike <- setdiff(against$tool_names, setdiff(unlist(pairs[pairs$significant, c("tool_a", "tool_b")]), "kmeans"))
+  ranks <- tidy(against)
+  expect_lt(length(alike), 12)
+  expect_setequal(drawn(ggplot2::autoplot(against), 3)$x, ranks$mean_rank[ranks$tool %in% alike])
+})
+
+test_that("a forest plot names the scaling and the direction of its values", {
+  label <- function(...) ggplot2::autoplot(beam_compare(clustering, "runtime", ...), "forest")$labels$x
+  expect_match(label(scale = "min_max"), "^min-max scaled running time minus .*higher is better")
+  expect_match(label(), "^running time minus .*lower is better")
+})

@@ -73,3 +73,39 @@ test_that("beam_paper() writes a folder that can be run again", {
   expect_match(readLines(file.path(folder, "methods.tex"))[2], "3 algorithms on 24 items in 2 tasks")
   expect_equal(tidy(beam_run(file.path(folder, "beam.yaml"))$compare_dice), tidy(results$compare_dice))
 })
+
+test_that("intervals are labelled by their true tails and level", {
+  one_sided <- beam_compare(clustering, "ari", control = "kmeans", alternative = "greater")
+  expect_identical(colnames(confint(one_sided)), c("5 %", "100 %"))
+  expect_identical(confint(one_sided$pairwise), confint(one_sided))
+  expect_error(tidy(beam_leaderboard(clustering, "ari"), conf.level = 0.5), "level 0.95", class = "beam_error")
+  expect_identical(tidy(one_sided, conf.level = 0.95), tidy(one_sided))
+})
+
+test_that("a formula finds its response beside a column named metric", {
+  extra <- transform(cases, metric = "euclidean")
+  formula <- dice ~ alg_name | task / case
+  expect_identical(tidy(beam_leaderboard(formula, extra)), tidy(beam_leaderboard(formula, cases)))
+  expect_error(beam_leaderboard(dise ~ alg_name | task, cases), "dise", class = "beam_error")
+})
+
+test_that("a paper takes a formula and its data in either order", {
+  small <- data.frame(name = c("A", "B"), set = "s", ari = c(0.9, 0.8))
+  beam_paper(ari ~ name | set, small, out = first <- tempfile())
+  beam_paper(small, ari ~ name | set, second <- tempfile())
+  expect_identical(readLines(file.path(first, "paper.md")), readLines(file.path(second, "paper.md")))
+})
+
+test_that("tables in LaTeX and HTML are knitted as they are, or refused", {
+  dir.create(folder <- tempfile())
+  board <- beam_leaderboard(dice ~ alg_name | task / case, transform(cases, alg_name = sub("A", "x*z*", alg_name)))
+  knitted <- function(table, format) {
+    chunk <- sprintf('beam_table(board, "%s")', table)
+    writeLines(c("---", "title: T", "---", "```{r, echo = FALSE}", chunk, "```"), input <- file.path(folder, "a.Rmd"))
+    paste(readLines(rmarkdown::render(input, format, quiet = TRUE, envir = environment())), collapse = "\n")
+  }
+  expect_match(html <- knitted("html", "html_fragment"), "x*z*", fixed = TRUE)
+  expect_no_match(html, "DOCTYPE")
+  expect_match(knitted("latex", "latex_fragment"), "(^|\n)% ")
+  expect_error(suppressMessages(knitted("latex", "word_document")), "markdown")
+})

@@ -19,6 +19,7 @@ from beam.data._stored import RunStore
 from beam.data._workflow import Workflow
 from beam.publish._tables import markdown_document
 from beam.r._objects import RObject, components_of_test, data_frame, r_object
+from beam.stats._blocks import Blocks
 
 # Integers in fields of these names are indices, which count from 1 in R.
 INDEX_FIELDS = ("order", "tools", "datasets", "cliques", "cells", "first", "second")
@@ -116,15 +117,18 @@ def _result(result: BaseResult, path: tuple[str, ...]) -> RObject:
         kind, components = test
         fields, classes = r_object(components | {"details": fields}), ["beam_test", kind]
     document = result.document()
+    metric = None
+    if isinstance(result, Workflow) and "metric" in _fields(result):
+        metric = result.prepared.metric
     about = {
         "title": document.title,
         "summary": [*document.facts, *document.answer],
         "printout": document.text(notes=False),
         "markdown": markdown_document(document),
         "figures": document.figures,
-        "label": result.prepared.metric.label
-        if isinstance(result, Workflow) and "metric" in _fields(result)
-        else None,
+        "label": metric and metric.label,
+        "value_label": metric and metric.value_label,
+        "higher_is_better": blocks.higher_is_better if (blocks := result.find(Blocks)) else None,
         "table": _main_table(result),
         "overview": data_frame(_overview_table(result)),
         "notes": data_frame(_notes_table(result)),

@@ -21,6 +21,13 @@ from beam.stats._ties import target_distance
 
 UNIT_SCALES = ("min_max", "between")  # 1 is good, 0 is bad, and a failure is 0
 _REFERENCES = {"ratio": ("one tool", "BASELINE"), "between": ("two tools", ("LOW", "HIGH"))}
+SCALED_NAMES = {
+    "min_max": "min-max scaled {}",
+    "rank": "rank by {}",
+    "log": "log {}",
+    "ratio": "{} relative to the reference",
+    "between": "{} scaled between the references",
+}
 
 
 def reference_tools(scores: Scores, options: Preparation) -> tuple[int, ...]:

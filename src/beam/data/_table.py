@@ -32,6 +32,7 @@ from beam.data._failures import (
 from beam.data._options import Preparation, Weighting, weighting
 from beam.data._outcomes import Extremes, RunBlocks, directed, stopped_early, views_of
 from beam.data._scaling import (
+    SCALED_NAMES,
     UNIT_SCALES,
     Scaling,
     as_distances,
@@ -425,6 +426,16 @@ class MetricTable:
             return self.ranked
         options = msgspec.structs.replace(self.parts[0].options, scale=None)
         return replace(self, parts=tuple(replace(x, options=options) for x in self.parts)).ranked
+
+    def scaled(self, name: str) -> str:
+        """A name of the metric, with its scaling."""
+        return SCALED_NAMES[self.scale].format(name) if self.scale else name
+
+    @property
+    def value_label(self) -> str:
+        """What the prepared values are, for the axis of a figure."""
+        distance = self.has_direction and self.unscaled_card.polarity == "target_value"
+        return self.scaled(f"distance of {self.label} from its target" if distance else self.label)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

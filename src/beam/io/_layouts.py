@@ -145,8 +145,8 @@ def _weak_dataset(sheet: Sheet, free: list[int], tools: tuple[int, ...]) -> list
     return found if len(found) == 1 else []
 
 
-def _find_keys(sheet: Sheet, options: ReadOptions, free: list[int]) -> Keys:
-    header = sheet.header
+def _find_keys(sheet: Sheet, request: Request, free: list[int]) -> Keys:
+    header, options = sheet.header, request.options
     keys = {
         role: tuple(sheet.named(name, spelled(role)) for name in names)
         for role in (*AXES, "score")
@@ -155,6 +155,8 @@ def _find_keys(sheet: Sheet, options: ReadOptions, free: list[int]) -> Keys:
     for role in (*AXES, "score"):
         if role in keys or (role == "score" and "metric" not in keys and options.layout != "long"):
             continue
+        if role == "metric" and options.score and request.card(options.score):
+            continue  # The scores name their metric, so a column "metric" is a setting.
         taken = columns_of(keys)
         found = [j for j in _named_for(sheet, free, role) if j not in taken]
         if role != "score":
@@ -469,7 +471,7 @@ def _clues(sheet: Sheet, request: Request, free: list[int], items: tuple[int, ..
             f"{option('sep')}."
         )
     added = [j for j in free[1:] if header[j] in sheet.added]
-    keys = _find_keys(sheet, options, free[:1] + added if options.layout == "wide" else free)
+    keys = _find_keys(sheet, request, free[:1] + added if options.layout == "wide" else free)
     replicates = _find_replicates(
         sheet, request, free, keys | {"dataset": items} if items else keys
     )

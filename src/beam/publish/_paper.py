@@ -14,7 +14,7 @@ import yaml
 
 from beam._core import checks, foreign
 from beam._core.codec import jsonable
-from beam._core.errors import BeamError, Note, collecting, option, warn
+from beam._core.errors import BeamError, Note, collecting, warn
 from beam._core.files import Content, PathLike, as_path, with_folders
 from beam._core.options import checked, declared
 from beam._core.table import printable
@@ -243,7 +243,8 @@ def write_paper(folder: Path, source: Any, given: Mapping[str, Any]) -> Written:
     """Choose and run the analyses, and write all files. An existing main.tex is the author's."""
     known = [x.name for struct in (PaperOptions, ReadOptions, Style) for x in declared(struct)]
     for name in given.keys() - (set(known) - {"by"}):
-        raise BeamError(f"A paper has no option {option(name)}.{suggestion(name, known)}")
+        hint = " Give directions with polarity." if name == "higher_is_better" else ""
+        raise BeamError(f"A paper has no option {name!r}.{hint or suggestion(name, known)}")
     check_folder(folder)
     if isinstance(source, Scores):
         given, notes = {"polarity": dict(source.polarity) or None, **given}, source.dataset_info

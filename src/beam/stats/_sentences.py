@@ -85,7 +85,7 @@ def _max_t(test: PairwiseResult, flips: SignFlips) -> list[str]:
         how = f"{flips.n_resamples:,} times at random (seed {flips.seed})"
     return [
         f"With D the difference of two tools' {what}, and v the mean of D² over all pairs, the "
-        f"statistic was the sum of D over the square root of ΣD² + {floor}.",
+        f"statistic was the sum of D over the square root of (the sum of D² + {floor}).",
         f"The distribution of its maximum, which gives p-values and intervals that hold for all "
         f"pairs at once, came from flipping, {how}, the signs of whole {unit}.",
     ]
@@ -153,7 +153,7 @@ def pairwise(test: PairwiseResult, with_effects: bool = False) -> list[str]:
         lines.append(f"{plural(int(untested.sum()), 'pair')} could not be tested.")
     if (~untested).sum() > 1 and not test.simultaneous:
         lines.append(f"The {(~untested).sum():,} p-values were {_ADJUSTMENTS[test.adjust]}.")
-    lines.append(f"The significance level was α = {test.alpha:g}.")
+    lines.append(f"The significance level was {test.alpha:g}.")
     return lines + (_effects(test) if with_effects else [])
 
 

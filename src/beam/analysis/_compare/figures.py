@@ -113,7 +113,8 @@ def forest(result: BaseResult, page: Page, *, control: Label | None = None) -> F
                 estimate[chosen], y[chosen], "o", c=BLUE, mfc=fill, ms=4
             )
     canvas.legend(list(keys.values()), list(keys))
-    metric, way = metric_of(result) or "score", test.blocks.direction_text()
+    metric = result.prepared.metric.value_label if isinstance(result, Workflow) else "score"
+    way = test.blocks.direction_text()
     canvas.labels(x=f"{metric} {'over' if test.ratios else 'minus'} that of {name} ({way})")
     ties = "" if test.zero_method == "pratt" else " over the datasets without a tie"
     caption = (

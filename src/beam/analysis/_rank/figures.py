@@ -340,10 +340,7 @@ def _axis(ranking: RunResult, name: str) -> _Axis:
     if ranking.per_dataset:
         return _Axis(name, f"mean normalized {name}", values, True)
     rule, polarity = ranking.reduction.rules[j], ranking.prepared.metrics[j].card.polarity
-    name = ranking.prepared.metrics[j].label
-    subject = f"distance of {name} from its target" if polarity == "target_value" else name
-    if ranking.options.scale is not None:
-        subject = f"scaled {subject}"
+    name, subject = ranking.prepared.metrics[j].label, ranking.prepared.metrics[j].value_label
     if rule == "rank" or len(ranking.reduction.datasets) > 1:
         subject = f"{subject}, {_SUMMARIES.get(rule, rule)}"
     return _Axis(name, subject, values, rule != "rank" and polarity == "higher_is_better")

@@ -126,20 +126,7 @@ class ShownScores:
 
     def name(self, for_people: bool = False) -> str:
         """The metric, with its scaling."""
-        scale, metric = (
-            self.data.options.scale,
-            self.table.label if for_people else self.metric,
-        )
-        return _SCALED[scale].format(metric) if scale else metric
-
-
-_SCALED = {
-    "min_max": "min-max scaled {}",
-    "rank": "rank by {}",
-    "log": "log {}",
-    "ratio": "{} relative to the reference",
-    "between": "{} scaled between the references",
-}
+        return self.table.scaled(self.table.label if for_people else self.metric)
 
 
 def ranked_part(cells: ShownScores, missing: str) -> Blocks:
