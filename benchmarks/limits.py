@@ -2,8 +2,8 @@
 
 Each run has 4 GB of address space and a terminal for its standard error. It must never be silent
 for long, and never make Ctrl-C wait for long. Lasting runs then get a real Ctrl-C. A run must
-finish. A full run writes docs/large-tables.md. --size also offers tables at beam's limits, which may
-be refused.
+finish. A full run writes docs/large-tables.md. --size also offers tables at beam's limits, which
+may be refused.
 """
 
 import argparse
