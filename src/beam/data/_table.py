@@ -365,11 +365,16 @@ class MetricTable:
 
         For a target, a cell's mean is its distance from the target.
         """
-        runs = self.runs
-        moved = (
-            adjusted_for_replicates(runs, logs and self.is_positive) if runs.lacking.any() else runs
-        )
-        return as_distances(moved.scored(), self.card)[0]
+        if logs not in self._adjusted:
+            runs = self.runs
+            if runs.lacking.any():
+                runs = adjusted_for_replicates(runs, logs and self.is_positive)
+            self._adjusted[logs] = as_distances(runs.scored(), self.card)[0]
+        return self._adjusted[logs]
+
+    @cached_property
+    def _adjusted(self) -> dict[bool, Runs]:
+        return {}
 
     @cached_property
     def is_censored(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -46,6 +47,11 @@ class Reduction:
         table, names = np.ascontiguousarray(table[rows]), tuple(self.tools[i] for i in rows)
         has_gaps = bool(np.isnan(table).any())
         return Blocks(table, self.higher_is_better[j], names, None, has_gaps), rows
+
+    @cached_property
+    def _ranked(self) -> dict[int, tuple[Blocks, Ints]]:
+        """The whole tables of the ranked metrics, which keep their outcomes between resamples."""
+        return {j: self.blocks(j) for j, rule in enumerate(self.rules) if rule == "rank"}
 
     def _ranks(self, j: int, columns: Mask) -> Floats:
         (blocks, rows), out = self.blocks(j, columns), np.full(len(self.tools), np.nan)
@@ -98,7 +104,7 @@ class Reduction:
             if rule != "rank":
                 out[:, :, j] = summarise_weighted(self.tensor[:, :, j], rule, weights)
                 continue
-            blocks, rows = self.blocks(j)
+            blocks, rows = self._ranked[j]
             out[:, rows, j] = weighted_ranks(blocks, weights) if len(rows) > 1 else 1.0
         return out
 

@@ -44,6 +44,8 @@ def with_fitted_gaps(table: Floats, weights: Floats) -> Floats:
     present = ~np.isnan(table)
     if present.all():
         return table
+    if len(table) > len(weights) and (weights == 1).all():  # The smaller system has the same fit.
+        return np.ascontiguousarray(with_fitted_gaps(table.T, np.ones(len(table))).T)
     sizes = np.maximum(present.sum(axis=0), 1)
     levels, links = np.nansum(table, axis=0) / sizes, (present * (weights / sizes)) @ present.T
     group = np.zeros(len(table), np.int64)
