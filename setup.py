@@ -1,5 +1,6 @@
 """Compile each beam_ext/NAME.pyx as beam._ext.NAME.
 
+Cython's support code is compiled once, as beam._ext._cython, and the kernels share it.
 BEAM_BOUNDSCHECK=1 builds with Cython's bounds checks on.
 """
 
@@ -12,9 +13,11 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 KERNELS = Path("beam_ext")
+SHARED = "beam._ext._cython"
 CHECKED = os.environ.get("BEAM_BOUNDSCHECK") == "1"
 # No fused multiply-add, so that every processor rounds alike.
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+SHARED_FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0"]
 
 extensions = [
     Extension(
@@ -29,7 +32,8 @@ extensions = [
 
 setup(
     ext_modules=cythonize(
-        extensions,
+        [Extension(SHARED, [], extra_compile_args=SHARED_FLAGS), *extensions],
+        shared_utility_qualified_name=SHARED,
         include_path=[str(KERNELS)],
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={
@@ -38,6 +42,8 @@ setup(
             "initializedcheck": CHECKED,
             "wraparound": False,
             "cdivision": True,
+            "binding": False,
+            "auto_pickle": False,
         },
     ),
     options={
