@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memset
 
 from simd cimport add_squares, common_bits, have_avx2
 
@@ -131,3 +132,32 @@ def range_deficits(const int64_t[:, :, ::1] cells, Py_ssize_t start, Py_ssize_t 
                     lead -= (cells[b, LOW, i] == high) + (low == cells[b, HIGH, j])
                     out[i, j] += ((high > low) * (cells[b, LAST, i] - cells[b, FIRST, j])
                                   - (high < low) * lead)
+
+
+def leads(const int32_t[:, ::1] doubled, const int64_t[::1] sets, Py_ssize_t start, Py_ssize_t stop,
+          int16_t[:, :, ::1] out):
+    """out[set, i, b] = the wins less the losses of tool i on block b against the tools of the set.
+
+    `doubled` holds doubled mid-ranks, and 0 for a gap.
+    """
+    cdef Py_ssize_t k = doubled.shape[0], n = doubled.shape[1], each, i, b
+    cdef int16_t[:, ::1] by_rank = np.empty((2 * k + 1, n), np.int16)
+    cdef int16_t[::1] running = np.empty(n, np.int16)
+    cdef int16_t tied
+    with nogil:
+        for each in range(start, stop):
+            memset(&by_rank[0, 0], 0, (2 * k + 1) * n * sizeof(int16_t))
+            memset(&running[0], 0, n * sizeof(int16_t))
+            for i in range(k):
+                if sets[i] == each:
+                    for b in range(n):
+                        by_rank[doubled[i, b], b] += doubled[i, b] > 0
+                        running[b] += doubled[i, b] > 0
+            for i in range(1, 2 * k + 1):
+                for b in range(n):
+                    tied = by_rank[i, b]
+                    by_rank[i, b] = running[b] - tied
+                    running[b] -= 2 * tied
+            for i in range(k):
+                for b in range(n):
+                    out[each, i, b] = by_rank[doubled[i, b], b]

@@ -1,23 +1,93 @@
-"""The extremes of many paired statistics when the signs of whole units are flipped.
+"""The largest of many paired statistics when the signs of whole units are flipped.
 
 `bits` is word by pattern, and a set bit flips a unit. The statistic of a pair is the signed sum of
-the difference of two rows, times the pair's scale.
+the difference of two rows, times the pair's scale. Rows are doubles, or the bytes of `compact`.
 """
 
 import numpy as np
 
-from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport memset
+from libc.math cimport fabs
+from libc.stdint cimport INT16_MAX, INT16_MIN, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from simd cimport have_avx2
 
 
 cdef extern from "flips.h" nogil:
-    enum: ROWS
+    enum:
+        ROWS, TILE, BLOCK, SPAN, STRETCH
     void add_word(bint vector, const double *table, int nibbles, const uint64_t *bits,
                   Py_ssize_t flips, double *sums)
-    void widen(bint vector, const double *a, const double *b, double scale, Py_ssize_t n,
-               double *low, double *high)
+    void largest_pair(bint vector, const double *sums, const int64_t *first, const int64_t *second,
+                      const double *scale, Py_ssize_t pairs, bint two_sided, double *out)
+    void rounded_table(bint vector, const int16_t *terms, Py_ssize_t nibbles, int16_t *table)
+    void rounded_peaks(bint vector, const int16_t *table, const uint16_t *places,
+                       Py_ssize_t nibbles, Py_ssize_t flips, bint two_sided, int16_t *peaks,
+                       int16_t *last)
+    void signed_sum(bint vector, const double *a, const double *b, Py_ssize_t units,
+                    const uint16_t *places, const double *signs, double *out)
+    void to_halves(bint vector, const double *x, Py_ssize_t n, double low, uint8_t *out,
+                   uint64_t *inexact)
+    void byte_squares(bint vector, const uint8_t *a, const uint8_t *b, Py_ssize_t n, int64_t *out)
+    void digit_table_avx2(const uint8_t *row, Py_ssize_t units, int digit, uint8_t *table)
+    void split_nibbles_avx2(const uint64_t *words, uint8_t *nibbles)
+    void add_digit_avx2(const uint8_t *table, const uint8_t *nibbles, Py_ssize_t count,
+                        Py_ssize_t run, int digit, int32_t *sums)
+    void signed_tile_avx2(const int32_t *flipped, const double *totals, Py_ssize_t rows,
+                          double *out)
+
+cdef enum:
+    MOST_BYTE_ROWS = 1 << 15
+    MOST_BYTE_UNITS = 1 << 23  # so that their sums fit in 32 bits
+    MOST_SCREENED_UNITS = 512  # With more, 16 bits are too coarse to rule out most pairs.
+    SUMS_AT_ONCE = 1 << 22
+
+cdef double[:, ::1] SIGNS = 1.0 - 2 * (np.arange(16)[:, None] >> np.arange(4) & 1)
+
+
+def compact(rows, bint vector):
+    """Bytes that count the halves above the lowest value, if that is exact; else the rows.
+
+    Ranks and scores of 0 or 1 have this form. The difference of two rows is all that matters.
+    """
+    cdef const double[:, ::1] values = rows
+    cdef double low = rows.min()
+    cdef uint64_t inexact = not (2 * low).is_integer()
+    cdef Py_ssize_t row = 0
+    halves = np.empty(rows.shape, np.uint8)
+    cdef uint8_t[:, ::1] out = halves
+    vector = vector and have_avx2()
+    with nogil:
+        while row < values.shape[0] and not inexact:
+            to_halves(vector, &values[row, 0], values.shape[1], low, &out[row, 0], &inexact)
+            row += 1
+    return rows if inexact else halves
+
+
+def squares(rows, const int64_t[::1] first, const int64_t[::1] second, bint vector):
+    """For each pair, the sum of the squared differences of its rows."""
+    cdef bint narrow = rows.dtype == np.uint8
+    cdef const uint8_t[:, ::1] halves = rows if narrow else None
+    cdef const double[:, ::1] values = None if narrow else rows
+    cdef Py_ssize_t units = rows.shape[1], pair, unit
+    cdef int64_t quarters
+    cdef double total, difference
+    sums = np.empty(first.shape[0])
+    cdef double[::1] out = sums
+    vector = vector and have_avx2()
+    with nogil:
+        for pair in range(first.shape[0]):
+            if narrow:
+                byte_squares(vector, &halves[first[pair], 0], &halves[second[pair], 0], units,
+                             &quarters)
+                total = 0.25 * quarters
+            else:
+                total = 0
+                for unit in range(units):
+                    difference = values[first[pair], unit] - values[second[pair], unit]
+                    total += difference * difference
+            out[pair] = total
+    return sums
 
 
 cdef void flip_rows(const double **a, const double **b, const double *scale, Py_ssize_t units,
@@ -42,49 +112,213 @@ cdef void flip_rows(const double **a, const double **b, const double *scale, Py_
         add_word(vector, &table[0][0][0], <int>nibbles, &bits[word, 0], bits.shape[1], sums)
 
 
-def by_pair(const double[:, ::1] rows, const int64_t[::1] first, const int64_t[::1] second,
-            const double[::1] scale, const uint64_t[:, ::1] bits, bint vector):
-    """The lowest and the highest statistic of each pattern, by flipping each pair's differences."""
-    cdef Py_ssize_t flips = bits.shape[1], start = 0, pair, r
-    cdef const double *a[ROWS]
-    cdef const double *b[ROWS]
-    cdef double own[ROWS]
-    ends = np.full((2, flips * ROWS), [[np.inf], [-np.inf]])
-    cdef double[:, ::1] out = ends
-    cdef double[::1] sums = np.empty(flips * ROWS), zeros = np.zeros(flips * ROWS)
-    vector = vector and have_avx2()
-    with nogil:
-        while start < first.shape[0]:
-            for r in range(ROWS):
-                pair = min(start + r, first.shape[0] - 1)
-                a[r], b[r], own[r] = &rows[first[pair], 0], &rows[second[pair], 0], scale[pair]
-            flip_rows(a, b, own, rows.shape[1], bits, &sums[0], vector)
-            widen(vector, &sums[0], &zeros[0], 1, flips * ROWS, &out[0, 0], &out[1, 0])
-            start += ROWS
-    return ends[0].reshape(flips, ROWS).min(axis=1), ends[1].reshape(flips, ROWS).max(axis=1)
+cdef class Pairs:
+    """The statistics of a family of pairs, prepared for the quickest way to flip them.
 
+    `by_row` says that the rows are far fewer than the pairs. Whichever way is taken, the result
+    does not depend on `vector`. `cost` is about how many numbers one pattern touches.
+    """
 
-def by_row(const double[:, ::1] rows, const int64_t[::1] first, const int64_t[::1] second,
-           const double[::1] scale, const uint64_t[:, ::1] bits, bint vector):
-    """The same, by flipping the rows, which is quicker if they are far fewer than the pairs."""
-    cdef Py_ssize_t flips = bits.shape[1], count = rows.shape[0], start = 0, pair, r, f
-    cdef const double *a[ROWS]
-    cdef const double *b[ROWS]
-    cdef double ones[ROWS]
-    ends = np.full((2, flips), [[np.inf], [-np.inf]])
-    cdef double[:, ::1] out = ends, flipped = np.empty((count, flips))
-    cdef double[::1] sums = np.empty(flips * ROWS), zeros = np.zeros(rows.shape[1])
-    vector = vector and have_avx2()
-    with nogil:
-        while start < count:
-            for r in range(ROWS):
-                a[r], b[r], ones[r] = &rows[min(start + r, count - 1), 0], &zeros[0], 1
-            flip_rows(a, b, ones, rows.shape[1], bits, &sums[0], vector)
-            for r in range(min(<Py_ssize_t>ROWS, count - start)):
+    cdef const double[:, ::1] rows
+    cdef const int64_t[::1] first, second
+    cdef const double[::1] scale, totals
+    cdef uint8_t[:, :, :, ::1] digits
+    cdef int16_t[:, :, ::1] terms
+    cdef Py_ssize_t count, units, run, at_once
+    cdef bint two_sided, vector
+    cdef readonly str way
+    cdef readonly double cost
+
+    def __init__(self, rows, first, second, scale, bint two_sided, bint by_row, bint vector):
+        cdef Py_ssize_t pairs = len(first)
+        self.first, self.second, self.scale, self.two_sided = first, second, scale, two_sided
+        self.count, self.units = rows.shape
+        self.vector, self.at_once = vector and have_avx2(), 512
+        if rows.dtype == np.uint8:
+            if self.count <= min(2 * pairs, MOST_BYTE_ROWS) and self.units <= MOST_BYTE_UNITS:
+                by_row = True
+                if self.vector:
+                    self.tabulate(rows)
+                    self.way, self.at_once = "bytes", SUMS_AT_ONCE
+                    self.cost = (pairs + self.count * self.units / 16.0) / 8
+                    return
+            rows = rows / 2
+        self.rows = rows
+        if by_row:
+            self.way, self.at_once = "rows", max(TILE, min(512, SUMS_AT_ONCE // self.count))
+            self.cost = (pairs + self.count * self.units / 4.0) / 8
+        elif pairs >= BLOCK and self.units <= MOST_SCREENED_UNITS:
+            self.round_terms()
+            self.way, self.at_once = "screen", max(512, min(8192, BLOCK * SUMS_AT_ONCE // pairs))
+            self.cost = pairs * (8 + self.units / 4.0) / 150
+        else:
+            self.way, self.cost = "pairs", pairs * (1 + self.units / 4.0) / 8
+
+    def largest(self, bits):
+        """The largest statistic under each pattern, or if two-sided the largest absolute one."""
+        cdef Py_ssize_t flips = bits.shape[1], start = 0
+        out = np.full(flips + SPAN, -np.inf)  # with room for whole tiles
+        while start < flips:
+            part = np.ascontiguousarray(bits[:, start : start + self.at_once])
+            getattr(self, "by_" + self.way)(part, out[start:])
+            start += self.at_once
+        return out[:flips]
+
+    cdef void compare(self, const double *tile, double *out) noexcept nogil:
+        largest_pair(self.vector, tile, &self.first[0], &self.second[0], &self.scale[0],
+                     self.first.shape[0], self.two_sided, out)
+
+    def by_pairs(self, const uint64_t[:, ::1] bits, double[::1] out):
+        """Flip each pair's differences."""
+        cdef Py_ssize_t flips = bits.shape[1], start = 0, pair, r, f
+        cdef const double *a[ROWS]
+        cdef const double *b[ROWS]
+        cdef double own[ROWS]
+        cdef double[::1] sums = np.empty(flips * ROWS)
+        most = np.full(flips * ROWS, -np.inf)
+        cdef double[::1] high = most
+        with nogil:
+            while start < self.first.shape[0]:
+                for r in range(ROWS):
+                    pair = min(start + r, self.first.shape[0] - 1)
+                    a[r], b[r] = &self.rows[self.first[pair], 0], &self.rows[self.second[pair], 0]
+                    own[r] = self.scale[pair]
+                flip_rows(a, b, own, self.units, bits, &sums[0], self.vector)
+                for f in range(flips * ROWS):
+                    high[f] = max(high[f], fabs(sums[f]) if self.two_sided else sums[f])
+                start += ROWS
+            for f in range(flips):
+                for r in range(ROWS):
+                    out[f] = max(out[f], high[ROWS * f + r])
+
+    def by_rows(self, const uint64_t[:, ::1] bits, double[::1] out):
+        """Flip the rows, and take the differences of their sums."""
+        cdef Py_ssize_t flips = bits.shape[1], start = 0, r, f
+        cdef const double *a[ROWS]
+        cdef const double *b[ROWS]
+        cdef double ones[ROWS]
+        cdef double[:, :, ::1] tiles = np.zeros(((flips + TILE - 1) // TILE, self.count, TILE))
+        cdef double[::1] sums = np.empty(flips * ROWS), zeros = np.zeros(self.units)
+        with nogil:
+            while start < self.count:
+                for r in range(ROWS):
+                    a[r], b[r], ones[r] = &self.rows[min(start + r, self.count - 1), 0], &zeros[0], 1
+                flip_rows(a, b, ones, self.units, bits, &sums[0], self.vector)
                 for f in range(flips):
-                    flipped[start + r, f] = sums[ROWS * f + r]
-            start += ROWS
-        for pair in range(first.shape[0]):
-            widen(vector, &flipped[first[pair], 0], &flipped[second[pair], 0], scale[pair], flips,
-                  &out[0, 0], &out[1, 0])
-    return ends[0], ends[1]
+                    for r in range(min(<Py_ssize_t>ROWS, self.count - start)):
+                        tiles[f // TILE, start + r, f % TILE] = sums[ROWS * f + r]
+                start += ROWS
+            for f in range(tiles.shape[0]):
+                self.compare(&tiles[f, 0, 0], &out[TILE * f])
+
+    cdef tabulate(self, rows):
+        """Stretch by row by digit: the tables, in the order in which they are read."""
+        cdef const uint8_t[:, ::1] halves = rows
+        cdef Py_ssize_t most = rows.max(), length = min(64 * STRETCH, self.units), part, row
+        cdef int digit
+        self.run = 255 // (4 * min(max(most, 1), 15))
+        self.totals = rows.sum(axis=1, dtype=np.uint32) / 2
+        shape = (self.units - 1) // length + 1, self.count, 1 + (most > 15), (length + 3) // 4 * 16
+        self.digits = np.empty(shape, np.uint8)
+        with nogil:
+            for part in range(self.digits.shape[0]):
+                for row in range(self.count):
+                    for digit in range(self.digits.shape[2]):
+                        digit_table_avx2(&halves[row, part * length],
+                                         min(length, self.units - part * length), digit,
+                                         &self.digits[part, row, digit, 0])
+
+    def by_bytes(self, const uint64_t[:, ::1] bits, double[::1] out):
+        """As `by_rows`, with whole numbers that are looked up for many patterns at once."""
+        cdef Py_ssize_t flips = bits.shape[1], start = 0, word, row, nibbles, i
+        cdef int digit
+        cdef uint64_t words[SPAN]
+        cdef uint8_t[::1] room = np.empty(16 * STRETCH * SPAN + 64, np.uint8)
+        cdef uint8_t *split = &room[-<size_t>&room[0] % 64]  # No load crosses a cache line.
+        cdef int32_t[:, ::1] flipped = np.empty((self.count, SPAN), np.int32)
+        cdef double[::1] space = np.empty(self.count * TILE + 8)
+        cdef double *tile = &space[-<size_t>&space[0] % 64 // 8]
+        with nogil:
+            memset(words, 0, sizeof(words))
+            while start < flips:
+                memset(&flipped[0, 0], 0, self.count * SPAN * sizeof(int32_t))
+                word = 0
+                while word < bits.shape[0]:
+                    for i in range(min(<Py_ssize_t>STRETCH, bits.shape[0] - word)):
+                        memcpy(words, &bits[word + i, start], 8 * min(<Py_ssize_t>SPAN, flips - start))
+                        split_nibbles_avx2(words, split + 16 * SPAN * i)
+                    nibbles = min(16 * STRETCH, (self.units + 3) // 4 - 16 * word)
+                    for row in range(self.count):
+                        for digit in range(self.digits.shape[2]):
+                            add_digit_avx2(&self.digits[word // STRETCH, row, digit, 0], split,
+                                           nibbles, self.run, digit, &flipped[row, 0])
+                    word += STRETCH
+                for i in range(SPAN // TILE):
+                    if start + TILE * i < flips:
+                        signed_tile_avx2(&flipped[0, TILE * i], &self.totals[0], self.count, tile)
+                        self.compare(tile, &out[start + TILE * i])
+                start += SPAN
+
+    cdef round_terms(self):
+        """Block by unit by pair: the terms as whole numbers, whose signed sums fit in 16 bits."""
+        cdef Py_ssize_t pairs = self.first.shape[0], blocks = (pairs + BLOCK - 1) // BLOCK
+        cdef Py_ssize_t pair, own, unit
+        cdef double bound = 1e-300, total, factor
+        cdef const double *a
+        cdef const double *b
+        cdef int16_t *out
+        self.terms = np.zeros((blocks, (self.units + 15) // 16 * 16, BLOCK), np.int16)
+        with nogil:
+            for pair in range(pairs):
+                a, b, total = &self.rows[self.first[pair], 0], &self.rows[self.second[pair], 0], 0
+                for unit in range(self.units):
+                    total += fabs(a[unit] - b[unit])
+                bound = max(bound, total * fabs(self.scale[pair]))
+            for pair in range(blocks * BLOCK):
+                own, out = min(pair, pairs - 1), &self.terms[pair // BLOCK, 0, pair % BLOCK]
+                a, b = &self.rows[self.first[own], 0], &self.rows[self.second[own], 0]
+                factor = self.scale[own] / bound * (INT16_MAX - self.units)
+                for unit in range(self.units):
+                    # A positive number is cut downwards, so this rounds to the nearest.
+                    out[BLOCK * unit] = <int32_t>((a[unit] - b[unit]) * factor + 32768.5) - 32768
+
+    def by_screen(self, const uint64_t[:, ::1] bits, double[::1] out):
+        """Flip the rounded terms, and then in full only the pairs that may be the largest.
+
+        Rounding moves a sum by at most half the number of units, and so a lead by at most all.
+        """
+        cdef Py_ssize_t flips = bits.shape[1], nibbles = self.terms.shape[1] // 4
+        cdef Py_ssize_t block, f, n, r, pair, least
+        cdef uint16_t[:, ::1] places = np.empty((flips, nibbles), np.uint16)
+        cdef int16_t[:, ::1] peaks = np.empty((self.terms.shape[0], flips), np.int16)
+        cdef int16_t[::1] top = np.full(flips, INT16_MIN, np.int16)
+        cdef int16_t[::1] room = np.empty(nibbles * 16 * BLOCK + 32, np.int16)
+        cdef int16_t *table = &room[-<size_t>&room[0] % 64 // 2]
+        cdef int16_t rounded[BLOCK]
+        cdef double t
+        with nogil:
+            for f in range(flips):
+                for n in range(nibbles):
+                    places[f, n] = BLOCK * (16 * n + (bits[n >> 4, f] >> 4 * (n & 15) & 15))
+            for block in range(self.terms.shape[0]):
+                rounded_table(self.vector, &self.terms[block, 0, 0], nibbles, table)
+                rounded_peaks(self.vector, table, &places[0, 0], nibbles, flips, self.two_sided,
+                              &peaks[block, 0], rounded)
+                for f in range(flips):
+                    top[f] = max(top[f], peaks[block, f])
+            for block in range(self.terms.shape[0]):
+                rounded_table(self.vector, &self.terms[block, 0, 0], nibbles, table)
+                for f in range(flips):
+                    least = top[f] - self.units - 1
+                    if peaks[block, f] < least:
+                        continue
+                    rounded_peaks(self.vector, table, &places[f, 0], nibbles, 1, self.two_sided,
+                                  &peaks[block, f], rounded)
+                    for r in range(BLOCK):
+                        if rounded[r] >= least:
+                            pair = min(BLOCK * block + r, self.first.shape[0] - 1)
+                            signed_sum(self.vector, &self.rows[self.first[pair], 0],
+                                       &self.rows[self.second[pair], 0], self.units,
+                                       &places[f, 0], &SIGNS[0, 0], &t)
+                            t *= self.scale[pair]
+                            out[f] = max(out[f], fabs(t) if self.two_sided else t)

@@ -112,6 +112,54 @@ def wilcoxon(x: Table) -> Table:
     return out
 
 
+def _flipped_p(observed: Table, largest: Callable[[Table], Table], n: int, batch: int) -> Table:
+    """The max-T p-values, where `largest` takes float32 flips of 0 or 1, as flip by dataset."""
+    rng, maxima = np.random.default_rng(1), []
+    for start in range(0, peers.FLIPS, batch):
+        size = min(batch, peers.FLIPS - start), -(-n // 64)
+        bits = np.unpackbits(rng.bit_generator.random_raw(size).view(np.uint8), 1, n)
+        maxima.append(largest(bits.astype(np.float32)))
+    below = np.sort(np.concatenate(maxima)).searchsorted(abs(observed) - 1e-6)
+    return 1 - below / (peers.FLIPS + 1)
+
+
+def max_t(x: Table, binary: bool = False) -> Table:
+    """Without gaps, BLAS flips each tool's ranks, and a pair's sum is a difference of two sums."""
+    rows, upper = (x if binary else _ranks(x).T).astype(np.float32), np.triu_indices(len(x), 1)
+    products, totals = rows @ rows.T, rows.sum(axis=1, keepdims=True)
+    squares = products.diagonal() + products.diagonal()[:, None] - 2 * products
+    scale = 1 / np.sqrt(squares + max(4 * squares[upper].mean() / x.shape[1], 2 * binary))
+
+    def largest(flips: Table) -> Table:
+        sums, most = totals - 2 * (rows @ flips.T), np.zeros(len(flips), np.float32)
+        for i in range(1, len(x)):
+            t = sums[:i] - sums[i]
+            t *= scale[i, :i, None]
+            np.maximum(most, np.abs(t, out=t).max(axis=0), out=most)
+        return most
+
+    observed = ((totals - totals.T) * scale)[upper]
+    p = _flipped_p(observed, largest, x.shape[1], 500 if binary else 5000)
+    return np.maximum(p, 2 * special.ndtr(-abs(observed))) if binary else p
+
+
+def max_t_with_gaps(x: Table) -> Table:
+    """BLAS flips each pair's differences."""
+    (i, j), has = np.triu_indices(len(x), 1), (x == x).astype(np.float32)
+    leads, both = (x[:, None] > x).astype(np.float32) - (x[:, None] < x), has[:, None] * has
+    factors = both.sum(axis=2, keepdims=True) / np.maximum(both @ has.T, 1)
+    parts = factors @ leads * both
+    d = parts[i, j] - parts[j, i]
+    squares = (d * d).sum(axis=1, keepdims=True)
+    d /= np.sqrt(squares + 4 * squares.sum() / both[i, j].sum())
+
+    def largest(flips: Table) -> Table:
+        t = d @ (1 - 2 * flips).T
+        return np.abs(t, out=t).max(axis=0)
+
+    return _flipped_p(d.sum(axis=1), largest, x.shape[1], 1000)
+
+
 def permutation(x: Table) -> float:
     rng, ranks = np.random.default_rng(1), _ranks(x)
     observed, extreme = (ranks.sum(axis=0) ** 2).sum(), 0

@@ -21,6 +21,7 @@ Call: TypeAlias = Callable[[], Any]
 ROOT = Path(__file__).parents[2]
 
 PERMUTATIONS = 100_000
+FLIPS = 9999
 WEIGHT_DRAWS = 10_000
 POSTERIOR_DRAWS = 50_000
 ELO_RESAMPLES = 200

@@ -35,6 +35,11 @@ def scores(tools: int, datasets: int, gaps: float = 0.0, effect: float = 3.0) ->
     return _with_gaps(rng.normal(size=(tools, datasets)) + leads[:, None], gaps, rng)
 
 
+def answers(tools: int, items: int) -> Table:
+    """Tool by item: 1 for a right answer and 0 for a wrong one. The items vary in difficulty."""
+    return (scores(tools, items, effect=8) > np.random.default_rng(1).normal(size=items)) * 1.0
+
+
 def criteria(tools: int, metrics: int) -> Table:
     """Tool by metric, between 0 and 1."""
     return np.random.default_rng(0).random((tools, metrics))

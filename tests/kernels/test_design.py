@@ -82,3 +82,14 @@ def test_range_deficits_against_every_filling(seed):
     assert_array_equal([best, worst], expected[:2])
     apart = ~np.eye(4, dtype=bool)
     assert_array_equal(deficits[apart], expected[2][apart])
+
+
+@pytest.mark.parametrize(("k", "n"), [(2, 1), (7, 33), (40, 112)])
+def test_leads(k, n):
+    rng = np.random.default_rng(k)
+    doubled, sets = rng.integers(2 * k + 1, size=(k, n), dtype=np.int32), rng.integers(3, size=k)
+    signs = np.sign(doubled - doubled[:, None]) * (doubled * doubled[:, None] > 0)
+    out = np.empty((3, k, n), np.int16)
+    for start, stop in ((0, 1), (1, 3)):
+        design.leads(doubled, sets, start, stop, out)
+    assert_array_equal(out, [signs[:, sets == each].sum(axis=1) for each in range(3)])

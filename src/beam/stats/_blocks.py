@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -270,14 +270,9 @@ class Blocks:
 
     def leads(self, sets: Ints, n_sets: int) -> Ints:
         """Set by tool by dataset: a tool's wins less its losses against the tools of each set."""
-        doubled, out = self.doubled, np.empty((n_sets, self.k, self.n), np.int16)
-        cells = doubled.astype(np.int64) * self.n + np.arange(self.n)
-        for each in range(n_sets):
-            counts = np.bincount(cells[sets == each].ravel(), minlength=(2 * self.k + 1) * self.n)
-            counts = counts.reshape(-1, self.n)
-            counts[0] = 0  # the gaps
-            reached = counts.cumsum(axis=0)
-            out[each] = (reached[-1] - 2 * reached + counts).ravel()[cells] * self.present
+        out = np.empty((n_sets, self.k, self.n), np.int16)
+        fill = partial(design.leads, self.doubled, sets, out=out)
+        map_chunks(fill, n_sets, self.values.size, "Counting wins", self.n_threads)
         return out
 
     def wins(self) -> Ints:

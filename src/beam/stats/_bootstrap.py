@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, count, repeat
 
 import numpy as np
 from scipy import special
@@ -33,9 +34,9 @@ class Design:
         """Datasets that have the same label are one unit. Those of weight 0 are never drawn."""
         equal = weights is None or (weights == weights[0]).all()
         scaled = np.ones(len(labels)) if weights is None or equal else weights / weights.mean()
-        drawn = sorted({label for label, weight in zip(labels, scaled, strict=True) if weight})
-        codes = {label: code for code, label in enumerate(drawn)}
-        return cls(scaled, np.array([codes.get(label, 0) for label in labels]))
+        drawn = sorted(dict.fromkeys(compress(labels, scaled.tolist())))
+        codes = dict(zip(drawn, count()))
+        return cls(scaled, np.fromiter(map(codes.get, labels, repeat(0)), np.int64, len(labels)))
 
     def take(self, datasets: Ints) -> "Design":
         weights = self.weights[datasets]

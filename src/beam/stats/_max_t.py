@@ -15,7 +15,6 @@ from beam._core.errors import BeamError, announce
 from beam._core.parallel import batches, map_chunks, use_vector
 from beam._core.types import Floats, Ints, Label, Labels, Mask, Numbers
 from beam._ext import flips
-from beam._ext.summaries import paired_squares
 from beam.stats._blocks import Blocks, bit_rows, read_blocks
 from beam.stats._bootstrap import Design
 from beam.stats._bradley_terry import adjusted_ranks
@@ -27,7 +26,7 @@ from beam.stats._summaries import adjusted_means, weighted_ranks
 _MOST_CELLS = 100_000_000  # tools times patterns of gaps times datasets
 _ROUNDING = 1e-10  # Statistics this close count as equal.
 _FLIPS_AT_ONCE, _SUMS_AT_ONCE = 512, 2**22
-_PAIRS_AT_ONCE = 2**18
+_PAIRS_AT_ONCE, _TERMS_AT_ONCE = 2**18, 2**16
 
 
 def gap_patterns(blocks: Blocks) -> tuple[Mask, Ints]:
@@ -46,23 +45,28 @@ def is_testable(blocks: Blocks) -> bool:
     return 2 <= blocks.k <= limits.PAIRED_TOOLS and cells <= _MOST_CELLS
 
 
-def _terms(blocks: Blocks, weights: Floats, masks: Mask, pattern: Ints, on_scores: bool) -> Floats:
+def _terms(
+    blocks: Blocks, weights: Floats, masks: Mask, pattern: Ints, scores: Floats | None
+) -> Floats:
     """Pattern by tool by dataset: a tool's part of D against any tool that has that pattern.
 
     It is 0 on the datasets that the two do not share.
     """
-    if on_scores or len(masks) == 1:
-        turn = 1 if blocks.higher_is_better else -1
-        own = turn * np.nan_to_num(blocks.values.clip(0, 1)) if on_scores else -blocks.centred / 2
-        return own * (masks * weights)[:, None]
-    leads, has = blocks.leads(pattern, len(masks)), masks.astype(float)
-    out = np.empty(leads.shape)
-    for step in batches(len(masks), 1, "Adjusting for gaps"):
-        tools = np.flatnonzero(pattern == step.start)
-        shared = has * (has[step.start] * weights)
+    has = masks.astype(float)
+    if scores is not None:
+        terms = scores * (has * (weights if blocks.higher_is_better else -weights))[:, None]
+        np.copyto(terms, 0, where=np.isnan(scores))
+        return terms
+    if len(masks) == 1:
+        return blocks.centred * (has * weights / -2)[:, None]
+    leads = blocks.leads(pattern, len(masks)).swapaxes(0, 1)
+    out, size = np.empty((len(has), *blocks.values.shape)), len(has) * max(has.shape)
+    for tools in batches(blocks.k, _TERMS_AT_ONCE // size, "Adjusting for gaps"):
+        shared = has * (has[pattern[tools], None] * weights)
         triples = shared @ has.T
-        factors = shared.sum(axis=1, keepdims=True) / np.where(triples > 0, 2 * triples, np.inf)
-        out[:, tools] = np.tensordot(factors, leads[:, tools], 1) * shared[:, None]
+        pairs = triples.diagonal(0, 1, 2)[:, :, None]
+        factors = pairs / 2 / np.where(triples > 0, triples, np.inf)
+        np.multiply(factors @ leads[tools], shared, out=out[:, tools].swapaxes(0, 1))
     return out
 
 
@@ -72,7 +76,7 @@ class _Differences:
     They are not held in memory: those of a pair are the difference of two `rows`.
     """
 
-    def __init__(self, blocks: Blocks, design: Design, on_scores: bool) -> None:
+    def __init__(self, blocks: Blocks, design: Design, scores: Floats | None) -> None:
         masks, self.pattern = gap_patterns(blocks)
         limits.within(
             blocks.values.size * len(masks),
@@ -80,17 +84,22 @@ class _Differences:
             "as the product of tools, datasets and patterns of gaps",
             f"Leave out tools that have many gaps, or use {name_of_test('wilcoxon')}.",
         )
-        terms = _terms(blocks, design.weights, masks, self.pattern, on_scores)
-        self.blocks, self.rows = blocks, design.unit_sums(terms.reshape(-1, blocks.n))
+        terms = _terms(blocks, design.weights, masks, self.pattern, scores)
+        rows = design.unit_sums(terms.reshape(-1, blocks.n))
+        del terms
         # By the patterns of a pair, the moments of its units' weights; by row, those with D.
         self.sizes = np.empty((3, len(masks), len(masks)))
         self.products = np.empty((len(masks), blocks.k))
-        for p, mask in enumerate(masks):
-            weights = design.unit_sums(masks * (mask * design.weights))
-            self.sizes[:, p] = [x.sum(axis=1) for x in (weights > 0, weights, weights**2)]
-            own = self.rows[p * blocks.k : (p + 1) * blocks.k]
-            self.products[p] = np.einsum("ig,ig->i", own, weights[self.pattern])
-        self.totals = self.rows.sum(axis=1)
+        for p in batches(len(masks), _TERMS_AT_ONCE // masks.size, "Adjusting for gaps"):
+            shared = (masks[p, None] * design.weights * masks).reshape(-1, blocks.n)
+            w = design.unit_sums(shared).reshape(-1, len(masks), rows.shape[1])
+            self.sizes[:, p] = (w > 0).sum(axis=2), w.sum(axis=2), np.vecdot(w, w)
+            own = rows.reshape(len(masks), blocks.k, -1)[p]
+            self.products[p] = np.einsum(
+                "pig,pig->pi", own, w[:, self.pattern] if len(masks) > 1 else w
+            )
+        self.blocks, self.totals = blocks, rows.sum(axis=1)
+        self.rows = flips.compact(rows, use_vector())
 
     def sides(self, first: Ints, second: Ints) -> tuple[Ints, Ints]:
         """The two rows of each pair."""
@@ -103,16 +112,14 @@ class _Differences:
 
     def squares(self, a: Ints, b: Ints) -> Floats:
         """The sum of D^2 for these rows."""
-        out, width = np.empty(len(a)), self.rows.shape[1]
-        values, starts = self.rows.ravel(), width * np.arange(len(self.rows) + 1)
-        map_chunks(
-            lambda i, j: paired_squares(values, starts, a[i:j], b[i:j], out[i:j]),
+        parts = map_chunks(
+            lambda i, j: flips.squares(self.rows, a[i:j], b[i:j], use_vector()),
             len(a),
-            width,
+            self.rows[0].nbytes / 8,
             "Comparing pairs",
             self.blocks.n_threads,
         )
-        return out
+        return np.concatenate(parts)
 
     def mean_square(self, squares: Floats | None) -> float:
         """v: the mean of D^2 over all pairs and their units. `squares` are theirs, if at hand."""
@@ -127,7 +134,7 @@ def rank_difference_sums(
     blocks: Blocks, first: Ints, second: Ints
 ) -> tuple[Floats, Floats, Floats]:
     """For each pair: the sum of D, that of D^2, and the number of datasets that the two share."""
-    d = _Differences(blocks, Design(np.ones(blocks.n), np.arange(blocks.n)), False)
+    d = _Differences(blocks, Design(np.ones(blocks.n), np.arange(blocks.n)), None)
     a, b = d.sides(first, second)
     return d.totals[a] - d.totals[b], d.squares(a, b), d.size(0, first, second)
 
@@ -163,42 +170,36 @@ def _flipped(
     rows: Floats, a: Ints, b: Ints, scale: Floats, family: Family, draws: int, seed: int
 ) -> _Null:
     """The distribution of the largest of the statistics sum(rows[a] - rows[b]) * scale."""
-    units, vector = rows.shape[1], use_vector()
+    units, two_sided = rows.shape[1], family.sides == 2
     listed = units <= (draws + 1).bit_length()  # Flipping all units only mirrors a pattern.
-    count = 2 ** (units - 1) if listed else draws + 1
+    count = 2 ** (units - two_sided) if listed else draws + 1
     by_row = len(rows) * units + 2 * len(a) < len(a) * units
-    kernel = flips.by_row if by_row else flips.by_pair
-    step = (
-        int(np.clip(_SUMS_AT_ONCE // len(rows), 16, _FLIPS_AT_ONCE)) if by_row else _FLIPS_AT_ONCE
-    )
+    pairs = flips.Pairs(rows, a, b, scale, two_sided, by_row, use_vector())
+    step = min(max(_SUMS_AT_ONCE // len(rows), 16), _FLIPS_AT_ONCE) if by_row else _FLIPS_AT_ONCE
 
-    def extremes(start: int) -> tuple[Floats, Floats]:
+    def patterns(start: int) -> Ints:
         size = min(step, count - start)
         if listed:
-            bits = np.arange(start, start + size, dtype=np.uint64)[None]
-        else:
-            bits = np.random.SFC64([start, seed]).random_raw((-(-units // 64), size))
-            bits[:, 0] *= start > 0  # The first pattern flips nothing.
-        return kernel(rows, a, b, scale, bits, vector)
+            return np.arange(start, start + size, dtype=np.uint64)[None]
+        bits = np.random.SFC64([start, seed]).random_raw((-(-units // 64), size))
+        if not start:
+            bits[:, 0] = 0  # The first pattern flips nothing.
+        return bits
 
     parts = map_chunks(
-        lambda i, j: np.hstack([extremes(step * n) for n in range(i, j)]),
+        lambda i, j: pairs.largest(np.hstack([patterns(step * n) for n in range(i, j)])),
         -(-count // step),
-        step * (len(a) + min(len(rows), len(a)) * units / 4) / 8,
+        step * pairs.cost,
         "Flipping signs",
         family.blocks.n_threads,
     )
-    low, high = np.hstack(parts)
-    if family.sides == 2:
-        return _Null.of(np.maximum(high, -low), not listed)
-    return _Null.of(np.append(high, -low) if listed else high, not listed)
+    return _Null.of(np.concatenate(parts), not listed)
 
 
-def _informative(blocks: Blocks, design: Design, on_scores: bool) -> Mask:
+def _informative(blocks: Blocks, design: Design, scores: Floats | None) -> Mask:
     """The units on which some tools differ. Flipping any other changes nothing."""
-    values = blocks.values.clip(0, 1)
-    differ = np.fmin.reduce(values) < np.fmax.reduce(values) if on_scores else blocks.differ
-    return design.unit_sums((differ * design.weights)[None])[0] > 0
+    differ = blocks.differ if scores is None else np.fmin.reduce(scores) < np.fmax.reduce(scores)
+    return np.bincount(design.units, differ * design.weights) > 0
 
 
 def _accepted(
@@ -226,11 +227,12 @@ def _accepted(
     return np.where(whole, -np.inf, mean - below), np.where(whole, np.inf, mean + above)
 
 
-def _ranks(blocks: Blocks, weights: Floats, on_scores: bool) -> tuple[Floats, Floats | None]:
+def _ranks(blocks: Blocks, weights: Floats, scores: Floats | None) -> tuple[Floats, Floats | None]:
     """The mean ranks that are printed and, for scores of 0 or 1, the shares that give them."""
     blocks.require_connected("Adjusted ranks")
-    if on_scores:
-        shares = adjusted_means(blocks.values.clip(0, 1), weights).clip(0, 1)
+    if scores is not None:
+        shares = np.einsum("in,n", scores, weights) / np.einsum("n,n", np.ones(blocks.n), weights)
+        shares = (adjusted_means(scores, weights) if np.isnan(shares).any() else shares).clip(0, 1)
         leads = (shares - shares.mean()) * (1 if blocks.higher_is_better else -1)
         return np.round((blocks.k + 1) / 2 - blocks.k / 2 * leads, 11), shares
     if (weights == 1).all():
@@ -252,8 +254,9 @@ def max_t_test(
     finite = blocks.values[np.isfinite(blocks.values)] if np.isinf(blocks.values).any() else None
     if finite is not None and (finite == finite[:1]).all():  # Only gaps that are last differ.
         on_scores = False
-    ranks, shares = _ranks(blocks, design.weights, on_scores)
-    d = _Differences(blocks, design, on_scores)
+    scores = blocks.values.clip(0, 1) if on_scores else None
+    ranks, shares = _ranks(blocks, design.weights, scores)
+    d = _Differences(blocks, design, scores)
     a, b = d.sides(first, second)
     squares, of_all = (
         d.squares(a, b),
@@ -273,9 +276,9 @@ def max_t_test(
     statistic = ((d.totals[a] - d.totals[b]) * scale).round(12)
     observed = abs(statistic) if family.sides == 2 else statistic
 
-    informative, tested = _informative(blocks, design, on_scores), family.shared > 0
-    single = guarded and (design.weights == 1).all() and has_binary_scores(blocks.values.clip(0, 1))
-    if mcnemar := bool(single and blocks.k == 2):
+    informative, tested = _informative(blocks, design, scores), family.shared > 0
+    single = guarded and blocks.k == 2 and (design.weights == 1).all()
+    if mcnemar := bool(single and has_binary_scores(blocks.values.clip(0, 1))):
         null = _mcnemar(int(informative.sum()), abs(scale[0]), family.sides)
     elif informative.any() and tested.any():
         rows = d.rows if informative.all() else d.rows.compress(informative, axis=1)
