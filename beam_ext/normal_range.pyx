@@ -7,11 +7,14 @@ accuracy. It is smooth and has one peak, so the trapezoid rule converges geometr
 
 import numpy as np
 
-from libc.math cimport M_PI, M_SQRT1_2, erfc, exp, expm1, log, log1p, sqrt
+from libc.math cimport M_PI, M_SQRT1_2, cos, erfc, exp, expm1, log, log1p, sqrt
 
 cdef enum:
     NODES_PER_UNIT = 16
     NODES = 48 * NODES_PER_UNIT
+    # For many q, the logarithm of the tail is a Chebyshev series on each half of a unit.
+    PANELS = 2 * 52
+    TERMS = 16
 
 cdef double FIRST_NODE = -10.0
 cdef double LAST_Q = 56.0  # The tail underflows beyond this.
@@ -70,12 +73,45 @@ cdef class NormalRange:
                 i += step
         return min(1.0, total / NODES_PER_UNIT)
 
-    def sf(self, const double[::1] q, double[::1] out):
-        """out = P(range > q)."""
-        cdef Py_ssize_t i
+    cdef void fit(self, Py_ssize_t panel, double *series) noexcept nogil:
+        """The series of log(tail) + q^2 / 4, which varies little even where the tail is tiny."""
+        cdef Py_ssize_t i, j
+        cdef double x, q, value, low, high, first = 0
+        for j in range(TERMS):
+            series[j] = 0
+        for i in range(TERMS):
+            x = cos(M_PI * (i + 0.5) / TERMS)
+            q = (panel + (x + 1) / 2) / 2
+            value = log(self.tail(q) * exp(q * q / 4))
+            first = first if i else value
+            low, high = 1, x
+            for j in range(TERMS):
+                series[j] += (value - first) * low * (2.0 if j else 1.0) / TERMS
+                low, high = high, 2 * x * high - low
+        series[0] += first
+
+    def sf(self, const double[::1] q, bint interpolate=False):
+        """P(range > q). Interpolating is as accurate, and pays from a few hundred values on."""
+        cdef Py_ssize_t i, j, panel
+        cdef double series[PANELS][TERMS]
+        cdef char[::1] fitted = np.zeros(PANELS, np.int8)
+        cdef double x, low, high
+        tails = np.empty(q.shape[0])
+        cdef double[::1] out = tails
         with nogil:
             for i in range(q.shape[0]):
-                out[i] = self.tail(q[i])
+                if not (interpolate and 0 < 2 * q[i] < <double>PANELS):
+                    out[i] = self.tail(q[i])
+                    continue
+                panel = <Py_ssize_t>(2 * q[i])
+                if not fitted[panel]:
+                    self.fit(panel, series[panel])
+                    fitted[panel] = True
+                x, low, high = 4 * q[i] - 2 * panel - 1, 0, 0
+                for j in range(TERMS - 1, 0, -1):  # Clenshaw's recurrence
+                    low, high = (series[panel][j] - high) + 2 * x * low, low
+                out[i] = min(1.0, exp(series[panel][0] + x * low - high - q[i] * q[i] / 4))
+        return tails
 
     def isf(self, double alpha):
         """The q at which the tail is alpha, by bisection."""

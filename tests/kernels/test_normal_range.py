@@ -10,9 +10,7 @@ from beam._ext.normal_range import NormalRange
 
 
 def sf(k, *q):
-    out = np.empty(len(q))
-    NormalRange(k).sf(np.array(q, float), out)
-    return out
+    return NormalRange(k).sf(np.array(q, float))
 
 
 def twin(k, q):
@@ -27,6 +25,14 @@ def twin(k, q):
 def test_against_the_twin(k):
     q = np.concatenate([[1e-9, 0.01], np.arange(0.25, 52, 0.37)])
     assert_allclose(sf(k, *q), [twin(k, value) for value in q], rtol=1e-12)
+
+
+@pytest.mark.parametrize("k", [2, 3, 10, 26, 200, 1000, 5000])
+def test_interpolation_is_as_accurate(k):
+    q = np.append(np.random.default_rng(k).uniform(0, 52, 1000), np.arange(0.5, 52, 0.5))
+    assert_allclose(NormalRange(k).sf(q, True), [twin(k, value) for value in q], rtol=1e-12)
+    ends = np.array([-1, 0, 52, 53, 56, np.inf, np.nan])
+    assert_array_equal(NormalRange(k).sf(ends, True), sf(k, *ends))
 
 
 @pytest.mark.parametrize(("k", "q"), [(3, 1), (3, 8), (20, 5), (100, 4), (100, 16), (5000, 7.5)])

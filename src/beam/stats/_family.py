@@ -53,7 +53,7 @@ class Family:
     @cached_property
     def shared(self) -> Ints:
         """The number of datasets of each pair."""
-        return self.sizes[self.first, self.second].astype(np.int32)
+        return self.sizes.take(self.first * self.blocks.k + self.second).astype(np.int32)
 
     def p_values(self, tail: Callable[[Any], Any], excess: Any) -> Floats:
         """P-values from a statistic that is symmetric about 0, where tail(x) is P(X >= x).
@@ -87,11 +87,11 @@ class Family:
 
     def matrix(self, forward: Any, backward: Any, diagonal: float = 0.0) -> Floats:
         """One value per pair as a matrix. `backward` goes into the mirrored cells."""
-        out = np.full((self.blocks.k, self.blocks.k), np.nan)
-        np.fill_diagonal(out, diagonal)
-        out[self.second, self.first] = backward
-        out[self.first, self.second] = forward
-        return out
+        out = np.full((k := self.blocks.k) * k, np.nan)
+        out[:: k + 1] = diagonal
+        out[self.second * k + self.first] = backward
+        out[self.first * k + self.second] = forward
+        return out.reshape(k, k)
 
     def in_chunks(
         self, test: Callable[[slice], tuple[Floats | Ints, Floats | Ints, Floats]], cost: float

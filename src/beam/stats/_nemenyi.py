@@ -6,26 +6,12 @@ import numpy as np
 
 from beam._core.errors import announce
 from beam._core.parallel import map_chunks
-from beam._core.types import Floats, Labels, Numbers
+from beam._core.types import Labels, Numbers
 from beam._ext.normal_range import NormalRange
 from beam.stats._blocks import read_blocks
 from beam.stats._family import Family
 from beam.stats._htest import shared_parameters
 from beam.stats._pairs import PairwiseResult
-
-
-def range_tail(q: Floats, k: int, n_threads: int | None = None) -> Floats:
-    """P(the range of k standard normals exceeds q), computed once for each distinct q."""
-    distinct = np.unique(q)
-    distribution, tail = NormalRange(k), np.empty(len(distinct))
-    map_chunks(
-        lambda start, stop: distribution.sf(distinct[start:stop], tail[start:stop]),
-        len(distinct),
-        2000,
-        "Integrating",
-        n_threads,
-    )
-    return tail[np.searchsorted(distinct, q)]
 
 
 @shared_parameters
@@ -83,10 +69,14 @@ def nemenyi(
     family, k, n = Family("nemenyi", blocks, "none", alpha), blocks.k, blocks.n
     sd = math.sqrt(n * k * (k + 1) / 12)
     q = np.abs(family.rank_sum_differences()) / sd
-    p = range_tail(np.append(q, n * (k - 1) / sd), k, blocks.n_threads)
+    distribution, many = NormalRange(k), len(q) > 300
+    tails = map_chunks(
+        lambda a, b: distribution.sf(q[a:b], many), len(q), 5, "Integrating", blocks.n_threads
+    )
+    least = distribution.sf(np.array([n * (k - 1) / sd]))[0]
     family.doubt_two_tools()
-    critical = NormalRange(k).isf(family.alpha) * sd / n
+    critical = distribution.isf(family.alpha) * sd / n
     result = family.result(
-        "range", family.matrix(q, q), p[:-1], lambda: p[-1], critical_difference=critical
+        "range", family.matrix(q, q), np.hstack(tails), lambda: least, critical_difference=critical
     )
     return announce(result)
