@@ -3,9 +3,14 @@
 from cpython.conversion cimport PyOS_string_to_double
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy
+from libc.stdlib cimport getenv
+from libc.string cimport memcpy, strcmp
 
 from simd cimport have_avx2
+
+
+cdef extern from "cells.h" nogil:
+    void copy_run(bint vector, const double *source, double *out, Py_ssize_t n, uint64_t *gaps)
 
 cdef enum:
     BAND = 16
@@ -17,38 +22,26 @@ def vector_supported():
     return bool(have_avx2())
 
 
-cdef inline uint64_t copy_cell(const double *source, double *out) noexcept nogil:
-    """Copy one value; return all ones if it is NaN. A branch would be mispredicted at each gap."""
-    cdef uint64_t bits, gap
-    memcpy(&bits, source, 8)
-    # Only a NaN's magnitude is above that of infinity, and so carries into the sign bit.
-    gap = 0 - (((bits & 0x7FFFFFFFFFFFFFFFULL) + 0x000FFFFFFFFFFFFFULL) >> 63)
-    bits = (bits & ~gap) | (0x7FF8000000000000ULL & gap)
-    memcpy(out, &bits, 8)
-    return gap
-
-
-cdef inline uint64_t copy_run(const double *source, double *out, Py_ssize_t n) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef uint64_t gaps = 0
-    for i in range(n):
-        gaps |= copy_cell(source + i, out + i)
-    return gaps
+cpdef bint use_vector() noexcept:
+    """Whether to run the vector kernels. BEAM_PORTABLE=1 turns them off."""
+    cdef const char *portable = getenv("BEAM_PORTABLE")
+    return have_avx2() and (portable == NULL or strcmp(portable, "1") != 0)
 
 
 def copy_quiet(const double[:, :] source, double[:, :] out):
     """Copy, making every NaN a quiet one; return whether there was any."""
     cdef Py_ssize_t rows = source.shape[0], columns = source.shape[1], i, j, top = 0
     cdef uint64_t gaps = 0
+    cdef bint vector = use_vector()
     with nogil:
         if columns > 0 and source.strides[1] == out.strides[1] == sizeof(double):
             for i in range(rows):
-                gaps |= copy_run(&source[i, 0], &out[i, 0], columns)
+                copy_run(vector, &source[i, 0], &out[i, 0], columns, &gaps)
         else:
             while top < rows:  # A band of rows fills whole cache lines of a transposed output.
                 for j in range(columns):
                     for i in range(top, min(top + BAND, rows)):
-                        gaps |= copy_cell(&source[i, j], &out[i, j])
+                        copy_run(False, &source[i, j], &out[i, j], 1, &gaps)
                 top += BAND
     return gaps != 0
 

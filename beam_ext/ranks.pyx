@@ -77,15 +77,18 @@ cdef int64_t sum_tile(const int32_t *ranks, Py_ssize_t k, int64_t *sums) noexcep
 
 
 def rank_blocks(const double[:, ::1] scores, Py_ssize_t start, Py_ssize_t stop,
-                int32_t[:, ::1] ranks, bint vector):
+                int32_t[:, ::1] ranks, bint vector, bint descending=False):
     """Rank columns start:stop; return each row's sum of centred ranks, and the sum of squares.
 
-    The centred ranks themselves go to `ranks` unless it is None.
+    The centred ranks themselves go to `ranks` unless it is None. `descending` negates them.
     """
     cdef Py_ssize_t k = scores.shape[0], i, lane, width
-    cdef double[:, ::1] tile = np.zeros((k, LANES))
-    cdef int32_t[:, ::1] centred = np.empty((k, LANES), np.int32)
-    cdef uint64_t[::1] scratch = np.empty(3 * k, np.uint64)
+    # Four arrays in one, since a small table takes less time to rank than an array to make.
+    cdef uint64_t[::1] room = np.empty((5 * LANES // 2 + 3) * k + 8, np.uint64)
+    cdef double *tile = <double *>&room[-<size_t>&room[0] % 64 // 8]  # on whole cache lines
+    cdef int32_t *centred = <int32_t *>(tile + LANES * k)
+    cdef uint32_t *items = <uint32_t *>(centred + LANES * k)
+    cdef uint64_t *scratch = <uint64_t *>(items + 2 * LANES * k)
     totals = np.zeros(k, np.int64)
     cdef int64_t[::1] sums = totals
     cdef int64_t squares = 0
@@ -93,43 +96,45 @@ def rank_blocks(const double[:, ::1] scores, Py_ssize_t start, Py_ssize_t stop,
     vector = vector and have_avx2()
     cdef bint networked = vector and MOST_COUNTED_VECTOR < k <= MOST_NETWORKED
     cdef const uint16_t[:, ::1] pairs = network(k) if networked else None
-    cdef uint32_t[::1] items = np.empty(2 * LANES * k, np.uint32) if networked else None
     cdef int unranked
     with nogil:
         while start < stop:
             width = min(LANES, stop - start)
             for i in range(k):
                 if width == LANES:
-                    memcpy(&tile[i, 0], &scores[i, start], LANES * sizeof(double))
+                    memcpy(tile + LANES * i, &scores[i, start], LANES * sizeof(double))
                     # The processor does not foresee the reading of so many rows side by side.
                     PREFETCH(&scores[i, min(start + 3 * LANES, stop - 1)])
                 else:
                     for lane in range(LANES):
-                        tile[i, lane] = scores[i, start + lane] if lane < width else 0.0
-            memset(&centred[0, 0], 0, k * LANES * sizeof(int32_t))
+                        tile[LANES * i + lane] = scores[i, start + lane] if lane < width else 0.0
+            memset(centred, 0, k * LANES * sizeof(int32_t))
             if vector and k <= MOST_COUNTED_VECTOR:
-                count_tile_avx2(&tile[0, 0], k, &centred[0, 0])
+                count_tile_avx2(tile, k, centred)
             elif k <= MOST_COUNTED_PORTABLE:
-                count_tile(&tile[0, 0], k, &centred[0, 0])
+                count_tile(tile, k, centred)
             else:
                 unranked = 0xFF
                 if networked:
-                    unranked = network_tile_avx2(&tile[0, 0], k, &pairs[0, 0], pairs.shape[0],
-                                                 &items[0], &centred[0, 0])
+                    unranked = network_tile_avx2(tile, k, &pairs[0, 0], pairs.shape[0],
+                                                 items, centred)
                 for lane in range(width):
                     if unranked >> lane & 1:
-                        rank_by_sorting(&tile[0, lane], LANES, k, &centred[0, lane], &scratch[0])
+                        rank_by_sorting(tile + lane, LANES, k, centred + lane, scratch)
+            if descending:
+                for i in range(k * LANES):
+                    centred[i] = -centred[i]
             # Padding lanes are all tied, so they add nothing.
             if vector:
-                squares += sum_tile_avx2(&centred[0, 0], k, &sums[0])
+                squares += sum_tile_avx2(centred, k, &sums[0])
             else:
-                squares += sum_tile(&centred[0, 0], k, &sums[0])
+                squares += sum_tile(centred, k, &sums[0])
             if keep:
                 for i in range(k):
                     if width == LANES:
-                        memcpy(&ranks[i, start], &centred[i, 0], LANES * sizeof(int32_t))
+                        memcpy(&ranks[i, start], centred + LANES * i, LANES * sizeof(int32_t))
                     else:
-                        memcpy(&ranks[i, start], &centred[i, 0], width * sizeof(int32_t))
+                        memcpy(&ranks[i, start], centred + LANES * i, width * sizeof(int32_t))
             start += LANES
     return totals, squares
 

@@ -52,6 +52,7 @@ static inline int have_avx2(void)
 AVX2 int64_t common_bits_avx2(const uint64_t *a, const uint64_t *b, ptrdiff_t words)
 {
     int64_t count = 0;
+#pragma GCC unroll 4
     for (ptrdiff_t w = 0; w < words; w++)
         count += __builtin_popcountll(a[w] & b[w]);
     return count;

@@ -19,6 +19,8 @@ def test_rank_blocks(k, n, vector):
             assert_array_equal(sums, expected.sum(axis=1))
             assert squares == (expected**2).sum()
         assert_array_equal(out, expected)
+        assert_array_equal(ranks.rank_blocks(scores, 0, n, out, vector, True)[0], -sums)
+        assert_array_equal(out, -expected)
 
 
 @pytest.mark.parametrize("k", [1024, 1025])

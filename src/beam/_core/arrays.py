@@ -40,7 +40,7 @@ def as_matrix(
     data: Any, name: str, axes: str, transpose: bool = False, n_threads: int | None = None
 ) -> Matrix:
     """Like `as_floats` for a table, keeping its labels."""
-    frame = foreign.as_frame(data)
+    frame = None if type(data) is np.ndarray else foreign.as_frame(data)
     if frame is None:
         source, rows, columns = _numeric(data, name, 2, axes), None, None
         if axes == "tool by dataset" and not transpose:
@@ -51,14 +51,10 @@ def as_matrix(
         source, rows, columns = source.T, columns, rows
     values = np.empty(source.shape)
     # Reading is fastest in the order of the source's memory.
-    by_rows = abs(source.strides[0]) >= abs(source.strides[1])
-    origin, target = (source, values) if by_rows else (source.T, values.T)
+    down, across = source.strides
+    origin, target = (source, values) if abs(down) >= abs(across) else (source.T, values.T)
     gaps = map_chunks(
-        lambda start, stop: copy_quiet(origin[start:stop], target[start:stop]),
-        len(origin),
-        origin.shape[1],
-        "Reading",
-        n_threads,
+        lambda a, b: copy_quiet(origin[a:b], target[a:b]), *origin.shape, "Reading", n_threads
     )
     return Matrix(values, rows, columns, any(gaps))
 

@@ -19,7 +19,7 @@ import numpy as np
 
 from beam._core import checks
 from beam._core.types import Ints
-from beam._ext.cells import vector_supported
+from beam._ext.cells import use_vector as use_vector
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -119,11 +119,6 @@ _MOST_CHUNKS = 2000
 _CELLS_AT_ONCE = 2**22  # the most counts of resamples that are held at one time
 
 _threads_busy: ContextVar[bool] = ContextVar("threads_busy", default=False)
-
-
-def use_vector() -> bool:
-    """Whether to run the vector kernels. BEAM_PORTABLE=1 turns them off."""
-    return vector_supported() and os.environ.get("BEAM_PORTABLE") != "1"
 
 
 def thread_count(n_threads: int | None) -> int:

@@ -113,21 +113,22 @@ def outcome_points(outcomes: Ints, counts: Ints, n_threads: int | None) -> Ints:
     return out.reshape(len(counts), k, k)
 
 
-def rank_columns(values: Floats, out: Ints | None, n_threads: int | None) -> tuple[Ints, int]:
+def rank_columns(
+    values: Floats, out: Ints | None, n_threads: int | None, descending: bool = False
+) -> tuple[Ints, int]:
     """Each row's sum of centred ranks, and the sum of their squares. `out` receives the ranks.
 
     A centred rank is 2 (rank - (s + 1) / 2), ascending with the value; a gap has 0.
     """
-    k, n = values.shape
-    vector = use_vector()
+    (k, n), vector = values.shape, use_vector()
     parts = map_chunks(
-        lambda start, stop: ranks.rank_blocks(values, 8 * start, min(8 * stop, n), out, vector),
+        lambda a, b: ranks.rank_blocks(values, 8 * a, min(8 * b, n), out, vector, descending),
         -(-n // 8),
         16 * k,
         "Ranking",
         n_threads,
     )
-    return sum((sums for sums, _ in parts[1:]), parts[0][0]), sum(part[1] for part in parts)
+    return parts[0] if len(parts) == 1 else tuple(map(sum, zip(*parts, strict=True)))  # type: ignore[return-value]
 
 
 def centred_ranks(values: Floats, n_threads: int | None = None) -> Ints:
@@ -232,8 +233,9 @@ class Blocks:
     @cached_property
     def centred(self) -> Ints:
         """Centred ranks with the best score lowest."""
-        out = centred_ranks(self.values, self.n_threads)
-        return np.negative(out, out=out) if self.higher_is_better else out
+        out = np.empty(self.values.shape, np.int32)
+        rank_columns(np.ascontiguousarray(self.values), out, self.n_threads, self.higher_is_better)
+        return out
 
     @cached_property
     def doubled(self) -> Ints:
@@ -243,13 +245,13 @@ class Blocks:
     @cached_property
     def totals(self) -> tuple[Ints, int]:
         """Each tool's sum of centred ranks (best lowest), and the sum of all their squares."""
-        sums, squares = rank_columns(self.values, None, self.n_threads)
-        return -sums if self.higher_is_better else sums, squares
+        return rank_columns(self.values, None, self.n_threads, self.higher_is_better)
 
     @property
     def mean_ranks(self) -> Floats:
         """Mean ranks of a complete table."""
-        return (self.totals[0] + self.n * (self.k + 1)) / (2 * self.n)
+        k, n = self.values.shape
+        return (self.totals[0].astype(float) + n * (k + 1.0)) / (2.0 * n)
 
     @cached_property
     def shared(self) -> Ints:
@@ -397,13 +399,14 @@ def read_blocks(
         blocks = scores
     else:
         transpose = checks.choice(tools_in, ("rows", "columns"), "tools_in") == "columns"
-        if any(name is not None for name in columns):
+        if columns != (None, None, None):
             values, tools, datasets, has_gaps = widen(scores, columns)
         else:
             values, tools, datasets, has_gaps = as_matrix(
                 scores, "scores", "tool by dataset", transpose, n_threads
             )
-            _check_orientation(tools, datasets)
+            if tools is not None or datasets is not None:
+                _check_orientation(tools, datasets)
         k, n = values.shape
         tools = tools if tool_names is None else tool_names
         blocks = Blocks(
@@ -415,7 +418,7 @@ def read_blocks(
             n_threads,
         )
     most = limits.PAIRED_TOOLS if paired else limits.TOOLS
-    if not 2 <= blocks.k <= most or blocks.n < 1:
+    if not (2 <= len(blocks.values) <= most and blocks.values.size):
         advice = f"If the tools are in columns, pass {option('tools_in', 'columns')}."
         limits.within(blocks.k, most, "tools", advice)
         raise BeamError(

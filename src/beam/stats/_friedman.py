@@ -186,14 +186,14 @@ def friedman(
         "Friedman's test",
         "Use skillings_mack, which allows gaps, or pick a block with complete_block.",
     )
-    k, n = blocks.k, blocks.n
+    k, n = blocks.values.shape
     if n < 2:
         raise BeamError("Friedman's test needs at least 2 datasets, but scores has 1.")
 
     # Both sums of squares are integers, so a unanimous table gives W = 1 exactly.
     sums, squares = blocks.totals
     untied = n * (k**3 - k) // 3
-    between = sum(total * total for total in sums.tolist())
+    between = sum([total * total for total in sums.tolist()])
     most = n * (squares if tie_correction else untied)
     kendall_w = between / most if most else math.nan
     statistic = n * (k - 1) * between / most if most else math.nan
