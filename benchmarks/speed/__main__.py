@@ -3,12 +3,9 @@
 import argparse
 import os
 import sys
-import tempfile
 import time
-from pathlib import Path
 
-from benchmarks.speed import machine, measure, page, scale
-from benchmarks.speed.files import READINGS
+from benchmarks.speed import machine, measure, page
 from benchmarks.speed.peers import ROOT, Interpreters
 from benchmarks.speed.rows import ROWS
 
@@ -35,27 +32,20 @@ def _options(known: list[str]) -> argparse.Namespace:
 
 
 def main() -> None:
-    known = [*ROWS, *scale.WORKS, *READINGS]
+    known = list(ROWS)
     options, start = _options(known), time.monotonic()
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(measure.THREADS)
     interpreters = Interpreters(options.older_pandas, options.rscript)
     versions = "" if options.rows else machine.versions(interpreters)  # It fails if one is absent.
 
-    figures = page.Figures({}, {}, [])
-    with tempfile.TemporaryDirectory() as folder:
-        for name in options.rows or known:
-            print(f"{time.monotonic() - start:4.0f} s  {name}", file=sys.stderr)
-            if name in ROWS:
-                figures.comparisons[name] = measure.in_process(measure.compare, name, interpreters)
-            elif name in scale.WORKS:
-                figures.scaled[name] = scale.measure(name, Path(folder))
-            else:
-                figures.readings.append(measure.in_process(READINGS[name]))
+    found = {}
+    for name in options.rows or known:
+        print(f"{time.monotonic() - start:4.0f} s  {name}", file=sys.stderr)
+        found[name] = measure.in_process(measure.compare, name, interpreters)
 
-    parts = page.parts(figures)
-    print("\n\n".join(part for part in parts.values() if part))
+    print(table := page.table(found))
     if not options.rows:
-        page.write(parts | {"hardware": machine.hardware(), "versions": versions})
+        page.write(table=table, hardware=machine.hardware(), versions=versions)
 
 
 if __name__ == "__main__":

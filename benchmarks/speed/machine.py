@@ -10,7 +10,7 @@ from pathlib import Path
 from beam._core.parallel import use_vector
 from benchmarks.speed.peers import Interpreters
 
-_PACKAGES = "numpy scipy pandas pyarrow scikit-posthocs pymcdm baycomp evalica"
+_PACKAGES = "numpy scipy pandas scikit-posthocs pymcdm baycomp evalica"
 _WITH_OLDER_PANDAS = "bencheval rliable"
 _VERSIONS = """import importlib.metadata as m, sys
 print(", ".join(f"{name} {m.version(name)}" for name in sys.argv[1].split()))"""

@@ -2,7 +2,6 @@
 
 import math
 import multiprocessing
-import os
 import statistics
 import time
 import warnings
@@ -11,18 +10,17 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
-from unittest import mock
 
 from beam import BeamWarning
 from benchmarks.speed.peers import Call, Interpreters, started, timed
 from benchmarks.speed.rows import ROWS
-from benchmarks.speed.sampler import sampling
 
 _T = TypeVar("_T")
 
 THREADS = 2
 ROUNDS = 5
 TURN_SECONDS = 0.1
+SETTLE_SECONDS = 0.2  # After a call, the threads of BLAS keep a core busy for a while.
 PEER_SECONDS = 2.0  # A slow peer takes no further turn after this much, and at least two turns.
 
 
@@ -30,16 +28,11 @@ class Comparison(NamedTuple):
     """The seconds of each round. A slow peer has fewer rounds."""
 
     ours: list[float]
-    one_thread: list[float]
-    package: list[float]
     by_hand: list[float]
-    profile: str
-
-    def ratios(self, theirs: list[float]) -> list[float]:
-        return [a / b for a, b in zip(theirs, self.ours, strict=False)]
+    package: list[float]
 
     def ratio(self, theirs: list[float]) -> float:
-        return statistics.median(self.ratios(theirs))
+        return statistics.median(a / b for a, b in zip(theirs, self.ours, strict=False))
 
 
 def best_time(run: Call, seconds: float = TURN_SECONDS) -> float:
@@ -56,24 +49,20 @@ def in_process(function: Callable[..., _T], *arguments: Any) -> _T:
         return pool.submit(function, *arguments).result()
 
 
-def profile_of(call: Call) -> str:
-    with mock.patch.dict(os.environ, OMP_NUM_THREADS="1"), sampling() as profile:
-        best_time(partial(timed, call), 0.4)
-    return profile.text()
-
-
 def compare(name: str, interpreters: Interpreters) -> Comparison:
-    """Exit if a peer's answer differs from beam's. Then let the three take turns."""
+    """Exit if a peer's answer differs from beam's. Then let them take turns."""
     warnings.simplefilter("ignore", BeamWarning)
     row = ROWS[name]
     x = row.table(*row.shape)
     call = row.ours(x)
     ours, answer = partial(timed, call), call()
     with ExitStack() as stack:
-        runs, found = [], Comparison([], [], [], [], profile_of(call))
+        sides, found = [], Comparison([], [], [])
         for peer, times in ((row.package, found.package), (row.by_hand, found.by_hand)):
-            runs.append(stack.enter_context(started(peer, x, interpreters)))
-            seconds, theirs = runs[-1]()
+            if peer is None:
+                continue
+            sides.append((run := stack.enter_context(started(peer, x, interpreters)), times))
+            seconds, theirs = run()
             try:
                 row.check(answer, theirs)
             except AssertionError as error:
@@ -81,10 +70,9 @@ def compare(name: str, interpreters: Interpreters) -> Comparison:
             if seconds > PEER_SECONDS:  # So long a call gains nothing from a warm start.
                 times.append(seconds)
         for _ in range(ROUNDS):
-            with mock.patch.dict(os.environ, OMP_NUM_THREADS="1"):
-                found.one_thread.append(best_time(ours))
+            time.sleep(SETTLE_SECONDS)
             found.ours.append(best_time(ours))
-            for run, times in zip(runs, (found.package, found.by_hand), strict=True):
+            for run, times in sides:
                 if len(times) < 2 or sum(times) < PEER_SECONDS:
                     times.append(best_time(run))
     return found

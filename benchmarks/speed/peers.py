@@ -39,14 +39,11 @@ class Peer(NamedTuple):
         The function from the array to the call, or for R an expression in the matrix `x`.
     runs_in : {"here", "older pandas", "R"}
         The interpreter that it needs.
-    goal : tuple of int
-        The ratio that beam should reach and, if there is a second, the one that it aims for.
     """
 
     name: str
     prepare: Callable[[Table], Call] | str
     runs_in: str = "here"
-    goal: tuple[int, ...] = ()
 
 
 class Interpreters(NamedTuple):

@@ -1,4 +1,4 @@
-"""Each piece of work, its peers, and the ratios that it should reach."""
+"""Each piece of work, and its peers."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,8 +21,8 @@ class Row(NamedTuple):
     ----------
     ours : callable
         From the array to beam's call, which returns the part of the result that the peers do.
-    package : Peer
-        The package that people use.
+    package : Peer or None
+        The package that people use, if there is one.
     by_hand : Peer
         A few lines of vectorised code.
     """
@@ -32,29 +32,29 @@ class Row(NamedTuple):
     table: Callable[..., Table]
     ours: Callable[[Table], Call]
     check: Check
-    package: Peer
+    package: Peer | None
     by_hand: Peer
 
 
 _calling = by_hand.as_peer
 
 
-def _numpy(function: Callable[..., Any], goal: tuple[int, ...] = (), **options: Any) -> Peer:
-    return Peer("NumPy", _calling(function, **options), goal=goal)
+def _numpy(function: Callable[..., Any], **options: Any) -> Peer:
+    return Peer("NumPy", _calling(function, **options))
 
 
 def _omnibus(test: Callable[..., Any]) -> Callable[[Table], Call]:
     return _calling(lambda x: ((result := test(x)).statistic, result.p_value))
 
 
-def _spearman_with_gaps(detail: str, levels: int | None, goal: tuple[int, ...]) -> Row:
+def _spearman_with_gaps(detail: str, levels: int | None) -> Row:
     return Row(
         f"`spearman_matrix`, 20% gaps{detail}",
         (2000, 200),
         partial(tables.variables, gaps=0.2, levels=levels),
         _calling(lambda x: stats.spearman_matrix(x).rho),
         within(absolute=1e-12),
-        Peer("pandas", packages.pandas_corr, goal=goal),
+        Peer("pandas", packages.pandas_corr),
         _numpy(by_hand.spearman_with_gaps),
     )
 
@@ -66,12 +66,12 @@ def _kendall(detail: str, levels: int | None) -> Row:
         partial(tables.variables, gaps=0.2, levels=levels),
         _calling(lambda x: stats.kendall_matrix(x).tau),
         within(absolute=1e-12),
-        Peer("pandas", partial(packages.pandas_corr, method="kendall"), goal=(30,)),
+        Peer("pandas", partial(packages.pandas_corr, method="kendall")),
         _numpy(by_hand.kendall),
     )
 
 
-def _friedman(shape: tuple[int, int], goal: tuple[int, ...]) -> Row:
+def _friedman(shape: tuple[int, int]) -> Row:
     return Row(
         "`friedman`",
         shape,
@@ -79,9 +79,18 @@ def _friedman(shape: tuple[int, int], goal: tuple[int, ...]) -> Row:
         _omnibus(stats.friedman),
         # SciPy subtracts two terms of about 3 n k, and a p-value magnifies what that loses.
         within(relative=1e-8),
-        Peer("SciPy", packages.friedmanchisquare, goal=goal),
+        Peer("SciPy", packages.friedmanchisquare),
         _numpy(by_hand.friedman),
     )
+
+
+def _max_t(detail: str, shape: tuple[int, int], table: Callable[..., Table], plain: Peer) -> Row:
+    def p_values(x: Table) -> Table:
+        result = stats.max_t(x, n_resamples=peers.FLIPS)
+        return result.p_value[result.pairs]
+
+    check = sampled(peers.FLIPS)
+    return Row(f"`max_t`{detail}", shape, table, _calling(p_values), check, None, plain)
 
 
 def _permutation(x: Table) -> float:
@@ -115,23 +124,30 @@ def _promethee(title: str, options: dict[str, Any], plain: Callable[[Table], Tab
         tables.criteria,
         _calling(lambda x: run(x, "higher_is_better").composite),
         within(absolute=1e-12),
-        Peer("pymcdm", partial(packages.promethee, linear=bool(options)), goal=(100, 400)),
+        Peer("pymcdm", partial(packages.promethee, linear=bool(options))),
         _numpy(plain),
     )
 
 
 ROWS = {
-    "friedman-small": _friedman((10, 30), (10, 30)),
-    "friedman-long": _friedman((20, 100_000), (12, 30)),
-    "friedman-wide": _friedman((200, 5000), (15,)),
-    "friedman-large": _friedman((200, 100_000), (15,)),
+    "max-t": _max_t("", (40, 112), tables.scores, _numpy(by_hand.max_t)),
+    "max-t-gaps": _max_t(
+        ", 20% gaps", (40, 112), partial(tables.scores, gaps=0.2), _numpy(by_hand.max_t_with_gaps)
+    ),
+    "max-t-binary": _max_t(
+        ", binary scores", (100, 14_000), tables.answers, _numpy(by_hand.max_t, binary=True)
+    ),
+    "friedman-small": _friedman((10, 30)),
+    "friedman-long": _friedman((20, 100_000)),
+    "friedman-wide": _friedman((200, 5000)),
+    "friedman-large": _friedman((200, 100_000)),
     "permutation": Row(
         f"`friedman`, {peers.PERMUTATIONS:,} permutations",
         (10, 30),
         partial(tables.scores, effect=1),
         _calling(_permutation),
         sampled(peers.PERMUTATIONS),
-        Peer("SciPy", packages.permutation_test, goal=(25, 60)),
+        Peer("SciPy", packages.permutation_test),
         _numpy(by_hand.permutation),
     ),
     "skillings-mack": Row(
@@ -140,8 +156,8 @@ ROWS = {
         partial(tables.scores, gaps=0.2),
         _omnibus(stats.skillings_mack),
         within(relative=1e-9),
-        Peer("PMCMRplus", packages.SKILLINGS_MACK, "R", (300, 1000)),
-        _numpy(by_hand.skillings_mack, (10,)),
+        Peer("PMCMRplus", packages.SKILLINGS_MACK, "R"),
+        _numpy(by_hand.skillings_mack),
     ),
     "nemenyi": Row(
         "`nemenyi`",
@@ -150,17 +166,17 @@ ROWS = {
         _calling(lambda x: stats.nemenyi(x).p_value),
         # SciPy, under scikit-posthocs, integrates the distribution function to 1e-11.
         within(absolute=1e-10),
-        Peer("scikit-posthocs", packages.nemenyi, goal=(10, 50)),
+        Peer("scikit-posthocs", packages.nemenyi),
         _numpy(by_hand.nemenyi),
     ),
     "wilcoxon": Row(
-        "`wilcoxon`, all pairs, with Holm",
+        "`wilcoxon`, Holm",
         (40, 112),
         partial(tables.scores, effect=10),
         _calling(lambda x: stats.wilcoxon(x).p_value),
         within(relative=1e-10),
-        Peer("scikit-posthocs", packages.wilcoxon, goal=(100, 300)),
-        Peer("SciPy", _calling(by_hand.wilcoxon), goal=(10, 20)),
+        Peer("scikit-posthocs", packages.wilcoxon),
+        Peer("SciPy", _calling(by_hand.wilcoxon)),
     ),
     "bayes": Row(
         f"`bayes`, signed-rank, {peers.POSTERIOR_DRAWS:,} draws",
@@ -168,7 +184,7 @@ ROWS = {
         partial(tables.scores, effect=0),
         _calling(_bayes),
         sampled(peers.POSTERIOR_DRAWS),
-        Peer("baycomp", packages.signed_rank, goal=(25, 60)),
+        Peer("baycomp", packages.signed_rank),
         _numpy(by_hand.signed_rank),
     ),
     "bradley-terry": Row(
@@ -177,7 +193,7 @@ ROWS = {
         partial(tables.leaderboard, gaps=0.1),
         _calling(lambda x: stats.bradley_terry(x).strengths),
         within(absolute=1e-4),  # evalica stops at changes of 1e-6
-        Peer("evalica", packages.bradley_terry, goal=(40,)),
+        Peer("evalica", packages.bradley_terry),
         _numpy(by_hand.bradley_terry),
     ),
     "elo": Row(
@@ -186,39 +202,39 @@ ROWS = {
         tables.leaderboard,
         partial(_leaderboard, summary="elo", n_resamples=peers.ELO_RESAMPLES),
         intervals(absolute=0.01),
-        Peer("bencheval", packages.elo, "older pandas", (50,)),
+        Peer("bencheval", packages.elo, "older pandas"),
         _numpy(by_hand.elo),
     ),
     "iqm": Row(
-        f"`leaderboard`, IQM, {peers.IQM_RESAMPLES:,} stratified resamples",
+        f"`leaderboard`, IQM, {peers.IQM_RESAMPLES:,} resamples",
         (6, 26, 10),
         tables.runs,
         partial(_leaderboard, summary="iqm", over="runs", n_resamples=peers.IQM_RESAMPLES),
         intervals(absolute=1e-12),
-        Peer("rliable", packages.iqm, "older pandas", (100,)),
-        _numpy(by_hand.iqm, (5,)),
+        Peer("rliable", packages.iqm, "older pandas"),
+        _numpy(by_hand.iqm),
     ),
-    "spearman-gaps": _spearman_with_gaps("", None, (100, 300)),
-    "spearman-ties": _spearman_with_gaps(", 5 distinct values", 5, (60, 300)),
-    "spearman-some-ties": _spearman_with_gaps(", 500 distinct values", 500, (60, 300)),
+    "spearman-gaps": _spearman_with_gaps("", None),
+    "spearman-ties": _spearman_with_gaps(", 5 levels", 5),
+    "spearman-some-ties": _spearman_with_gaps(", 500 levels", 500),
     "spearman-complete": Row(
-        "`spearman_matrix`, complete, with p-values",
+        "`spearman_matrix`, p-values",
         (2000, 200),
         tables.variables,
         _calling(lambda x: stats.spearman_matrix(x).p_value),
         within(relative=1e-9),
-        Peer("SciPy", partial(packages.spearmanr, field="pvalue"), goal=(4, 10)),
+        Peer("SciPy", partial(packages.spearmanr, field="pvalue")),
         _numpy(by_hand.spearman, p_value=True),
     ),
     "kendall": _kendall("", None),
-    "kendall-ties": _kendall(", 500 distinct values", 500),
+    "kendall-ties": _kendall(", 500 levels", 500),
     "smaa": Row(
-        f"`smaa` with TOPSIS, {peers.WEIGHT_DRAWS:,} draws",
+        f"`smaa`, TOPSIS, {peers.WEIGHT_DRAWS:,} draws",
         (30, 8),
         tables.criteria,
         _calling(_smaa),
         sampled(peers.WEIGHT_DRAWS),
-        Peer("pymcdm", packages.topsis_loop, goal=(100, 400)),
+        Peer("pymcdm", packages.topsis_loop),
         _numpy(by_hand.smaa),
     ),
     "promethee": _promethee("usual", {}, by_hand.promethee),
