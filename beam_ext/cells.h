@@ -3,7 +3,7 @@
 
 #include "simd.h"
 
-/* Copy, and set `gaps` to all ones if there is a NaN. A branch would be mispredicted at each gap. */
+/* Copy, and fill `gaps` with ones if there is a NaN. A branch would be mispredicted at each gap. */
 ELEMENTWISE(copy_run, (const double *RESTRICT source, double *RESTRICT out, ptrdiff_t n,
                        uint64_t *RESTRICT gaps), (source, out, n, gaps))
 {

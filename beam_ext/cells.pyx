@@ -2,6 +2,7 @@
 
 from cpython.conversion cimport PyOS_string_to_double
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from libc.math cimport fabs
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.stdlib cimport getenv
 from libc.string cimport memcpy, strcmp
@@ -44,6 +45,18 @@ def copy_quiet(const double[:, :] source, double[:, :] out):
                         copy_run(False, &source[i, j], &out[i, j], 1, &gaps)
                 top += BAND
     return gaps != 0
+
+
+def only_0_and_1(const double[::1] values):
+    """Whether every value is 0, 1 or NaN."""
+    cdef Py_ssize_t start = 0, i
+    cdef double odd = 0
+    with nogil:
+        while start < values.shape[0] and not odd:
+            for i in range(start, min(start + 1024, values.shape[0])):
+                odd = 1 if fabs(values[i] * (values[i] - 1)) > 0 else odd
+            start += 1024
+    return not odd
 
 
 def sum_by_cell(const int64_t[::1] cells, const double[::1] values, double[::1] sums,

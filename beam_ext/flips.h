@@ -5,10 +5,11 @@
 #include "simd.h"
 
 #define ROWS 16   /* rows of doubles that are flipped side by side */
-#define TILE 32   /* patterns whose statistics are found side by side */
+#define TILE 16   /* patterns whose statistics are found side by side */
 #define BLOCK 32  /* pairs whose rounded differences are flipped side by side */
 #define SPAN 128  /* patterns that rows of bytes are flipped by at once */
 #define STRETCH 8 /* words whose sums of bytes fit in 16 bits */
+#define SLICE 256 /* patterns that rows of bits are flipped by at once, in four words */
 
 /* Add one word of 64 units to the sums of ROWS rows, under each pattern of signs. The table holds,
  * for each of the word's 16 nibbles, the sums of its four units under all 16 signs. */
@@ -33,7 +34,8 @@ ELEMENTWISE(add_word, (const double *RESTRICT table, int nibbles, const uint64_t
 /* The largest statistic under each of TILE patterns, from the signed sums as row by pattern. */
 ELEMENTWISE(largest_pair, (const double *RESTRICT sums, const int64_t *first, const int64_t *second,
                            const double *scale, ptrdiff_t pairs, int two_sided,
-                           double *RESTRICT out), (sums, first, second, scale, pairs, two_sided, out))
+                           double *RESTRICT out),
+            (sums, first, second, scale, pairs, two_sided, out))
 {
     double most[TILE];
     for (int f = 0; f < TILE; f++)
@@ -110,10 +112,11 @@ ELEMENTWISE(signed_sum, (const double *RESTRICT a, const double *RESTRICT b, ptr
 ELEMENTWISE(to_halves, (const double *RESTRICT x, ptrdiff_t n, double low, uint8_t *RESTRICT out,
                         uint64_t *RESTRICT inexact), (x, n, low, out, inexact))
 {
+    const double big = 4503599627370496.0;
     uint64_t wrong = 0;
     for (ptrdiff_t i = 0; i < n; i++) {
         /* Adding 2^52 rounds to a whole number, and leaves that in the lowest bits. */
-        double shifted = 2 * (x[i] - low) + 0x1p52, error = (shifted - 0x1p52) / 2 + low - x[i];
+        double shifted = 2 * (x[i] - low) + big, error = (shifted - big) / 2 + low - x[i];
         uint64_t whole, lost;
         memcpy(&whole, &shifted, 8);
         memcpy(&lost, &error, 8);
@@ -138,9 +141,82 @@ ELEMENTWISE(byte_squares, (const uint8_t *a, const uint8_t *b, ptrdiff_t n, int6
     }
 }
 
+/* One step of transposing four squares of 64 bits: swap the corners of blocks of this width. */
+static inline void swap_corners(uint64_t *words, int width, uint64_t mask)
+{
+    for (uint64_t *a = words; a < words + SLICE; a += 8 * width)
+        for (int i = 0; i < 4 * width; i++) {
+            uint64_t swapped = (a[i] >> width ^ a[i + 4 * width]) & mask;
+            a[i] ^= swapped << width;
+            a[i + 4 * width] ^= swapped;
+        }
+}
+
+/* Turn one word of SLICE patterns into four words for each of its units, after flipping the units
+ * in `turn`. Bit i of a unit's word w belongs to pattern 4 i + w. */
+ELEMENTWISE(slice_word, (uint64_t *words, uint64_t turn), (words, turn))
+{
+    for (int f = 0; f < SLICE; f++)
+        words[f] ^= turn;
+    swap_corners(words, 32, 0x00000000FFFFFFFF);
+    swap_corners(words, 16, 0x0000FFFF0000FFFF);
+    swap_corners(words, 8, 0x00FF00FF00FF00FF);
+    swap_corners(words, 4, 0x0F0F0F0F0F0F0F0F);
+    swap_corners(words, 2, 0x3333333333333333);
+    swap_corners(words, 1, 0x5555555555555555);
+}
+
+/* Add two bits to a third, side by side in all 64 places, and return the carries. */
+static inline uint64_t carry(uint64_t *sum, uint64_t a, uint64_t b)
+{
+    uint64_t odd = a ^ b, out = (a & b) | (odd & *sum);
+    *sum ^= odd;
+    return out;
+}
+
+/* Count how many of the listed units each pattern flips, with a tree of carry-save adders. The
+ * list has sixteens of places in `sliced`, and `counts` four words for each binary digit. */
+ELEMENTWISE(count_flipped, (const uint64_t *RESTRICT sliced, const uint16_t *RESTRICT list,
+                            ptrdiff_t length, int digits, uint64_t *RESTRICT counts),
+            (sliced, list, length, digits, counts))
+{
+    uint64_t ones[4], twos[4], fours[4], eights[4], over[4];
+    for (int w = 0; w < 4; w++)
+        ones[w] = counts[w], twos[w] = counts[4 + w], fours[w] = counts[8 + w],
+        eights[w] = counts[12 + w];
+#define TWO(i) carry(&ones[w], (sliced + list[i])[w], (sliced + list[i + 1])[w])
+#define FOUR(i) carry(&twos[w], TWO(i), TWO(i + 2))
+#define EIGHT(i) carry(&fours[w], FOUR(i), FOUR(i + 4))
+    for (; length; length -= 16, list += 16) {
+        for (int w = 0; w < 4; w++)
+            over[w] = carry(&eights[w], EIGHT(0), EIGHT(8));
+        for (uint64_t *digit = counts + 16; digit < counts + 4 * digits; digit += 4)
+            for (int w = 0; w < 4; w++)
+                over[w] = carry(&digit[w], over[w], 0);
+    }
+    for (int w = 0; w < 4; w++)
+        counts[w] = ones[w], counts[4 + w] = twos[w], counts[8 + w] = fours[w],
+        counts[12 + w] = eights[w];
+}
+
+/* total - step * count, for the TILE counts whose digits are in one part of every fourth word. */
+ELEMENTWISE(signed_counts, (const uint64_t *RESTRICT counts, int digits, int part, double total,
+                            double step, double *RESTRICT out),
+            (counts, digits, part, total, step, out))
+{
+    int32_t count[TILE] = {0};
+    for (int digit = digits - 1; digit >= 0; digit--) {
+        uint32_t word = (uint32_t)(counts[4 * digit] >> TILE * part);
+        for (uint32_t f = 0; f < TILE; f++)
+            count[f] = 2 * count[f] + (word >> f & 1);
+    }
+    for (int f = 0; f < TILE; f++)
+        out[f] = total - step * count[f];
+}
+
 #ifdef AVX2
 
-/* For each nibble of a row of bytes, the 16 sums of one hexadecimal digit over its flipped units. */
+/* For each nibble of a row of bytes, the 16 sums of one hex digit over its flipped units. */
 AVX2 void digit_table_avx2(const uint8_t *row, ptrdiff_t units, int digit, uint8_t *table)
 {
     const __m128i signs = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);

@@ -7,15 +7,15 @@ the difference of two rows, times the pair's scale. Rows are doubles, or the byt
 import numpy as np
 
 from libc.math cimport fabs
-from libc.stdint cimport INT16_MAX, INT16_MIN, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport INT16_MAX, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from simd cimport have_avx2
+from simd cimport have_avx2, lowest_bit
 
 
 cdef extern from "flips.h" nogil:
     enum:
-        ROWS, TILE, BLOCK, SPAN, STRETCH
+        ROWS, TILE, BLOCK, SPAN, STRETCH, SLICE
     void add_word(bint vector, const double *table, int nibbles, const uint64_t *bits,
                   Py_ssize_t flips, double *sums)
     void largest_pair(bint vector, const double *sums, const int64_t *first, const int64_t *second,
@@ -29,6 +29,11 @@ cdef extern from "flips.h" nogil:
     void to_halves(bint vector, const double *x, Py_ssize_t n, double low, uint8_t *out,
                    uint64_t *inexact)
     void byte_squares(bint vector, const uint8_t *a, const uint8_t *b, Py_ssize_t n, int64_t *out)
+    void slice_word(bint vector, uint64_t *words, uint64_t turn)
+    void count_flipped(bint vector, const uint64_t *sliced, const uint16_t *places,
+                       Py_ssize_t length, int digits, uint64_t *counts)
+    void signed_counts(bint vector, const uint64_t *counts, int digits, int part, double total,
+                       double step, double *out)
     void digit_table_avx2(const uint8_t *row, Py_ssize_t units, int digit, uint8_t *table)
     void split_nibbles_avx2(const uint64_t *words, uint8_t *nibbles)
     void add_digit_avx2(const uint8_t *table, const uint8_t *nibbles, Py_ssize_t count,
@@ -40,9 +45,15 @@ cdef enum:
     MOST_BYTE_ROWS = 1 << 15
     MOST_BYTE_UNITS = 1 << 23  # so that their sums fit in 32 bits
     MOST_SCREENED_UNITS = 512  # With more, 16 bits are too coarse to rule out most pairs.
+    SLICED_UNITS = 1024  # at a time, so that they stay in the cache
     SUMS_AT_ONCE = 1 << 22
 
 cdef double[:, ::1] SIGNS = 1.0 - 2 * (np.arange(16)[:, None] >> np.arange(4) & 1)
+
+
+cdef inline void *aligned(const void *room) noexcept nogil:
+    """The start of the next cache line, which is at most 63 bytes on."""
+    return <char *>room + -<size_t>room % 64
 
 
 def compact(rows, bint vector):
@@ -115,8 +126,8 @@ cdef void flip_rows(const double **a, const double **b, const double *scale, Py_
 cdef class Pairs:
     """The statistics of a family of pairs, prepared for the quickest way to flip them.
 
-    `by_row` says that the rows are far fewer than the pairs. Whichever way is taken, the result
-    does not depend on `vector`. `cost` is about how many numbers one pattern touches.
+    `by_row` says that the rows are far fewer than the pairs. `way` names the method that is used.
+    The result does not depend on `vector`. `cost` is the work of one pattern, for `map_chunks`.
     """
 
     cdef const double[:, ::1] rows
@@ -124,7 +135,10 @@ cdef class Pairs:
     cdef const double[::1] scale, totals
     cdef uint8_t[:, :, :, ::1] digits
     cdef int16_t[:, :, ::1] terms
-    cdef Py_ssize_t count, units, run, at_once
+    cdef uint16_t[::1] listed
+    cdef int64_t[::1] starts
+    cdef const uint64_t[::1] usual
+    cdef Py_ssize_t count, units, most, run, at_once
     cdef bint two_sided, vector
     cdef readonly str way
     cdef readonly double cost
@@ -136,7 +150,12 @@ cdef class Pairs:
         self.vector, self.at_once = vector and have_avx2(), 512
         if rows.dtype == np.uint8:
             if self.count <= min(2 * pairs, MOST_BYTE_ROWS) and self.units <= MOST_BYTE_UNITS:
-                by_row = True
+                by_row, self.most = True, rows.max()
+                if self.most and not ((rows != 0) & (rows != self.most)).any():
+                    self.list_exceptions(rows)
+                    self.way, self.at_once = "bits", SUMS_AT_ONCE
+                    self.cost = (pairs + self.count * self.units / 64.0) / 8
+                    return
                 if self.vector:
                     self.tabulate(rows)
                     self.way, self.at_once = "bytes", SUMS_AT_ONCE
@@ -147,7 +166,7 @@ cdef class Pairs:
         if by_row:
             self.way, self.at_once = "rows", max(TILE, min(512, SUMS_AT_ONCE // self.count))
             self.cost = (pairs + self.count * self.units / 4.0) / 8
-        elif pairs >= BLOCK and self.units <= MOST_SCREENED_UNITS:
+        elif pairs >= BLOCK and 8 <= self.units <= MOST_SCREENED_UNITS:
             self.round_terms()
             self.way, self.at_once = "screen", max(512, min(8192, BLOCK * SUMS_AT_ONCE // pairs))
             self.cost = pairs * (8 + self.units / 4.0) / 150
@@ -157,7 +176,7 @@ cdef class Pairs:
     def largest(self, bits):
         """The largest statistic under each pattern, or if two-sided the largest absolute one."""
         cdef Py_ssize_t flips = bits.shape[1], start = 0
-        out = np.full(flips + SPAN, -np.inf)  # with room for whole tiles
+        out = np.full(flips + SLICE, -np.inf)  # with room for whole tiles
         while start < flips:
             part = np.ascontiguousarray(bits[:, start : start + self.at_once])
             getattr(self, "by_" + self.way)(part, out[start:])
@@ -202,7 +221,8 @@ cdef class Pairs:
         with nogil:
             while start < self.count:
                 for r in range(ROWS):
-                    a[r], b[r], ones[r] = &self.rows[min(start + r, self.count - 1), 0], &zeros[0], 1
+                    a[r] = &self.rows[min(start + r, self.count - 1), 0]
+                    b[r], ones[r] = &zeros[0], 1
                 flip_rows(a, b, ones, self.units, bits, &sums[0], self.vector)
                 for f in range(flips):
                     for r in range(min(<Py_ssize_t>ROWS, self.count - start)):
@@ -214,12 +234,12 @@ cdef class Pairs:
     cdef tabulate(self, rows):
         """Stretch by row by digit: the tables, in the order in which they are read."""
         cdef const uint8_t[:, ::1] halves = rows
-        cdef Py_ssize_t most = rows.max(), length = min(64 * STRETCH, self.units), part, row
+        cdef Py_ssize_t length = min(64 * STRETCH, self.units), part, row
         cdef int digit
-        self.run = 255 // (4 * min(max(most, 1), 15))
+        self.run = 255 // (4 * min(max(self.most, 1), 15))
         self.totals = rows.sum(axis=1, dtype=np.uint32) / 2
-        shape = (self.units - 1) // length + 1, self.count, 1 + (most > 15), (length + 3) // 4 * 16
-        self.digits = np.empty(shape, np.uint8)
+        shape = (self.units - 1) // length + 1, self.count, 1 + (self.most > 15)
+        self.digits = np.empty((*shape, (length + 3) // 4 * 16), np.uint8)
         with nogil:
             for part in range(self.digits.shape[0]):
                 for row in range(self.count):
@@ -234,10 +254,10 @@ cdef class Pairs:
         cdef int digit
         cdef uint64_t words[SPAN]
         cdef uint8_t[::1] room = np.empty(16 * STRETCH * SPAN + 64, np.uint8)
-        cdef uint8_t *split = &room[-<size_t>&room[0] % 64]  # No load crosses a cache line.
+        cdef uint8_t *split = <uint8_t *>aligned(&room[0])
         cdef int32_t[:, ::1] flipped = np.empty((self.count, SPAN), np.int32)
         cdef double[::1] space = np.empty(self.count * TILE + 8)
-        cdef double *tile = &space[-<size_t>&space[0] % 64 // 8]
+        cdef double *tile = <double *>aligned(&space[0])
         with nogil:
             memset(words, 0, sizeof(words))
             while start < flips:
@@ -245,7 +265,8 @@ cdef class Pairs:
                 word = 0
                 while word < bits.shape[0]:
                     for i in range(min(<Py_ssize_t>STRETCH, bits.shape[0] - word)):
-                        memcpy(words, &bits[word + i, start], 8 * min(<Py_ssize_t>SPAN, flips - start))
+                        memcpy(words, &bits[word + i, start],
+                               8 * min(<Py_ssize_t>SPAN, flips - start))
                         split_nibbles_avx2(words, split + 16 * SPAN * i)
                     nibbles = min(16 * STRETCH, (self.units + 3) // 4 - 16 * word)
                     for row in range(self.count):
@@ -258,6 +279,73 @@ cdef class Pairs:
                         signed_tile_avx2(&flipped[0, TILE * i], &self.totals[0], self.count, tile)
                         self.compare(tile, &out[start + TILE * i])
                 start += SPAN
+
+    cdef list_exceptions(self, rows):
+        """For rows of two values, list the units on which each differs from most of the others.
+
+        Taking the usual value from all rows leaves their differences as they are.
+        """
+        cdef Py_ssize_t words = (self.units + 63) // 64, part, row, word, at = 0
+        cdef Py_ssize_t parts = (self.units - 1) // SLICED_UNITS + 1
+        cdef uint64_t rest
+        high = rows != 0
+        common = high.view(np.uint8).sum(axis=0, dtype=np.uint16) > self.count // 2
+        packed = np.zeros((self.count + 1, 8 * words), np.uint8)
+        packed[1:, : (self.units + 7) // 8] = np.packbits(high, 1, bitorder="little")
+        packed[0, : (self.units + 7) // 8] = np.packbits(common, bitorder="little")
+        masks = packed.view("<u8").astype(np.uint64)
+        self.usual, masks = masks[0], masks[1:] ^ masks[0]
+        lengths = np.bitwise_count(masks).sum(axis=1)
+        cdef const uint64_t[:, ::1] exceptions = masks
+        self.totals = lengths * (self.most / 2.0)
+        self.listed = np.empty(int(lengths.sum()) + 16 * parts * self.count, np.uint16)
+        self.starts = np.zeros(parts * self.count + 1, np.int64)
+        with nogil:
+            for part in range(parts):
+                for row in range(self.count):
+                    for word in range(min(SLICED_UNITS // 64, words - SLICED_UNITS // 64 * part)):
+                        rest = exceptions[row, SLICED_UNITS // 64 * part + word]
+                        while rest:
+                            self.listed[at] = 4 * (64 * word + lowest_bit(rest))
+                            at, rest = at + 1, rest & (rest - 1)
+                    while at % 16:
+                        self.listed[at] = 4 * SLICED_UNITS  # a unit that is never flipped
+                        at += 1
+                    self.starts[part * self.count + row + 1] = at
+
+    def by_bits(self, const uint64_t[:, ::1] bits, double[::1] out):
+        """As `by_rows`, by counting the flipped exceptions with one bit for each pattern."""
+        cdef Py_ssize_t flips = bits.shape[1], start = 0, part, word, first, row, i, f
+        cdef int digits = int(bits.shape[0] * 64).bit_length()
+        cdef uint64_t[::1] room = np.zeros(4 * (SLICED_UNITS + 3 + self.count * digits), np.uint64)
+        cdef uint64_t *sliced = <uint64_t *>aligned(&room[0])
+        cdef uint64_t *counts = sliced + 4 * (SLICED_UNITS + 1)
+        cdef double[::1] space = np.empty(self.count * TILE + 8)
+        cdef double *tile = <double *>aligned(&space[0])
+        cdef double found[TILE]
+        cdef const int64_t *ends
+        with nogil:
+            while start < flips:
+                memset(counts, 0, 32 * self.count * digits)
+                for part in range((self.units - 1) // SLICED_UNITS + 1):
+                    first = SLICED_UNITS // 64 * part
+                    for word in range(min(SLICED_UNITS // 64, bits.shape[0] - first)):
+                        memcpy(sliced + SLICE * word, &bits[first + word, start],
+                               8 * min(<Py_ssize_t>SLICE, flips - start))
+                        slice_word(self.vector, sliced + SLICE * word, self.usual[first + word])
+                    for row in range(self.count):
+                        ends = &self.starts[part * self.count + row]
+                        count_flipped(self.vector, sliced, &self.listed[0] + ends[0],
+                                      ends[1] - ends[0], digits, counts + 4 * digits * row)
+                for i in range(SLICE // TILE):
+                    word, part = i // (64 // TILE), i % (64 // TILE)
+                    for row in range(self.count):
+                        signed_counts(self.vector, counts + 4 * digits * row + word, digits, part,
+                                      self.totals[row], self.most, tile + TILE * row)
+                    self.compare(tile, found)
+                    for f in range(TILE):
+                        out[start + 4 * (TILE * part + f) + word] = found[f]
+                start += SLICE
 
     cdef round_terms(self):
         """Block by unit by pair: the terms as whole numbers, whose signed sums fit in 16 bits."""
@@ -288,13 +376,15 @@ cdef class Pairs:
         Rounding moves a sum by at most half the number of units, and so a lead by at most all.
         """
         cdef Py_ssize_t flips = bits.shape[1], nibbles = self.terms.shape[1] // 4
-        cdef Py_ssize_t block, f, n, r, pair, least
+        cdef Py_ssize_t block, f, n, r, pair, i, j, open_flips, open_pairs
         cdef uint16_t[:, ::1] places = np.empty((flips, nibbles), np.uint16)
         cdef int16_t[:, ::1] peaks = np.empty((self.terms.shape[0], flips), np.int16)
-        cdef int16_t[::1] top = np.full(flips, INT16_MIN, np.int16)
+        cdef int16_t[::1] top = np.full(flips, -INT16_MAX, np.int16)
         cdef int16_t[::1] room = np.empty(nibbles * 16 * BLOCK + 32, np.int16)
-        cdef int16_t *table = &room[-<size_t>&room[0] % 64 // 2]
+        cdef int16_t *table = <int16_t *>aligned(&room[0])
         cdef int16_t rounded[BLOCK]
+        cdef int32_t[::1] near = np.empty(flips, np.int32)
+        cdef int32_t rivals[BLOCK]
         cdef double t
         with nogil:
             for f in range(flips):
@@ -308,17 +398,21 @@ cdef class Pairs:
                     top[f] = max(top[f], peaks[block, f])
             for block in range(self.terms.shape[0]):
                 rounded_table(self.vector, &self.terms[block, 0, 0], nibbles, table)
-                for f in range(flips):
-                    least = top[f] - self.units - 1
-                    if peaks[block, f] < least:
-                        continue
+                open_flips = 0
+                for f in range(flips):  # Lists are made without branches, which would be missed.
+                    near[open_flips] = f
+                    open_flips += top[f] - peaks[block, f] <= self.units + 1
+                for i in range(open_flips):
+                    f, open_pairs = near[i], 0
                     rounded_peaks(self.vector, table, &places[f, 0], nibbles, 1, self.two_sided,
                                   &peaks[block, f], rounded)
                     for r in range(BLOCK):
-                        if rounded[r] >= least:
-                            pair = min(BLOCK * block + r, self.first.shape[0] - 1)
-                            signed_sum(self.vector, &self.rows[self.first[pair], 0],
-                                       &self.rows[self.second[pair], 0], self.units,
-                                       &places[f, 0], &SIGNS[0, 0], &t)
-                            t *= self.scale[pair]
-                            out[f] = max(out[f], fabs(t) if self.two_sided else t)
+                        rivals[open_pairs] = r
+                        open_pairs += top[f] - rounded[r] <= self.units + 1
+                    for j in range(open_pairs):
+                        pair = min(BLOCK * block + rivals[j], self.first.shape[0] - 1)
+                        signed_sum(self.vector, &self.rows[self.first[pair], 0],
+                                   &self.rows[self.second[pair], 0], self.units, &places[f, 0],
+                                   &SIGNS[0, 0], &t)
+                        t *= self.scale[pair]
+                        out[f] = max(out[f], fabs(t) if self.two_sided else t)

@@ -77,10 +77,10 @@ cdef int64_t sum_tile(const int32_t *ranks, Py_ssize_t k, int64_t *sums) noexcep
 
 
 def rank_blocks(const double[:, ::1] scores, Py_ssize_t start, Py_ssize_t stop,
-                int32_t[:, ::1] ranks, bint vector, bint descending=False):
+                int32_t[:, ::1] ranks, bint vector, bint negate=False):
     """Rank columns start:stop; return each row's sum of centred ranks, and the sum of squares.
 
-    The centred ranks themselves go to `ranks` unless it is None. `descending` negates them.
+    The centred ranks themselves go to `ranks` unless it is None. `negate` turns their signs.
     """
     cdef Py_ssize_t k = scores.shape[0], i, lane, width
     # Four arrays in one, since a small table takes less time to rank than an array to make.
@@ -121,7 +121,7 @@ def rank_blocks(const double[:, ::1] scores, Py_ssize_t start, Py_ssize_t stop,
                 for lane in range(width):
                     if unranked >> lane & 1:
                         rank_by_sorting(tile + lane, LANES, k, centred + lane, scratch)
-            if descending:
+            if negate:
                 for i in range(k * LANES):
                     centred[i] = -centred[i]
             # Padding lanes are all tied, so they add nothing.

@@ -63,3 +63,12 @@ def test_plain_numbers(items, mark):
     out, forms = np.full(len(items), -1.0), np.empty(len(items), np.uint8)
     cells.plain_numbers(items, ord(mark), out, forms)
     assert list(zip(out, forms, strict=True)) == [plain_number(item, mark) for item in items]
+
+
+@pytest.mark.parametrize("odd", [0.5, -1, 2, 5e-324, 1 - 1e-16, 1e300, np.inf, -np.inf])
+@pytest.mark.parametrize("place", [0, 1023, 1024, 2999])
+def test_only_0_and_1(odd, place):
+    values = np.random.default_rng(0).choice([0.0, -0.0, 1.0, np.nan], 3000)
+    assert cells.only_0_and_1(values)
+    values[place] = odd
+    assert not cells.only_0_and_1(values)

@@ -15,8 +15,6 @@ def twin(rows, first, second, scale, two_sided, bits):
 def drawn(values, k, n, n_flips):
     rng = np.random.default_rng([k, n])
     rows = rng.normal(size=(k, n)) if values is None else rng.integers(values, size=(k, n)) / 2 - 3
-    if values == 3:  # two levels, as for scores of 0 or 1
-        rows = rows.round()
     first, second = map(np.ascontiguousarray, np.triu_indices(k, 1))
     scale = rng.choice([-1, 1]) / np.sqrt(((rows[first] - rows[second]) ** 2).sum(axis=1) + 1)
     bits = np.random.SFC64(n).random_raw((-(-n // 64), n_flips))
@@ -45,6 +43,7 @@ def test_the_largest_statistic(values, k, n, n_flips, two_sided, by_row):
 def test_the_largest_sums_do_not_overflow(top, vector):
     rows, first, second, scale, bits = drawn(2, 4, 70_000, 5)
     rows[:] = np.array([top, top, 0, 0])[:, None]
+    rows[0, 0] = 0.5  # a third value, unless it is the top
     narrow = flips.compact(rows, vector)
     found = flips.Pairs(narrow, first, second, scale, False, True, vector).largest(bits)
     assert_array_equal(found, twin(rows, first, second, scale, False, bits))

@@ -53,9 +53,8 @@ def as_matrix(
     # Reading is fastest in the order of the source's memory.
     down, across = source.strides
     origin, target = (source, values) if abs(down) >= abs(across) else (source.T, values.T)
-    gaps = map_chunks(
-        lambda a, b: copy_quiet(origin[a:b], target[a:b]), *origin.shape, "Reading", n_threads
-    )
+    m, n = origin.shape
+    gaps = map_chunks(lambda a, b: copy_quiet(origin[a:b], target[a:b]), m, n, "Reading", n_threads)
     return Matrix(values, rows, columns, any(gaps))
 
 

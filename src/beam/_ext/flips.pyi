@@ -5,5 +5,14 @@ def squares(rows: Array, first: Array, second: Array, vector: bool) -> Array: ..
 
 class Pairs:
     cost: float
-    def __init__(self, rows: Array, *pairs_and_flags: Array | bool) -> None: ...
+    def __init__(
+        self,
+        rows: Array,
+        first: Array,
+        second: Array,
+        scale: Array,
+        two_sided: bool,
+        by_row: bool,
+        vector: bool,
+    ) -> None: ...
     def largest(self, bits: Array) -> Array: ...

@@ -114,7 +114,7 @@ def outcome_points(outcomes: Ints, counts: Ints, n_threads: int | None) -> Ints:
 
 
 def rank_columns(
-    values: Floats, out: Ints | None, n_threads: int | None, descending: bool = False
+    values: Floats, out: Ints | None, n_threads: int | None, negate: bool = False
 ) -> tuple[Ints, int]:
     """Each row's sum of centred ranks, and the sum of their squares. `out` receives the ranks.
 
@@ -122,7 +122,7 @@ def rank_columns(
     """
     (k, n), vector = values.shape, use_vector()
     parts = map_chunks(
-        lambda a, b: ranks.rank_blocks(values, 8 * a, min(8 * b, n), out, vector, descending),
+        lambda a, b: ranks.rank_blocks(values, 8 * a, min(8 * b, n), out, vector, negate),
         -(-n // 8),
         16 * k,
         "Ranking",
@@ -255,6 +255,8 @@ class Blocks:
 
     @cached_property
     def shared(self) -> Ints:
+        if self.present.all():
+            return np.full((self.k, self.k), self.n, np.int64)
         return shared_counts(self.present, self.n_threads)
 
     @cached_property
@@ -399,14 +401,13 @@ def read_blocks(
         blocks = scores
     else:
         transpose = checks.choice(tools_in, ("rows", "columns"), "tools_in") == "columns"
-        if columns != (None, None, None):
+        if not columns[0] is columns[1] is columns[2] is None:
             values, tools, datasets, has_gaps = widen(scores, columns)
         else:
             values, tools, datasets, has_gaps = as_matrix(
                 scores, "scores", "tool by dataset", transpose, n_threads
             )
-            if tools is not None or datasets is not None:
-                _check_orientation(tools, datasets)
+            _check_orientation(tools, datasets)
         k, n = values.shape
         tools = tools if tool_names is None else tool_names
         blocks = Blocks(

@@ -15,6 +15,7 @@ from beam._core.errors import BeamError, announce
 from beam._core.parallel import batches, map_chunks, use_vector
 from beam._core.types import Floats, Ints, Label, Labels, Mask, Numbers
 from beam._ext import flips
+from beam._ext.cells import only_0_and_1
 from beam.stats._blocks import Blocks, bit_rows, read_blocks
 from beam.stats._bootstrap import Design
 from beam.stats._bradley_terry import adjusted_ranks
@@ -187,7 +188,7 @@ def _flipped(
         return bits
 
     parts = map_chunks(
-        lambda i, j: pairs.largest(np.hstack([patterns(step * n) for n in range(i, j)])),
+        lambda i, j: pairs.largest(np.concatenate([patterns(step * n) for n in range(i, j)], 1)),
         -(-count // step),
         step * pairs.cost,
         "Flipping signs",
@@ -242,8 +243,7 @@ def _ranks(blocks: Blocks, weights: Floats, scores: Floats | None) -> tuple[Floa
 
 def has_binary_scores(values: Floats) -> bool:
     """Whether every score is 0 or 1."""
-    first = values.ravel()[:64]
-    return not any(((x != 0) & (x != 1) & (x == x)).any() for x in (first, values))
+    return only_0_and_1(np.ravel(values))
 
 
 def max_t_test(

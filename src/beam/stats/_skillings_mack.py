@@ -164,8 +164,7 @@ def _covariance(blocks: Blocks, weights: Floats | None) -> tuple[Floats, list[In
 def _approximation_notes(
     blocks: Blocks, groups: list[Ints], variance_left: Floats, corrected: bool
 ) -> list[Note]:
-    tied = blocks.present.take(np.flatnonzero(variance_left == 0), axis=1)
-    informative = blocks.shared.diagonal() - tied.sum(axis=1)
+    informative = blocks.shared.diagonal() - blocks.present[:, variance_left == 0].sum(axis=1)
     fewest = min(informative[group].min() for group in groups if len(group) > 1)
     pairs = blocks.sizes * (blocks.sizes - 1)
     lost = 0 if corrected else 1 - (variance_left * pairs).sum() / pairs.sum()
