@@ -5,7 +5,7 @@
 #include "simd.h"
 
 #define ROWS 16   /* rows of doubles that are flipped side by side */
-#define TILE 16   /* patterns whose statistics are found side by side */
+#define TILE 32   /* patterns whose statistics are found side by side */
 #define BLOCK 32  /* pairs whose rounded differences are flipped side by side */
 #define SPAN 128  /* patterns that rows of bytes are flipped by at once */
 #define STRETCH 8 /* words whose sums of bytes fit in 16 bits */
@@ -31,17 +31,17 @@ ELEMENTWISE(add_word, (const double *RESTRICT table, int nibbles, const uint64_t
     }
 }
 
-/* The largest statistic under each of TILE patterns, from the signed sums as row by pattern. */
-ELEMENTWISE(largest_pair, (const double *RESTRICT sums, const int64_t *first, const int64_t *second,
-                           const double *scale, ptrdiff_t pairs, int two_sided,
-                           double *RESTRICT out),
-            (sums, first, second, scale, pairs, two_sided, out))
+/* The largest statistic under each of TILE patterns, from signed sums in rows `width` apart. */
+ELEMENTWISE(largest_pair, (const double *RESTRICT sums, ptrdiff_t width, const int64_t *first,
+                           const int64_t *second, const double *scale, ptrdiff_t pairs,
+                           int two_sided, double *RESTRICT out),
+            (sums, width, first, second, scale, pairs, two_sided, out))
 {
     double most[TILE];
     for (int f = 0; f < TILE; f++)
         most[f] = -INFINITY;
     for (ptrdiff_t pair = 0; pair < pairs; pair++) {
-        const double *a = sums + TILE * first[pair], *b = sums + TILE * second[pair];
+        const double *a = sums + width * first[pair], *b = sums + width * second[pair];
         for (int f = 0; f < TILE; f++) {
             double t = (a[f] - b[f]) * scale[pair];
             t = two_sided ? fabs(t) : t;

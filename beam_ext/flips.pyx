@@ -18,8 +18,9 @@ cdef extern from "flips.h" nogil:
         ROWS, TILE, BLOCK, SPAN, STRETCH, SLICE
     void add_word(bint vector, const double *table, int nibbles, const uint64_t *bits,
                   Py_ssize_t flips, double *sums)
-    void largest_pair(bint vector, const double *sums, const int64_t *first, const int64_t *second,
-                      const double *scale, Py_ssize_t pairs, bint two_sided, double *out)
+    void largest_pair(bint vector, const double *sums, Py_ssize_t width, const int64_t *first,
+                      const int64_t *second, const double *scale, Py_ssize_t pairs, bint two_sided,
+                      double *out)
     void rounded_table(bint vector, const int16_t *terms, Py_ssize_t nibbles, int16_t *table)
     void rounded_peaks(bint vector, const int16_t *table, const uint16_t *places,
                        Py_ssize_t nibbles, Py_ssize_t flips, bint two_sided, int16_t *peaks,
@@ -149,22 +150,22 @@ cdef class Pairs:
         self.count, self.units = rows.shape
         self.vector, self.at_once = vector and have_avx2(), 512
         if rows.dtype == np.uint8:
-            if self.count <= min(2 * pairs, MOST_BYTE_ROWS) and self.units <= MOST_BYTE_UNITS:
+            if self.count <= min(3 * pairs, MOST_BYTE_ROWS) and self.units <= MOST_BYTE_UNITS:
                 by_row, self.most = True, rows.max()
                 if self.most and not ((rows != 0) & (rows != self.most)).any():
                     self.list_exceptions(rows)
                     self.way, self.at_once = "bits", SUMS_AT_ONCE
-                    self.cost = (pairs + self.count * self.units / 64.0) / 8
+                    self.cost = (pairs + self.count * self.units / 64.0) / 32
                     return
                 if self.vector:
                     self.tabulate(rows)
                     self.way, self.at_once = "bytes", SUMS_AT_ONCE
-                    self.cost = (pairs + self.count * self.units / 16.0) / 8
+                    self.cost = (pairs + self.count * self.units / 16.0) / 16
                     return
             rows = rows / 2
         self.rows = rows
         if by_row:
-            self.way, self.at_once = "rows", max(TILE, min(512, SUMS_AT_ONCE // self.count))
+            self.way, self.at_once = "rows", max(16, min(512, SUMS_AT_ONCE // self.count))
             self.cost = (pairs + self.count * self.units / 4.0) / 8
         elif pairs >= BLOCK and 8 <= self.units <= MOST_SCREENED_UNITS:
             self.round_terms()
@@ -183,8 +184,8 @@ cdef class Pairs:
             start += self.at_once
         return out[:flips]
 
-    cdef void compare(self, const double *tile, double *out) noexcept nogil:
-        largest_pair(self.vector, tile, &self.first[0], &self.second[0], &self.scale[0],
+    cdef void compare(self, const double *tile, Py_ssize_t width, double *out) noexcept nogil:
+        largest_pair(self.vector, tile, width, &self.first[0], &self.second[0], &self.scale[0],
                      self.first.shape[0], self.two_sided, out)
 
     def by_pairs(self, const uint64_t[:, ::1] bits, double[::1] out):
@@ -216,7 +217,9 @@ cdef class Pairs:
         cdef const double *a[ROWS]
         cdef const double *b[ROWS]
         cdef double ones[ROWS]
-        cdef double[:, :, ::1] tiles = np.zeros(((flips + TILE - 1) // TILE, self.count, TILE))
+        # A narrow tile saves memory. Reading past the end of its rows fills only spare places.
+        cdef Py_ssize_t width = min(<Py_ssize_t>TILE, flips)
+        cdef double[:, :, ::1] tiles = np.zeros(((flips - 1) // TILE + 1, self.count + TILE, width))
         cdef double[::1] sums = np.empty(flips * ROWS), zeros = np.zeros(self.units)
         with nogil:
             while start < self.count:
@@ -229,7 +232,7 @@ cdef class Pairs:
                         tiles[f // TILE, start + r, f % TILE] = sums[ROWS * f + r]
                 start += ROWS
             for f in range(tiles.shape[0]):
-                self.compare(&tiles[f, 0, 0], &out[TILE * f])
+                self.compare(&tiles[f, 0, 0], width, &out[TILE * f])
 
     cdef tabulate(self, rows):
         """Stretch by row by digit: the tables, in the order in which they are read."""
@@ -277,7 +280,7 @@ cdef class Pairs:
                 for i in range(SPAN // TILE):
                     if start + TILE * i < flips:
                         signed_tile_avx2(&flipped[0, TILE * i], &self.totals[0], self.count, tile)
-                        self.compare(tile, &out[start + TILE * i])
+                        self.compare(tile, TILE, &out[start + TILE * i])
                 start += SPAN
 
     cdef list_exceptions(self, rows):
@@ -342,7 +345,7 @@ cdef class Pairs:
                     for row in range(self.count):
                         signed_counts(self.vector, counts + 4 * digits * row + word, digits, part,
                                       self.totals[row], self.most, tile + TILE * row)
-                    self.compare(tile, found)
+                    self.compare(tile, TILE, found)
                     for f in range(TILE):
                         out[start + 4 * (TILE * part + f) + word] = found[f]
                 start += SLICE
