@@ -15,7 +15,9 @@ def _options(known: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "rows", nargs="*", help=f"print only these, and leave the page alone: {', '.join(known)}"
     )
-
+    parser.add_argument(
+        "--threads", type=int, default=1, help="for beam and for BLAS; each needs an idle core"
+    )
     parser.add_argument(
         "--older-pandas",
         default=str(ROOT / ".venv-peers/bin/python"),
@@ -34,7 +36,7 @@ def _options(known: list[str]) -> argparse.Namespace:
 def main() -> None:
     known = list(ROWS)
     options, start = _options(known), time.monotonic()
-    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(measure.THREADS)
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(options.threads)
     interpreters = Interpreters(options.older_pandas, options.rscript)
     versions = "" if options.rows else machine.versions(interpreters)  # It fails if one is absent.
 
@@ -45,7 +47,8 @@ def main() -> None:
 
     print(table := page.table(found))
     if not options.rows:
-        page.write(table=table, hardware=machine.hardware(), versions=versions)
+        hardware = f"{machine.hardware()}, `--threads {options.threads}`"
+        page.write(table=table, hardware=hardware, versions=versions)
 
 
 if __name__ == "__main__":

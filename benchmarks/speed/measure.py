@@ -17,7 +17,6 @@ from benchmarks.speed.rows import ROWS
 
 _T = TypeVar("_T")
 
-THREADS = 2
 ROUNDS = 5
 TURN_SECONDS = 0.1
 SETTLE_SECONDS = 0.2  # After a call, the threads of BLAS keep a core busy for a while.
