@@ -114,11 +114,12 @@ def wilcoxon(x: Table) -> Table:
 
 def _flipped_p(observed: Table, largest: Callable[[Table], Table], n: int, batch: int) -> Table:
     """The max-T p-values, where `largest` takes float32 flips of 0 or 1, as flip by dataset."""
-    rng, maxima = np.random.default_rng(1), []
+    rng, maxima, flips = np.random.default_rng(1), [], np.empty((batch, n), np.float32)
     for start in range(0, peers.FLIPS, batch):
         size = min(batch, peers.FLIPS - start), -(-n // 64)
         bits = np.unpackbits(rng.bit_generator.random_raw(size).view(np.uint8), 1, n)
-        maxima.append(largest(bits.astype(np.float32)))
+        flips[: len(bits)] = bits
+        maxima.append(largest(flips[: len(bits)]))
     below = np.sort(np.concatenate(maxima)).searchsorted(abs(observed) - 1e-6)
     return 1 - below / (peers.FLIPS + 1)
 
@@ -129,11 +130,14 @@ def max_t(x: Table, binary: bool = False) -> Table:
     products, totals = rows @ rows.T, rows.sum(axis=1, keepdims=True)
     squares = products.diagonal() + products.diagonal()[:, None] - 2 * products
     scale = 1 / np.sqrt(squares + max(4 * squares[upper].mean() / x.shape[1], 2 * binary))
+    lost = -2 * rows  # by flipping a dataset
 
     def largest(flips: Table) -> Table:
-        sums, most = totals - 2 * (rows @ flips.T), np.zeros(len(flips), np.float32)
+        sums, most = lost @ flips.T, np.zeros(len(flips), np.float32)
+        sums += totals
+        room = np.empty_like(sums)
         for i in range(1, len(x)):
-            t = sums[:i] - sums[i]
+            t = np.subtract(sums[:i], sums[i], out=room[:i])
             t *= scale[i, :i, None]
             np.maximum(most, np.abs(t, out=t).max(axis=0), out=most)
         return most
