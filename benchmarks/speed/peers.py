@@ -21,6 +21,7 @@ Call: TypeAlias = Callable[[], Any]
 ROOT = Path(__file__).parents[2]
 
 PERMUTATIONS = 100_000
+FLIPS = 9999
 WEIGHT_DRAWS = 10_000
 POSTERIOR_DRAWS = 50_000
 ELO_RESAMPLES = 200
@@ -38,14 +39,11 @@ class Peer(NamedTuple):
         The function from the array to the call, or for R an expression in the matrix `x`.
     runs_in : {"here", "older pandas", "R"}
         The interpreter that it needs.
-    goal : tuple of int
-        The ratio that beam should reach and, if there is a second, the one that it aims for.
     """
 
     name: str
     prepare: Callable[[Table], Call] | str
     runs_in: str = "here"
-    goal: tuple[int, ...] = ()
 
 
 class Interpreters(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -113,21 +113,22 @@ def outcome_points(outcomes: Ints, counts: Ints, n_threads: int | None) -> Ints:
     return out.reshape(len(counts), k, k)
 
 
-def rank_columns(values: Floats, out: Ints | None, n_threads: int | None) -> tuple[Ints, int]:
+def rank_columns(
+    values: Floats, out: Ints | None, n_threads: int | None, negate: bool = False
+) -> tuple[Ints, int]:
     """Each row's sum of centred ranks, and the sum of their squares. `out` receives the ranks.
 
     A centred rank is 2 (rank - (s + 1) / 2), ascending with the value; a gap has 0.
     """
-    k, n = values.shape
-    vector = use_vector()
+    (k, n), vector = values.shape, use_vector()
     parts = map_chunks(
-        lambda start, stop: ranks.rank_blocks(values, 8 * start, min(8 * stop, n), out, vector),
+        lambda a, b: ranks.rank_blocks(values, 8 * a, min(8 * b, n), out, vector, negate),
         -(-n // 8),
         16 * k,
         "Ranking",
         n_threads,
     )
-    return sum((sums for sums, _ in parts[1:]), parts[0][0]), sum(part[1] for part in parts)
+    return parts[0] if len(parts) == 1 else tuple(map(sum, zip(*parts, strict=True)))  # type: ignore[return-value]
 
 
 def centred_ranks(values: Floats, n_threads: int | None = None) -> Ints:
@@ -232,8 +233,9 @@ class Blocks:
     @cached_property
     def centred(self) -> Ints:
         """Centred ranks with the best score lowest."""
-        out = centred_ranks(self.values, self.n_threads)
-        return np.negative(out, out=out) if self.higher_is_better else out
+        out = np.empty(self.values.shape, np.int32)
+        rank_columns(np.ascontiguousarray(self.values), out, self.n_threads, self.higher_is_better)
+        return out
 
     @cached_property
     def doubled(self) -> Ints:
@@ -243,16 +245,18 @@ class Blocks:
     @cached_property
     def totals(self) -> tuple[Ints, int]:
         """Each tool's sum of centred ranks (best lowest), and the sum of all their squares."""
-        sums, squares = rank_columns(self.values, None, self.n_threads)
-        return -sums if self.higher_is_better else sums, squares
+        return rank_columns(self.values, None, self.n_threads, self.higher_is_better)
 
     @property
     def mean_ranks(self) -> Floats:
         """Mean ranks of a complete table."""
-        return (self.totals[0] + self.n * (self.k + 1)) / (2 * self.n)
+        k, n = self.values.shape
+        return (self.totals[0].astype(float) + n * (k + 1.0)) / (2.0 * n)
 
     @cached_property
     def shared(self) -> Ints:
+        if self.present.all():
+            return np.full((self.k, self.k), self.n, np.int64)
         return shared_counts(self.present, self.n_threads)
 
     @cached_property
@@ -270,14 +274,9 @@ class Blocks:
 
     def leads(self, sets: Ints, n_sets: int) -> Ints:
         """Set by tool by dataset: a tool's wins less its losses against the tools of each set."""
-        doubled, out = self.doubled, np.empty((n_sets, self.k, self.n), np.int16)
-        cells = doubled.astype(np.int64) * self.n + np.arange(self.n)
-        for each in range(n_sets):
-            counts = np.bincount(cells[sets == each].ravel(), minlength=(2 * self.k + 1) * self.n)
-            counts = counts.reshape(-1, self.n)
-            counts[0] = 0  # the gaps
-            reached = counts.cumsum(axis=0)
-            out[each] = (reached[-1] - 2 * reached + counts).ravel()[cells] * self.present
+        out = np.empty((n_sets, self.k, self.n), np.int16)
+        fill = partial(design.leads, self.doubled, sets, out=out)
+        map_chunks(fill, n_sets, self.values.size, "Counting wins", self.n_threads)
         return out
 
     def wins(self) -> Ints:
@@ -402,7 +401,7 @@ def read_blocks(
         blocks = scores
     else:
         transpose = checks.choice(tools_in, ("rows", "columns"), "tools_in") == "columns"
-        if any(name is not None for name in columns):
+        if not columns[0] is columns[1] is columns[2] is None:
             values, tools, datasets, has_gaps = widen(scores, columns)
         else:
             values, tools, datasets, has_gaps = as_matrix(
@@ -420,7 +419,7 @@ def read_blocks(
             n_threads,
         )
     most = limits.PAIRED_TOOLS if paired else limits.TOOLS
-    if not 2 <= blocks.k <= most or blocks.n < 1:
+    if not (2 <= len(blocks.values) <= most and blocks.values.size):
         advice = f"If the tools are in columns, pass {option('tools_in', 'columns')}."
         limits.within(blocks.k, most, "tools", advice)
         raise BeamError(
