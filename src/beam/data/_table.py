@@ -368,7 +368,9 @@ class MetricTable:
         if logs not in self._adjusted:
             runs = self.runs
             if runs.lacking.any():
-                runs = adjusted_for_replicates(runs, logs and self.is_positive)
+                runs = adjusted_for_replicates(
+                    runs, self.scores.tool_names, logs and self.is_positive
+                )
             self._adjusted[logs] = as_distances(runs.scored(), self.card)[0]
         return self._adjusted[logs]
 

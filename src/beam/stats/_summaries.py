@@ -9,7 +9,7 @@ import numpy as np
 
 from beam._core.arrays import round_significant
 from beam._core.parallel import map_chunks, use_vector
-from beam._core.types import Floats, Ints, Mask
+from beam._core.types import Floats, Ints, Mask, Names
 from beam._ext import summaries
 from beam.stats._blocks import Blocks, components
 from beam.stats._bootstrap import LANES, StratifiedBootstrap, from_lanes, to_lanes
@@ -63,18 +63,20 @@ def adjusted_means(table: Floats, weights: Floats) -> Floats:
     return weighted_means(with_fitted_gaps(table, weights), weights[None])[0]
 
 
-def adjusted_for_replicates(runs: Runs, logs: bool) -> Runs:
+def adjusted_for_replicates(runs: Runs, tools: Names, logs: bool) -> Runs:
     """The runs, moved so that a cell's mean is the one that it would have without missing runs.
 
     Those are fitted as run = tool + replicate within their dataset.
     """
     wanted = runs.lacking & (runs.status != NOT_APPLICABLE)
-    values, (slot, _, _) = np.where(np.isfinite(runs.value), runs.value, np.nan), runs.slots()
+    values = np.where(np.isfinite(runs.value), runs.value, np.nan)
+    # Rows and columns go by name, so that the order of the table cannot change the rounding.
+    row, column = (np.argsort(np.argsort(x)) for x in (tools, runs.replicate_names))
     order = np.argsort(runs.dataset, kind="stable")
     starts = np.searchsorted(runs.dataset[order], np.arange(runs.shape[1] + 1))
     for d in np.unique(runs.dataset[wanted]):
         own = order[starts[d] : starts[d + 1]]
-        at = runs.tool[own], slot[own] - slot[own].min()
+        at = row[runs.tool[own]], np.unique(column[runs.replicate[own]], return_inverse=True)[1]
         table = np.full((runs.shape[0], at[1].max() + 1), np.nan)
         table[at] = np.log(values[own]) if logs else values[own]
         fitted = with_fitted_gaps(table, np.ones(table.shape[1]))[at]
