@@ -19,6 +19,7 @@ from beam._core.files import Content, PathLike, as_path, with_folders
 from beam._core.options import checked, declared
 from beam._core.table import printable
 from beam._core.text import suggestion
+from beam._core.types import TableSource
 from beam._core.yaml_files import convert
 from beam.analysis._inputs import dropped_labels
 from beam.analysis._options import Common
@@ -264,7 +265,9 @@ def write_paper(folder: Path, source: Any, given: Mapping[str, Any]) -> Written:
         return _write(folder, copy, given, copy)
 
 
-def paper(scores: Any, out: PathLike = "paper", **options: Any) -> dict[str, Workflow]:
+def paper(
+    scores: Scores | TableSource | Sequence[TableSource], out: PathLike = "paper", **options: object
+) -> dict[str, Workflow]:
     """Write the methods and the results of a paper, with their supplement, into a folder.
 
     Parameters
