@@ -133,7 +133,8 @@ test_that("tests print and tidy as R's own do", {
   long <- as_long(y)
   expect_equal(
     tidy(beam_wilcoxon(y))[1:3],
-    broom::tidy(pairwise.wilcox.test(long$value, long$algorithm, paired = TRUE))
+    broom::tidy(pairwise.wilcox.test(long$value, long$algorithm, paired = TRUE)),
+    ignore_attr = "na.action" # broom leaves a record of the empty cells of the matrix.
   )
   expect_output(print(quietly(beam_wilcoxon(y[1:3, ]))), "1 warning")
 })
