@@ -200,10 +200,16 @@ def test_the_other_policies(gapped):
     assert "a complete block of" in beam.methods_text(block)
 
 
-def test_a_winner_that_ran_once_is_flagged_in_the_headline():
-    result = board(typed("dataset,A,B / easy,.99,.99 / b,,.6 / c,,.5"), missing="available")
-    assert any("For A, this rests on only 1 of the 3 datasets." in x for x in result.summary())
-    assert (result.estimates[0], np.isnan(result.lower[0])) == (pytest.approx(2.09 / 3), True)
+def test_a_tool_that_ran_once_is_no_winner():
+    result = board(typed("dataset,A,B / easy,.99,.96 / b,,.6 / c,,.5"), missing="available")
+    assert result.findings() == [
+        "No winner is named, because the first place of A rests on only 1 of the 3 datasets. Run "
+        'it on more of them, or leave it out with drop_tools="A".'
+    ]
+    assert (result.estimates[0], np.isnan(result.lower[0])) == (
+        pytest.approx(2.06 / 3 + 0.03),
+        True,
+    )
 
 
 def test_failures_are_counted_and_lose():

@@ -292,10 +292,18 @@ def test_a_mean_that_units_decide_is_flagged():
     assert relative.warnings == ()
 
 
-def test_a_winner_that_ran_once_is_flagged_in_the_headline():
+def test_a_tool_that_ran_once_is_no_winner():
     result = rank(text("dataset,A,B / easy,.99,.98 / b,,.6 / c,,.5"), metrics="accuracy")
-    assert "A ranks first. For A, this rests on only 1 of the 3 datasets." in result.summary()
-    assert "only 1 of the 3 datasets" in find_note(result.warnings, "thin_leader").methods
+    reason = "No winner is named, because the first place of A rests on only 1 of the 3 datasets."
+    assert (result.top_tool, result.findings()[0][: len(reason)]) == (None, reason)
+    assert reason in beam.methods_text(result)
+
+
+def test_a_winner_that_ran_on_a_third_of_many_datasets_is_named_with_its_basis():
+    rows = " / ".join(f"d{j},{'.9' * (j < 6)},.{70 + j}" for j in range(18))
+    result = rank(text(f"dataset,A,B / {rows}"), metrics="accuracy")
+    assert result.top_tool == "A"
+    assert result.findings()[0].endswith("For A, this rests on only 6 of the 18 datasets.")
 
 
 def test_a_constant_metric_is_noted():

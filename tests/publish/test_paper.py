@@ -268,3 +268,16 @@ def test_two_tools_are_told_by_their_test_and_not_by_their_ranks(here):
     _, text = story(table.melt("dataset", var_name="tool", value_name="f1"))
     assert "B was significantly better than A in F1" in text
     assert text.index("| B |") < text.index("| A |")
+
+
+def test_a_tool_that_ran_once_is_named_the_best_on_no_metric(here):
+    rows = [
+        f"{tool},d{j},{base + j / 100},{0.9 - base}"
+        for tool, base, n in (("A", 0.8, 1), ("B", 0.5, 6), ("C", 0.4, 6))
+        for j in range(n)
+    ]
+    Path("t.csv").write_text("\n".join(["tool,dataset,f1,accuracy", *rows]))
+    assert paper("t.csv", "--out=p", "--on-missing=available", "--primary=accuracy").exit_code == 0
+    text = Path("p/paper.md").read_text(encoding="utf-8")
+    assert "no tool, since the first place of A rests on only 1 of the 6 datasets." in text
+    assert "A had the highest" not in text

@@ -1,28 +1,46 @@
 """What the analyses that order or resample the tools warn of, and what they resample."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from beam._core.errors import Fact, Note, find_note, option
+from beam._core.errors import Fact, Note, option
 from beam._core.text import listed, percent
 from beam._core.types import Ints, Mask, Names
-from beam.data._workflow import Workflow
 from beam.stats._bootstrap import Design, fewest_resamples
 
+_FEWEST_TESTED = 6  # On fewer datasets, no test of ranks can reach 5%.
 
-def thin_leaders(tools: Names, ranks: Ints, scored: Mask) -> list[Note]:
-    """A note if a winner ran on at most half as many datasets as some other tool."""
-    counts, n = scored.sum(axis=1), scored.shape[1]
-    thin = np.flatnonzero((ranks == 1) & (2 * counts <= counts.max()))
-    if not len(thin):
-        return []
-    i = min(thin, key=lambda i: (counts[i], tools[i]))
-    tool, count = tools[i], int(counts[i])
-    text = (
-        f"The first place of {tool} rests on {count:,} of the {n:,} datasets, so it may reflect "
-        "where that tool ran more than how good it is."
-    )
-    methods = f"The first place of {tool} rested on only {count:,} of the {n:,} datasets."
-    return [Note("thin_leader", text, methods=methods, tool=tool, n_datasets=count, of=n)]
+
+class ThinLead(NamedTuple):
+    """A first place that rests on at most half as many datasets as some other tool has."""
+
+    tool: str
+    basis: str  # such as "only 1 of the 6 datasets"
+    is_void: bool  # It has under half, and too few for any test, so no winner is named.
+
+    @classmethod
+    def of(cls, tools: Names, ranks: Ints, counts: Ints, n: int, unit: str) -> "ThinLead | None":
+        leaders = np.flatnonzero(ranks == 1)
+        i = min(leaders, key=lambda i: (counts[i], tools[i]))
+        if 2 * counts[i] > counts.max():
+            return None
+        most = counts[leaders].max()
+        void = bool(most < _FEWEST_TESTED and 2 * most < counts.max())
+        return cls(tools[i], f"only {counts[i]:,} of the {n:,} {unit}s", void)
+
+    def caveat(self) -> str:
+        """The sentence that follows the one that names the winner."""
+        return f" For {self.tool}, this rests on {self.basis}."
+
+    def reason(self) -> str:
+        return f"the first place of {self.tool} rests on {self.basis}"
+
+    def no_winner_text(self) -> str:
+        return f"No winner is named, because {self.reason()}."
+
+    def advice(self) -> str:
+        return f" Run it on more of them, or leave it out with {option('drop_tools', self.tool)}."
 
 
 def broken_ties(tools: Names, tied: Ints, ranks: Ints) -> list[Note]:
@@ -34,14 +52,6 @@ def broken_ties(tools: Names, tied: Ints, ranks: Ints) -> list[Note]:
         f"down {listed(moved, 5)}."
     )
     return [Fact("tie_broken_by_failures", text, methods=text)]
-
-
-def headline_caveats(result: Workflow) -> str:
-    """The sentence that follows the one that names the winner."""
-    if not (thin := find_note(result.warnings, "thin_leader")):
-        return ""
-    tool, count, n = (thin.data[key] for key in ("tool", "n_datasets", "of"))
-    return f" For {tool}, this rests on only {count:,} of the {n:,} datasets."
 
 
 _RARELY = 0.005  # a share of the resamples that cannot move an interval

@@ -69,6 +69,10 @@ class Workflow(BaseResult):
         return self.remarks
 
     @property
+    def unit_word(self) -> str:
+        return "item" if self.is_over_items else "dataset"
+
+    @property
     def is_over_items(self) -> bool:
         """Whether items stand in the place of the datasets."""
         return self.scores._origin.items == "across"

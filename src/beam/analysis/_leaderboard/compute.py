@@ -11,7 +11,7 @@ from beam._core.arrays import round_significant
 from beam._core.errors import BeamError, Fact, Note, option, warn
 from beam._core.text import listed
 from beam._core.types import Floats, Ints, Labels, Mask, Names
-from beam.analysis._cautions import broken_ties, few_resamples, thin_leaders
+from beam.analysis._cautions import broken_ties, few_resamples
 from beam.analysis._leaderboard.intervals import Intervals, differences
 from beam.analysis._leaderboard.result import ByDataset, Leaderboard, Positions
 from beam.analysis._leaderboard.summaries import (
@@ -180,7 +180,6 @@ def compute(data: Prepared, options: Options) -> Leaderboard:
             "more game, a tie spread over its opponents, which keeps the ratings finite."
         )
         warn([Fact("unbounded_ratings", text, methods=text)])
-    warn(thin_leaders(blocks.tools, ranks, blocks.present))
     warn(few_resamples(options.n_resamples, options.level))
     tools = indices_of(blocks.tools, data.scores.tool_names)
     datasets = indices_of(blocks.datasets, data.scores.dataset_names)

@@ -13,7 +13,7 @@ from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import cite, listed, number, plural
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._cautions import headline_caveats, unit_noun
+from beam.analysis._cautions import ThinLead, unit_noun
 from beam.analysis._leaderboard.intervals import Bootstrap, Differences, ResampledRuns
 from beam.analysis._leaderboard.summaries import BY_RANKS, SUMMARIES, leaderboard_test, make_sample
 from beam.data._failures import PENALTIES
@@ -189,6 +189,11 @@ class Leaderboard(Workflow):
         return tuple(self.tool_names[i] for i in self.order if self.ranks[i] == 1)
 
     @property
+    def thin_lead(self) -> ThinLead | None:
+        n = len(self.dataset_names)
+        return ThinLead.of(self.tool_names, self.ranks, self.n_datasets, n, self.unit_word)
+
+    @property
     def question(self) -> str:
         """The question that the intervals answer."""
         return QUESTIONS[self.unit]
@@ -284,7 +289,8 @@ class Leaderboard(Workflow):
         else:
             value = self.interval_text(self.estimates[i], self.lower[i], self.upper[i])
             line = f"{leaders[0]} has the {best} {self.quantity}: {value}."
-        line += headline_caveats(self)
+        if thin := self.thin_lead:
+            line = thin.no_winner_text() + thin.advice() if thin.is_void else line + thin.caveat()
         if not self.comparable:
             line += f" The {NOUNS[self.statistic][1]} rest on different datasets."
         if (sets := self.positions) is None:

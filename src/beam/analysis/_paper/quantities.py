@@ -82,6 +82,22 @@ class Quantity:
     def name(self) -> str:
         return self.board.name
 
+    @property
+    def void_lead(self) -> str:
+        """Why no tool is named the best, if none is."""
+        return thin.reason() if (thin := self.board.thin_lead) and thin.is_void else ""
+
+    def estimates(self) -> dict[str, str]:
+        """Each tool's estimate alone, with the decimals that suit most of them."""
+        texts = [x.partition(" (")[0].rstrip("%") for x in self.values().values()]
+        decimals = int(np.median([len(x.partition(".")[2]) for x in texts]) + 0.5)
+        values = self.board.estimates * (100 if self.in_percent else 1)
+        if self.board.statistic != "geometric_mean":  # Those span orders of magnitude.
+            texts = [_signed(fixed(x, decimals)) for x in values.tolist()]
+        return {
+            x: y + "%" * self.in_percent for x, y in zip(self.board.tool_names, texts, strict=True)
+        }
+
     def values(self, opening: str = "") -> dict[str, str]:
         """Each tool's estimate and interval."""
         board, factor = self.board, 100 if self.in_percent else 1
@@ -178,11 +194,7 @@ def summary_table(comparison: Comparison | None, quantities: Sequence[Quantity])
     everyone = [first.tool_names[i] for i in order]
     tools, columns, notes = everyone[:_MOST_TOOLS], {}, _first_rows(len(everyone), _MOST_TOOLS)
     for each in quantities:
-        values = (
-            each.values()
-            if comparison or not quantities[2:]
-            else {x: each.estimate(x) for x in each.board.tool_names}
-        )
+        values = each.values() if comparison or not quantities[2:] else each.estimates()
         columns[capitalised(each.name)] = [values.get(tool, "–") for tool in tools]
     if any("(" in text for texts in columns.values() for text in texts):
         notes.append(f"Parentheses hold {quantities[0].board.level_text} intervals.")

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import BeamError, find_note
+from beam._core.errors import BeamError
 from beam._core.references import SOFTWARE, key_of
 from beam._core.result import BaseResult, Results, describe, named, record
 from beam._core.table import Table
@@ -93,7 +93,7 @@ class Story(BaseResult):
 
     @property
     def unit(self) -> str:
-        return "item" if self.main.is_over_items else "dataset"
+        return self.main.unit_word
 
     def _robustness(self, analysis: str) -> Robustness | None:
         wanted = (x for x in self._all(Robustness) if x.analysis == analysis and x.grid.varied)
@@ -161,6 +161,8 @@ class Story(BaseResult):
 
     def _best_score(self, each: Quantity, opening: str = "") -> str:
         board = each.board
+        if each.void_lead:
+            return f"The {each.name} singled out no tool, since {each.void_lead}"
         way = "highest" if board.higher_is_better else "lowest"
         value = (
             each.values(opening)[board.leaders[0]] if opening else each.estimate(board.leaders[0])
@@ -260,7 +262,8 @@ class Story(BaseResult):
             )
         nearest = board.tool_names[board.order[1]]
         if board.uses_numbers and best not in board.leaders:
-            lines.append(f"{self._best_score(own)}, although it did not rank best.")
+            reserve = "" if own.void_lead else ", although it did not rank best"
+            lines.append(f"{self._best_score(own)}{reserve}.")
         elif board.uses_numbers and nearest not in (tool, rival, best):
             lines.append(
                 f"The second-best {own.name} was that of {nearest}, {own.estimate(nearest)}."
@@ -311,10 +314,10 @@ class Story(BaseResult):
                 ]
         if left := [x for x in tools if x not in self.main.tool_names]:
             lines.append(f"For lack of scores, the analysis{of} left out {listed(left, 8)}.")
-        if thin := find_note(self.own.board.warnings if self.own else (), "thin_leader"):
-            count = f"{thin.data['n_datasets']:,} of the {thin.data['of']:,} {self.unit}s"
-            lines.append(f"The score of {thin.data['tool']} rests on only {count}.")
-        return lines or [f"All {total:,} runs had a score{of}."]
+        if self.own and (thin := self.own.board.thin_lead) and not thin.is_void:
+            lines.append(f"The score of {thin.tool} rests on {thin.basis}.")
+        scope = f"For {metric.label}, all" if self.others else "All"
+        return lines or [f"{scope} {total:,} runs had a score."]
 
     def _choices(self, analysis: str, leader: str) -> list[str]:
         if not (found := self._robustness(analysis)):
@@ -336,17 +339,26 @@ class Story(BaseResult):
     def _leaders(self) -> list[str]:
         """Who has the best score on which metrics, where none of them has a test."""
         led: dict[str, list[str]] = {}
+        void: dict[str, list[str]] = {}
         for each in self.quantities:
-            led.setdefault(listed(each.board.leaders, 3), []).append(
-                each.label
-                + self._basis(each).replace(", ", " (", 1)
-                + ")" * bool(self._basis(each))
-            )
-        parts = (
+            if each.void_lead:
+                void.setdefault(each.void_lead, []).append(each.label)
+            else:
+                basis = f" (from {thin.basis})" if (thin := each.board.thin_lead) else ""
+                led.setdefault(listed(each.board.leaders, 3), []).append(each.label + basis)
+        parts = "; ".join(
             f"{tools} on {listed(labels, 20)}"
             for tools, labels in sorted(led.items(), key=lambda x: -len(x[1]))
         )
-        return [f"The best scores were those of {'; '.join(parts)}{see('summary', 'scores')}."]
+        lines = [f"The best scores were those of {parts}{see('summary', 'scores')}."] * bool(led)
+        lines += [
+            f"We name no best tool for {listed(y, 20, 'or')}, since {x}." for x, y in void.items()
+        ]
+        if len(counts := {len(x.board.tool_names) for x in self.quantities}) > 1:
+            lines.append(
+                f"Depending on the metric, {min(counts):,} to {max(counts):,} tools had a score."
+            )
+        return lines
 
     def _other_metric(self, each: Quantity) -> str:
         """Who leads on it. A metric that has a test is told by that test."""
@@ -356,6 +368,8 @@ class Story(BaseResult):
             or test.pairwise.control is not None
             or test.pairwise.alternative != "two-sided"
         ):
+            if each.void_lead:
+                return f"{self._best_score(each)}."
             if each.board.statistic == "win_rate":
                 return (
                     f"By {each.label}, {listed(each.board.leaders, 4)} had the best mean "
@@ -397,11 +411,14 @@ class Story(BaseResult):
             return []
         labels, run = (x.label for x in ranking.prepared.metrics), ranking.result
         weights = listed(f"{percent(w)} for {x}" for x, w in zip(labels, run.weights, strict=True))
-        outcome = (
-            f"{listed(run.leaders, 4)} ranked first"
-            if ranking.top_tool
-            else "the gaps decided who was first"
-        )
+        outcome = f"{listed(run.leaders, 4)} ranked first"
+        if ranking.top_tool is None:
+            thin = ranking.thin_lead if ranking.adjusted_leaders is None else None
+            outcome = (
+                f"no tool is named first, since {thin.reason()}"
+                if thin
+                else "the gaps decided who was first"
+            )
         lines, lacking = [f"With the weights {weights}, {outcome}."], np.isnan(ranking.matrix)
         if lacking.any():
             ways = {

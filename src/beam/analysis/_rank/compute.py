@@ -15,7 +15,7 @@ from beam._core import limits
 from beam._core.errors import BeamError, Fact, Note, collecting, option, warn
 from beam._core.text import listed, number, plural
 from beam._core.types import Floats, Labels, Names, Numbers, PerLabel
-from beam.analysis._cautions import broken_ties, thin_leaders
+from beam.analysis._cautions import ThinLead, broken_ties
 from beam.analysis._options import (
     CardsLike,
     DatasetWeights,
@@ -237,7 +237,7 @@ def compute(data: Prepared, options: Options) -> RunResult:
         _warn_of_summaries(data, reduction)
         warn([*result.warnings, *extreme_scores(result, reduction)])
     ran = scored.sum(axis=2) > 0
-    warn(thin_leaders(recipe.tools, result.ranks, ran))
+    thin = ThinLead.of(recipe.tools, result.ranks, ran.sum(axis=1), ran.shape[1], "dataset")
     warn(failures_decide(result))
     sensitivity = intervals = composites = None
     if options.sensitivity:
@@ -255,7 +255,7 @@ def compute(data: Prepared, options: Options) -> RunResult:
         recipe.metrics,
         result.matrix,
         result,
-        result.leaders[0] if rivals is None else None,
+        result.leaders[0] if rivals is None and not (thin and thin.is_void) else None,
         scored.sum(axis=1),
         sensitivity,
         group_scores=_frame(result.parts, recipe.tools, recipe.part_names)

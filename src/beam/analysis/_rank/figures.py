@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from beam import mcda
 from beam._core import checks, limits
-from beam._core.errors import BeamError, collecting, find_note
+from beam._core.errors import BeamError, collecting
 from beam._core.result import BaseResult
 from beam._core.text import listed, number, percent, plural
 from beam._core.types import Floats, Names
@@ -23,6 +23,7 @@ from beam.cards import Registry
 from beam.cards._registry import find_metric
 from beam.data._options import Preparation
 from beam.data._scores import Scores
+from beam.data._wording import capitalised
 from beam.data._workflow import Workflow
 from beam.mcda._run import pareto_front
 from beam.plot._canvas import (
@@ -309,7 +310,7 @@ def funky_heatmap(
         if has_gaps
         else "",
         f"{partial} on only some of the datasets." if ranking.n_partial else "",
-        thin.methods if (thin := find_note(ranking.warnings, "thin_leader")) else "",
+        f"{capitalised(thin.reason())}." if (thin := ranking.thin_lead) else "",
         caption=f"{caption} The number after a tool's name is its rank.",
     )
 

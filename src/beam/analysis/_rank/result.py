@@ -15,7 +15,7 @@ from beam._core.result import describe, record, source
 from beam._core.table import Table, verbatim
 from beam._core.text import cite, listed, plural
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._cautions import headline_caveats, unit_noun
+from beam.analysis._cautions import ThinLead, unit_noun
 from beam.analysis._rank.options import (
     ranking_pipeline,
     ranking_recipe,
@@ -82,7 +82,7 @@ class RunResult(Workflow):
         The normalized scores, the weights, the composite scores and the ranks.
     top_tool : str or None
         The tool that ranks first. Among tied tools, it is the first in the alphabet. It is None if
-        the gaps decide who is first.
+        the gaps decide who is first, or if that tool ran on too few datasets.
     coverage : ndarray of shape (n_tools, n_metrics)
         The number of datasets behind each summary.
     sensitivity : Sensitivity or None
@@ -147,6 +147,12 @@ class RunResult(Workflow):
         """Whether any metric enters by its values, and not only by its ranks."""
         return self.per_dataset or set(self.reduction.rules) != {"rank"}
 
+    @property
+    def thin_lead(self) -> ThinLead | None:
+        ran = ~np.isnan(self.prepared.values).all(axis=2)
+        counts, n = ran.sum(axis=1), ran.shape[1]
+        return ThinLead.of(self.tool_names, self.result.ranks, counts, n, "dataset")
+
     def title(self) -> str:
         return self.result.title()
 
@@ -165,7 +171,9 @@ class RunResult(Workflow):
         return lines
 
     def no_winner_text(self) -> str:
-        """Why no winner is named, and the choice to make."""
+        """Why no winner is named."""
+        if self.adjusted_leaders is None and self.thin_lead:
+            return self.thin_lead.no_winner_text()
         if not self.adjusted_leaders:
             return (
                 "No winner is named, because some tools share no dataset with the others. Rank "
@@ -192,9 +200,11 @@ class RunResult(Workflow):
         return f"{claim[:-1]}, but {varied_text(list(self.other_leaders))} {verb} this: {others}."
 
     def _headline(self) -> list[str]:
-        lines = self.result.findings()
+        lines, thin = self.result.findings(), self.thin_lead
         if self.top_tool is not None:
-            return [self._qualified(lines[0]) + headline_caveats(self), *lines[1:]]
+            return [self._qualified(lines[0]) + (thin.caveat() if thin else ""), *lines[1:]]
+        if self.adjusted_leaders is None and thin:
+            return [thin.no_winner_text() + thin.advice(), *lines[1:]]
         way = option("across_datasets", "rank" if self.per_dataset else "adjusted")
         advice = f" Choose {way}, or complete the table." if self.adjusted_leaders else ""
         return [self.no_winner_text() + advice, *lines[1:]]
