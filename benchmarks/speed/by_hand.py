@@ -3,13 +3,15 @@
 Each handles the ties and gaps that its row is about, and skips that work where there are none.
 """
 
+import glob
+import json
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from scipy import special, stats
 
-from benchmarks.speed import peers
+from benchmarks.speed import peers, tables
 from benchmarks.speed.peers import Call
 from benchmarks.speed.tables import Table
 
@@ -260,3 +262,13 @@ def promethee_linear(x: Table) -> Table:
         hinges = below * knots - np.r_[0, ordered.cumsum()][below]
         flows[order] += [1, -1, 1, -1] @ hinges / (p - q) - len(x)
     return flows / (x.shape[1] * (len(x) - 1))
+
+
+def json_loop(x: Table) -> peers.Call:
+    folder = tables.json_files(x)
+
+    def score(path: str) -> float:
+        with open(path) as file:
+            return json.load(file)["r2"]
+
+    return lambda: np.reshape([*map(score, sorted(glob.glob(f"{folder.name}/*.json")))], x.shape)

@@ -116,6 +116,11 @@ def _leaderboard(x: Table, **options: Any) -> Call:
     return estimates
 
 
+def _json_files(x: Table) -> Call:
+    folder = tables.json_files(x)
+    return lambda: beam.load_scores(f"{folder.name}/*.json").values[:, :, 0]
+
+
 def _promethee(title: str, options: dict[str, Any], plain: Callable[[Table], Table]) -> Row:
     run = partial(mcda.run, method="promethee_ii", method_options=options)
     return Row(
@@ -242,5 +247,14 @@ ROWS = {
         "linear",
         {"preference": "linear", "q": peers.INDIFFERENCE, "p": peers.PREFERENCE},
         by_hand.promethee_linear,
+    ),
+    "json": Row(
+        "`load_scores`, a JSON file for each run",
+        (50, 100),
+        tables.scores,
+        _json_files,
+        within(absolute=0),
+        None,
+        Peer("json", by_hand.json_loop),
     ),
 }

@@ -1,5 +1,8 @@
 """The seeded arrays that beam and its peers both receive."""
 
+import json
+import tempfile
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -70,3 +73,12 @@ def long_form(x: Table, metric: str = "score") -> "pd.DataFrame":
         )
     }
     return pd.DataFrame(columns | {metric: x[present]})
+
+
+def json_files(x: Table) -> tempfile.TemporaryDirectory[str]:
+    """A folder with one small file for each run. It goes when nothing refers to it."""
+    folder = tempfile.TemporaryDirectory()
+    for (i, j), score in np.ndenumerate(x):
+        run = {"tool": f"t{i}", "dataset": f"d{j}", "r2": score, "runtime": 1.5, "memory": 200}
+        Path(folder.name, f"{i:03}_{j:03}.json").write_text(json.dumps(run))
+    return folder

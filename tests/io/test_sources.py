@@ -117,7 +117,7 @@ def test_annotations_from_another_table(tmp_path):
         assert scores.tool_info.loc["A"].to_dict() == {"year": 2020, "code": "007"}
         assert find_note(scores.warnings, "not_annotated").data["labels"] == ["B"]
     assert scores._origin.options == {"tool_info": "tools.csv"}
-    assert scores._origin._paths == (path,)
+    assert scores._origin._paths == (str(path),)
     with pytest.raises(beam.BeamError, match="names Z and a, but the datasets are x and y"):
         load(DESCRIBED, dataset_info=path)
 
@@ -163,3 +163,17 @@ def test_scib(shared):
     for j, name in enumerate(rows):
         agrees(scores, j, rows[name].unstack(0))
         assert beam.cards.get(name).polarity == "higher_is_better"
+
+
+def test_files_of_one_run_each_are_read_together_and_named_singly(tmp_path):
+    runs = {
+        "a.json": {"tool": "A", "dataset": "x", "metrics": {"f1": 0.5}},
+        "b.json": {"tool": "A", "dataset": "y", "f1": 0.25},
+        "c.json": [{"tool": "B", "dataset": "x", "f1": 0.75}],
+        "d.json": {"f1": 1, "dataset": "y", "tool": "B"},
+    }
+    write(tmp_path, {name: json.dumps(run) for name, run in runs.items()})
+    assert beam.load_scores(tmp_path / "*.json").values[..., 0].tolist() == [[0.5, 0.25], [0.75, 1]]
+    write(tmp_path, {"b.json": json.dumps(runs["b.json"] | {"f1": "0.2x"})})
+    with pytest.raises(beam.BeamError, match=r"1 of b\.json"):
+        beam.load_scores(tmp_path / "*.json")

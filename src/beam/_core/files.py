@@ -24,15 +24,14 @@ def as_path(value: object, name: str) -> Path:
     return Path(os.path.expanduser(value))
 
 
-def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
     try:
         with open(path, "rb") as stream:
             size = os.fstat(stream.fileno()).st_size  # It is 0 for a pipe or a device.
-            limits.within(size, limit, f"bytes in {path}", "Split the file.")
-            raw = stream.read(-1 if size else limit + 1)
+            raw = stream.read(size or limit + 1) if size <= limit else b""
     except OSError as error:
         raise BeamError(f"Cannot read {path}: {error.strerror}.") from error
-    limits.within(len(raw), limit, f"bytes in {path}", "Split the file.")
+    limits.within(max(size, len(raw)), limit, f"bytes in {path}", "Split the file.")
     return raw
 
 

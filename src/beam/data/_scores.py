@@ -54,7 +54,7 @@ class Origin:
     n_folds: int | None = None  # of the cross-validation, if replicates are named as folds
     # "within" if the datasets have items, and "across" once these take the place of the datasets.
     items: str | None = None
-    _paths: tuple[Path, ...] = ()  # where the files are, which is never stored
+    _paths: tuple[str, ...] = ()  # where the files are, which is never stored
 
     @property
     def name(self) -> str | None:

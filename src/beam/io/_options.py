@@ -15,6 +15,7 @@ from beam._core.errors import BeamError, option
 from beam._core.options import About, split_items
 from beam.cards import Registry
 from beam.cards._card import Card, bare_name, name_key, own_key
+from beam.io._notation import KEY_ROLES
 from beam.stats._runs import STATUSES
 
 LAYOUTS = ("auto", "long", "metrics_in_columns", "wide")
@@ -192,6 +193,11 @@ class Request:
     wide: str | None = None  # whether the analysis expects a wide table of "metric" or "dataset"
     polarity: Any = None
     dropped: Sequence[str] = ()  # the tools and datasets that the analysis will leave out
+
+    @cached_property
+    def named_keys(self) -> dict[str, str]:
+        """The role of each column that the user named as a key."""
+        return {name: role for role in KEY_ROLES for name in self.options.columns(role)}
 
     @cached_property
     def _claimed(self) -> set[str]:

@@ -8,7 +8,6 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -23,14 +22,8 @@ from beam.io._formats.sheet import (
 )
 
 _WILDCARD = re.compile(r"\{([^\W\d]\w*)\}|(\*\*/|\*+|\?)")
-
-
 _MOST_WILDCARDS = 6
-
-
 _PRODUCED = re.compile(r"^[^.].*\.(jsonl?|csv|eval)(\.gz)?$", re.I)  # the files to try in a folder
-
-
 SPLIT = " (split)"  # after the name of the column that a pattern has split
 
 
@@ -49,11 +42,15 @@ def _expression(pattern: str, letter: str, greedy: bool) -> re.Pattern[str]:
     return re.compile("".join(parts) + re.escape(pieces[-1]), re.S)
 
 
-def _match(pattern: str, label: str, letter: str = ".") -> re.Match[str] | None:
-    # fnmatch rules a label out in linear time, where a regular expression would try every split.
+@functools.cache
+def _outline(pattern: str) -> re.Pattern[str]:
+    """This rules a label out in linear time, where `_expression` would try every split."""
     outline = _WILDCARD.sub(lambda found: "?*" if found[1] else found[2][0], pattern)
-    fits = fnmatch.fnmatchcase(label, outline.replace("[", "[[]"))
-    return _expression(pattern, letter, False).fullmatch(label) if fits else None
+    return re.compile(fnmatch.translate(outline.replace("[", "[[]")))
+
+
+def _match(pattern: str, label: str, letter: str = ".") -> re.Match[str] | None:
+    return _outline(pattern).match(label) and _expression(pattern, letter, False).fullmatch(label)
 
 
 def split_labels(pattern: str, labels: Sequence[str], letter: str = ".") -> list[dict[str, str]]:
@@ -69,24 +66,27 @@ def split_labels(pattern: str, labels: Sequence[str], letter: str = ".") -> list
     return found
 
 
-def find_files(source: "str | os.PathLike[str]") -> dict[Path, dict[str, str]]:
+def find_files(source: "str | os.PathLike[str]") -> dict[str, dict[str, str]]:
     """The files that a path stands for, in order of name, each with the keys that it spells."""
     path = as_path(source, "source")
     if os.path.isdir(path):
         found = (x for x in path.rglob("*") if _PRODUCED.search(x.name) and x.is_file())
         inside = sorted(itertools.islice(found, limits.FILES + 1))
         limits.within(len(inside), limits.FILES, f"files in {path}")
-        return {file: {} for file in inside}
+        return {str(file): {} for file in inside}
     if os.path.lexists(path) or not _WILDCARD.search(str(path)):
-        return {path: {}}
+        return {str(path): {}}
     pattern = path.as_posix()
     starred = _WILDCARD.sub(lambda found: found[2] or "\0", pattern).replace("[", "[[]")
     names = glob.glob(re.sub(r"\**\0[\0*]*", "*", starred), recursive=True)
-    names = sorted(Path(name).as_posix() for name in names if os.path.isfile(name))
+    names = sorted(name.replace(os.sep, "/") for name in names if os.path.isfile(name))
     limits.within(len(names), limits.FILES, f"files that match {path}")
-    keyed = any(name for name, _ in _WILDCARD.findall(pattern))
-    pairs = zip(names, split_labels(pattern, names, "[^/]"), strict=True)
-    if files := {Path(name): keys for name, keys in pairs if keys or not keyed}:
+    if not any(name for name, _ in _WILDCARD.findall(pattern)):
+        files: dict[str, dict[str, str]] = {name: {} for name in names}
+    else:
+        pairs = zip(names, split_labels(pattern, names, "[^/]"), strict=True)
+        files = {name: keys for name, keys in pairs if keys}
+    if files:
         return files
     raise BeamError(f"No file matches {path}.")
 

@@ -9,7 +9,7 @@ import re
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,10 +22,11 @@ from beam._core.files import as_path, read_bytes
 from beam._core.text import listed
 from beam.io._formats.header import Levels
 from beam.io._formats.markup import from_markup
-from beam.io._formats.records import from_data, from_records, parse_json
+from beam.io._formats.records import Record, from_data, from_records, one_run, parse_json
 from beam.io._formats.sheet import (
     SAMPLED_ROWS,
     Sheet,
+    displaced,
     from_frame,
     with_keys,
     with_needed_levels,
@@ -41,8 +42,20 @@ from beam.io._producers.source import Source
 
 
 class Part(NamedTuple):
-    name: str
+    names: Sequence[str]  # of one source, or of the source of each row
     sheet: Sheet
+
+    def row_name(self, i: int) -> str:
+        own = self.names[1:]
+        return f"1 of {self.names[i]}" if own else f"{self.sheet.row_name(i)} of {self.names[0]}"
+
+
+class Opened(NamedTuple):
+    """A table or a single run, with the keys that its path spells."""
+
+    name: str
+    content: Sheet | Record
+    keys: Mapping[str, str] = {}
 
 
 def _places(headers: Sequence[Sequence[str]]) -> tuple[list[str], list[list[int]]]:
@@ -74,7 +87,9 @@ def _levels(parts: Sequence[Part]) -> Levels | None:
 
 def _note_lacking(parts: Sequence[Part], header: list[str], places: list[list[int]]) -> None:
     named = {j for j, name in enumerate(header) if name}
-    lacking = {part.name: named - set(own) for part, own in zip(parts, places, strict=True)}
+    lacking = {
+        x: named - set(own) for part, own in zip(parts, places, strict=True) for x in part.names
+    }
     if lacking := {name: columns for name, columns in lacking.items() if columns}:
         name, columns = next(iter(lacking.items()))
         shown = listed((header[j] for j in sorted(columns)), 5)
@@ -101,7 +116,7 @@ def _matched_by_name(parts: Sequence[Part]) -> Sheet:
 
     def row_name(i: int) -> str:
         n = bisect.bisect_right(starts, i) - 1
-        return f"{parts[n].sheet.row_name(i - starts[n])} of {parts[n].name}"
+        return parts[n].row_name(i - starts[n])
 
     sample = []
     for (_, sheet), place in zip(parts[:SAMPLED_ROWS], places, strict=False):
@@ -119,17 +134,17 @@ def stacked(parts: Sequence[Part]) -> Sheet:
     sheets, filled = [part.sheet for part in parts], [part for part in parts if part.sheet.sample]
     if not filled:
         raise BeamError("The table has a header but no rows of scores.")
-    if len(parts) == 1:
+    if len(parts) == 1 == len(parts[0].names):
         return sheets[0]
     if empty := [
-        x.name for x in parts if not (x.sheet.sample or x.sheet.absent or x.sheet.producer)
+        x.names[0] for x in parts if not (x.sheet.sample or x.sheet.absent or x.sheet.producer)
     ]:
         warn([Note("empty_files", f"These files have no rows: {listed(empty)}.", files=empty)])
     return replace(
         _matched_by_name(filled),
         records=None,
         levels=_levels(filled),
-        skipped=tuple(f"{row} of {part.name}" for part in parts for row in part.sheet.skipped),
+        skipped=tuple(f"{row} of {part.names[0]}" for part in parts for row in part.sheet.skipped),
         absent=tuple(keys for sheet in sheets for keys in sheet.absent),
         polarity={name: way for sheet in sheets for name, way in sheet.polarity.items()},
         pins={k: v for k, v in sheets[0].pins.items() if all(s.pins.get(k) == v for s in sheets)},
@@ -154,6 +169,7 @@ _SUFFIXES = {
     ".eval .ipynb .zip .tar .tgz .bz2 .xz .zst .7z .png .jpg",
 }
 _BY_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_BINARY = ("xlsx", "parquet", "unsupported")
 # Standard input and open files have no suffix, but each of these formats announces itself.
 _SIGNATURES = {
     "xlsx": rb"\APK\x03\x04",
@@ -169,7 +185,7 @@ _SIGNATURES = {
 class File(NamedTuple):
     """What was read, for the manifest."""
 
-    path: Path | None
+    path: str | None
     name: str
     kind: str
     content: bytes
@@ -186,10 +202,15 @@ def _unzipped(raw: bytes, name: str) -> bytes:
         raise BeamError(f"{name} is a damaged gzip file: {error}") from error
 
 
+def _suffix(name: str) -> str:
+    return "." + name.lower().rpartition(".")[2] if "." in name else ""
+
+
 def _kind(raw: bytes, name: str, request: Request) -> str:
-    suffix = os.path.splitext(name.lower().removesuffix(".gz"))[1]
-    signed = (kind for kind, mark in _SIGNATURES.items() if re.search(mark, raw[: 2**16]))
-    kind = _BY_SUFFIX.get(suffix) or next(signed, "delimited text")
+    suffix = _suffix(name.lower().removesuffix(".gz"))
+    kind = _BY_SUFFIX.get(suffix) or next(
+        (x for x, mark in _SIGNATURES.items() if re.search(mark, raw[: 2**16])), "delimited text"
+    )
     if suffix == ".eval":
         raise BeamError(
             f"beam reads the logs of Inspect as JSON. Convert {name} with `inspect log convert "
@@ -208,7 +229,10 @@ def _kind(raw: bytes, name: str, request: Request) -> str:
 def _recognised(readers: Sequence[Any], content: Any, source: Source) -> Sheet | None:
     """The runs in a file of a known program."""
     try:
-        return next(filter(None, (read(content, source) for read in readers)), None)
+        for read in readers:
+            if sheet := read(content, source):
+                return sheet
+        return None
     except BeamError:
         raise
     except (LookupError, TypeError, AttributeError, ValueError) as error:
@@ -218,12 +242,13 @@ def _recognised(readers: Sequence[Any], content: Any, source: Source) -> Sheet |
         ) from error
 
 
-def _from_json(data: Any, source: Source) -> Sheet:
-    known = _recognised(JSON_READERS, data, source)
-    return known or from_data(data, source.name, source.given, source.request)
+def _from_json(data: Any, source: Source) -> Sheet | Record:
+    name, _, given, request = source
+    known = _recognised(JSON_READERS, data, source) or one_run(data, given, request)
+    return known or from_data(data, name, given, request)
 
 
-def _parsed(raw: bytes, kind: str, source: Source) -> Sheet:
+def _parsed(raw: bytes, kind: str, source: Source) -> Sheet | Record:
     name, options = source.name, source.request.options
     if kind == "delimited text":
         return from_text(raw, name, options)
@@ -240,6 +265,29 @@ def _parsed(raw: bytes, kind: str, source: Source) -> Sheet:
     if kind != "Markdown":
         raise BeamError(f"{name} holds no {kind} table.")
     return from_text(raw, name, options)  # cells between bars, with no rule under the header
+
+
+def _as_parts(opened: Iterable[Opened], request: Request) -> Iterator[Part]:
+    """Neighbours that hold one run each, with the same fields, make one part. That is quicker."""
+
+    def fields(each: Opened) -> object:
+        return (*each.content, None, *each.keys) if isinstance(each.content, dict) else object()
+
+    for _, group in itertools.groupby(opened, fields):
+        names, contents, keys = zip(*group, strict=True)
+        if isinstance(contents[0], Sheet):
+            yield Part(names, with_keys(contents[0], keys[0]))
+            continue
+        header = [*displaced(contents[0], keys[0]), *keys[0]]
+        rows = ((*run.values(), *own.values()) for run, own in zip(contents, keys, strict=True))
+        sheet = from_records([dict(zip(header, row, strict=True)) for row in rows])
+        known = _recognised(TABLE_READERS, sheet, Source(names[0], None, set(), request))
+        yield Part(names, replace(known or sheet, added=(known or sheet).added.union(keys[0])))
+
+
+def _table(content: Sheet | Record, source: Source) -> Sheet | Record:
+    known = isinstance(content, Sheet) and _recognised(TABLE_READERS, content, source)
+    return known or content
 
 
 def _stream_bytes(source: Any, name: str, request: Request) -> bytes:
@@ -277,23 +325,18 @@ class Opener:
         self.names_seen: set[str] = set()  # those that `rename` could have meant
 
     def _file(
-        self, raw: bytes, path: Path | None, name: str, keys: Mapping[str, str], request: Request
-    ) -> Part:
+        self, raw: bytes, path: str | None, name: str, keys: Mapping[str, str], request: Request
+    ) -> Opened:
         limits.within(len(raw) + self._size, limits.FILE_BYTES, "bytes in all files")
-        binary = _BY_SUFFIX.get(os.path.splitext(name.lower())[1]) in (
-            "xlsx",
-            "parquet",
-            "unsupported",
-        )
-        plain = _unzipped(raw, name) if raw[:2] == b"\x1f\x8b" and not binary else raw
+        packed = raw[:2] == b"\x1f\x8b" and _BY_SUFFIX.get(_suffix(name)) not in _BINARY
+        plain = _unzipped(raw, name) if packed else raw
         self._size += len(plain)
         kind = _kind(plain, name, request)
         name = os.fsencode(name).decode(errors="replace")  # JSON cannot hold a stray byte.
-        self.files.append(File(path and path.absolute(), name, kind, raw))
+        self.files.append(File(path, name, kind, raw))
         given = {role for key in keys if (role := usual_role(key))}
         source = Source(name, path, given, request)
-        sheet = _parsed(plain, kind, source)
-        return Part(name, with_keys(_recognised(TABLE_READERS, sheet, source) or sheet, keys))
+        return Opened(name, _table(_parsed(plain, kind, source), source), keys)
 
     def _of_producers(self, parts: list[Part], folder: Path, request: Request) -> list[Part]:
         """The files of a folder that one known program wrote."""
@@ -306,7 +349,7 @@ class Opener:
                 f"{folder} is a folder with the files of {holds}. Name a file, or several as in "
                 f"{folder / '*.csv'}."
             )
-        if others := [part.name for part in parts if not part.sheet.producer]:
+        if others := [x for part in parts if not part.sheet.producer for x in part.names]:
             text = f"Left out files that {min(map(str, found))} did not write: {listed(others, 5)}."
             warn([Note("files_left_out", text, files=others)])
         return [part for part in parts if part.sheet.producer in found]
@@ -316,28 +359,36 @@ class Opener:
         folders = [
             as_path(each, "source") for each in sources if os.path.isdir(as_path(each, "source"))
         ]
-        whole = {path: os.path.abspath(path) for path in files}
-        above = set(map(os.path.dirname, whole.values()))
+        here = "" if all(map(os.path.isabs, files)) else os.getcwd()
+        whole = {path: os.path.join(here, path) for path in files}
+        normal = {path: os.path.normpath(x) for path, x in whole.items()}
+        above = {x.rpartition(os.sep)[0] + os.sep for x in normal.values()}
         start = len(os.path.join(os.path.commonpath(above or {"."}), ""))
-        parts = []
-        for path, keys in files.items():
-            name = whole[path][start:].replace(os.sep, "/")
-            try:
-                parts.append(self._file(read_bytes(path), path, name, keys, request))
-            except BeamError as error:
-                if not folders:
-                    raise
-                raise BeamError(f"In the folder {folders[0]}: {error}") from error
+        try:
+            opened = [
+                self._file(
+                    read_bytes(path),
+                    whole[path],
+                    normal[path][start:].replace(os.sep, "/"),
+                    keys,
+                    request,
+                )
+                for path, keys in files.items()
+            ]
+        except BeamError as error:
+            if not folders:
+                raise
+            raise BeamError(f"In the folder {folders[0]}: {error}") from error
+        parts = list(_as_parts(opened, request))
         return self._of_producers(parts, folders[0], request) if folders else parts
 
-    def _part(self, source: Any, name: str, request: Request) -> Part:
+    def _opened(self, source: Any, name: str, request: Request) -> Opened:
         unnamed = Source(name, None, set(), request)
         if (frame := foreign.as_frame(source)) is not None:
             limits.within(frame.shape[1], limits.COLUMNS, "columns")
-            sheet = from_frame(frame)
-            return Part(name, _recognised(TABLE_READERS, sheet, unnamed) or sheet)
+            return Opened(name, _table(from_frame(frame), unnamed))
         if isinstance(source, Mapping | list):
-            return Part(name, _from_json(source, unnamed))
+            return Opened(name, _from_json(source, unnamed))
         if isinstance(source, str) and source == "-":
             if sys.stdin is None:
                 raise BeamError("Cannot read standard input: it is closed.")
@@ -356,7 +407,10 @@ class Opener:
             parts = self._paths(sources, request)
         else:
             names = [f"table {i + 1}" if several else "the input" for i in range(len(sources))]
-            parts = [self._part(x, name, request) for x, name in zip(sources, names, strict=True)]
+            opened = (
+                self._opened(x, name, request) for x, name in zip(sources, names, strict=True)
+            )
+            parts = list(_as_parts(opened, request))
         options = request.options
         for i, part in enumerate(parts):
             sheet = with_needed_levels(part.sheet, request)

@@ -1,6 +1,5 @@
 """JSON, JSON Lines and Python's own dictionaries: records, columns, or scores nested by label."""
 
-import functools
 import itertools
 import json
 from collections import Counter
@@ -55,8 +54,7 @@ def _is_records(value: Any) -> bool:
 def _roles(names: Any, request: Request) -> set[str]:
     """The keys that fields with these names hold."""
     names = list(map(str, names))
-    given = {role for role in KEY_ROLES if set(request.options.columns(role)) & set(names)}
-    return given | {role for name in names if (role := usual_role(name)) in KEY_ROLES}  # type: ignore[misc]
+    return {*map(request.named_keys.get, names), *map(usual_role, names)}.intersection(KEY_ROLES)  # type: ignore[return-value]
 
 
 def _fields(record: Mapping[Any, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[Any, Any]]:
@@ -109,15 +107,11 @@ def from_records(records: Sequence[Mapping[str, Any]]) -> Sheet:
             "the same keys, such as tool, dataset and score."
         )
 
-    @functools.cache
-    def body() -> pd.DataFrame:
-        return frame_of([list(map(record.get, header)) for record in records], len(header))
-
     first = records[: max(20, min(SAMPLED_ROWS, 20_000 // max(len(header), 1)))]
     return Sheet(
         ["" if name == "_row" else name.strip() for name in header],
         [[cell_text(record.get(name)) for name in header] for record in first],
-        lambda *_: body(),
+        lambda *_: frame_of([list(map(record.get, header)) for record in records], len(header)),
         lambda i: str(i + 1),
         typed=True,
         records=records,
@@ -192,13 +186,23 @@ def _as_columns(data: Mapping[Any, Any], request: Request) -> pd.DataFrame | Non
     return None
 
 
+def one_run(data: Any, given: set[str], request: Request) -> Record | None:
+    """The fields of a mapping that holds a single run of a named tool."""
+    if not isinstance(data, Mapping) or not data:
+        return None
+    if set(map(type, data.values())) <= _PLAIN:
+        named = "tool" in given or "tool" in _roles(data, request)
+        return dict(zip(map(str, data), data.values(), strict=True)) if named else None
+    roles = _roles((key for key, value in data.items() if type(value) in _PLAIN), request)
+    record = _flat([data])[0] if roles and "tool" in given | roles else {}
+    return record if record and set(map(type, record.values())) <= _PLAIN else None
+
+
 def from_data(data: Any, name: str, given: set[str], request: Request) -> Sheet:
     """`given` are the keys that the path of the file supplies."""
     if given and not data:
         return from_records([])
     rows = list(data.values()) if isinstance(data, Mapping) else []
-    if rows and set(map(type, rows)) <= _PLAIN and "tool" in given | _roles(data, request):
-        return from_records([dict(zip(map(str, data), rows, strict=True))])  # One run.
     if _is_records(rows) and _roles(rows[0], request) >= {"tool", "dataset"}:
         data = rows  # The keys only name the rows, as in to_json(orient="index").
     if isinstance(data, Mapping):

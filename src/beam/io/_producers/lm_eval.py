@@ -83,9 +83,9 @@ def samples(data: Any, source: Source) -> Sheet | None:
         )
     labels = {"dataset": found[1]} if found else {}
     if found and source.path:
-        beside = source.path.with_name(f"results_{found[2]}.json")
+        beside = Path(source.path).with_name(f"results_{found[2]}.json")
         model = beside.is_file() and _model_of_results(read_bytes(beside), beside.name)
-        labels["tool"] = model or source.path.absolute().parent.name
+        labels["tool"] = model or beside.parent.name
     scores = [
         (record["doc_id"], (metric, record.get("filter", "none")), record[metric])
         for record in records

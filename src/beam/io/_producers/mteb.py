@@ -1,5 +1,6 @@
 """MTEB's results: MODEL/REVISION/TASK.json, beside a model_meta.json."""
 
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -13,7 +14,7 @@ def task_result(data: Any, source: Source) -> Sheet | None:
         return produced("MTEB", [], source)
     if not has_keys(data, "task_name", "mteb_version", "scores"):
         return None
-    folders = source.path.absolute().parent.parts[-2:] if source.path else ()
+    folders = Path(source.path).parent.parts[-2:] if source.path else ()
     if len(folders) < 2 and "tool" not in source.given:
         raise BeamError(f"{source.name} does not name its model. Pass the folder that MTEB wrote.")
     labels = dict(zip(("tool", "revision"), folders, strict=False)) | {"dataset": data["task_name"]}

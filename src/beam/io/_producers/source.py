@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from beam.io._formats.records import from_records
@@ -12,13 +11,13 @@ from beam.io._options import Request
 
 class Source(NamedTuple):
     name: str
-    path: Path | None
+    path: str | None  # absolute
     given: set[str]  # the roles that the wildcards of the path supply
     request: Request
 
 
 def has_keys(data: Any, *keys: str) -> bool:
-    return isinstance(data, Mapping) and data.keys() >= set(keys)
+    return isinstance(data, dict | Mapping) and keys[0] in data and data.keys() >= set(keys)
 
 
 def produced(
