@@ -31,9 +31,12 @@ def design_for(data: Prepared, datasets: Names, column: str | None) -> Design:
 
 def default_test(metric: MetricTable, blocks: Blocks, design: Design) -> str:
     """The max-T test. Two tools get Wilcoxon's, where it holds and no units would decide it."""
-    plain = design.n_units == blocks.n and (design.weights == 1).all()
     sized = metric.is_positive or not metric.units_decide
-    return "wilcoxon" if blocks.k == 2 and plain and sized and not metric.is_binary else "max_t"
+    return (
+        "wilcoxon"
+        if blocks.k == 2 and design.is_plain and sized and not metric.is_binary
+        else "max_t"
+    )
 
 
 def default_verdicts(

@@ -251,7 +251,7 @@ class Blocks:
     def mean_ranks(self) -> Floats:
         """Mean ranks of a complete table."""
         k, n = self.values.shape
-        return (self.totals[0].astype(float) + n * (k + 1.0)) / (2.0 * n)
+        return (self.totals[0] + n * (k + 1)) / (2 * n)
 
     @cached_property
     def shared(self) -> Ints:

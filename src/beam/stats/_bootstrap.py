@@ -48,6 +48,11 @@ class Design:
     def n_units(self) -> int:
         return int(self.units.max()) + 1
 
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether each dataset is a unit, and all have the same weight."""
+        return self.n_units == len(self.units) and bool((self.weights == 1).all())
+
     def bootstrap(
         self,
         statistic: Callable[[Floats], Floats],

@@ -169,7 +169,8 @@ class Family:
 def power_note(family: Family, smallest_p: Floats) -> list[Note]:
     """A note if the least p-values that the pairs can get stay above alpha once adjusted."""
     n_tests = int(np.count_nonzero(~np.isnan(smallest_p)))
-    if not n_tests or np.nanmax(smallest_p) * n_tests * (1 + math.log(n_tests)) <= family.alpha:
+    times = 1 if family.adjust == "none" else n_tests * (1 + math.log(n_tests or 1))  # at most
+    if not n_tests or np.fmax.reduce(smallest_p) * times <= family.alpha:
         return []
     hopeless = p_adjust(smallest_p, family.adjust) > family.alpha
     if not (count := int(hopeless.sum())):

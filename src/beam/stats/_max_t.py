@@ -16,7 +16,7 @@ from beam._core.parallel import batches, map_chunks, use_vector
 from beam._core.types import Floats, Ints, Label, Labels, Mask, Numbers
 from beam._ext import flips
 from beam._ext.cells import only_0_and_1
-from beam.stats._blocks import Blocks, bit_rows, read_blocks
+from beam.stats._blocks import Blocks, bit_rows, read_blocks, shared_counts
 from beam.stats._bootstrap import Design
 from beam.stats._bradley_terry import adjusted_ranks
 from beam.stats._family import Family
@@ -27,6 +27,7 @@ from beam.stats._summaries import adjusted_means, weighted_ranks
 _MOST_CELLS = 100_000_000  # tools times patterns of gaps times datasets
 _ROUNDING = 1e-10  # Statistics this close count as equal.
 _FLIPS_AT_ONCE, _SUMS_AT_ONCE = 512, 2**22
+_WORK_OF_A_STREAM = 2**16
 _PAIRS_AT_ONCE, _TERMS_AT_ONCE = 2**18, 2**16
 
 
@@ -54,6 +55,8 @@ def _terms(
     It is 0 on the datasets that the two do not share.
     """
     has = masks.astype(float)
+    if scores is not None and masks.all() and blocks.higher_is_better and (weights == 1).all():
+        return scores[None]
     if scores is not None:
         terms = scores * (has * (weights if blocks.higher_is_better else -weights))[:, None]
         np.copyto(terms, 0, where=np.isnan(scores))
@@ -86,6 +89,13 @@ class _Differences:
             f"Leave out tools that have many gaps, or use {name_of_test('wilcoxon')}.",
         )
         terms = _terms(blocks, design.weights, masks, self.pattern, scores)
+        self.blocks, self.of_bits = blocks, False
+        if design.is_plain and not blocks.has_gaps:  # Bytes are quicker to put in order.
+            self.rows = design.unit_sums(flips.compact(terms[0], use_vector()))
+            self.totals = self.rows.sum(axis=1) / (2 if self.rows.dtype == np.uint8 else 1)
+            self.sizes, self.products = np.full((3, 1, 1), float(blocks.n)), self.totals[None]
+            self.of_bits = self.rows.dtype == np.uint8 and not (self.rows & 0xFD).any()
+            return
         rows = design.unit_sums(terms.reshape(-1, blocks.n))
         del terms
         # By the patterns of a pair, the moments of its units' weights; by row, those with D.
@@ -99,8 +109,7 @@ class _Differences:
             self.products[p] = np.einsum(
                 "pig,pig->pi", own, w[:, self.pattern] if len(masks) > 1 else w
             )
-        self.blocks, self.totals = blocks, rows.sum(axis=1)
-        self.rows = flips.compact(rows, use_vector())
+        self.totals, self.rows = rows.sum(axis=1), flips.compact(rows, use_vector())
 
     def sides(self, first: Ints, second: Ints) -> tuple[Ints, Ints]:
         """The two rows of each pair."""
@@ -113,6 +122,9 @@ class _Differences:
 
     def squares(self, a: Ints, b: Ints) -> Floats:
         """The sum of D^2 for these rows."""
+        if self.of_bits and len(a) > 4 * len(self.rows):
+            both = shared_counts(self.rows > 0, self.blocks.n_threads)
+            return (both[a, a] + both[b, b] - 2 * both[a, b]).astype(float)
         parts = map_chunks(
             lambda i, j: flips.squares(self.rows, a[i:j], b[i:j], use_vector()),
             len(a),
@@ -177,6 +189,9 @@ def _flipped(
     by_row = len(rows) * units + 2 * len(a) < len(a) * units
     pairs = flips.Pairs(rows, a, b, scale, two_sided, by_row, use_vector())
     step = min(max(_SUMS_AT_ONCE // len(rows), 16), _FLIPS_AT_ONCE) if by_row else _FLIPS_AT_ONCE
+    # A stream takes as long to start as many patterns of a small table take to flip.
+    work = len(a) + (len(rows) if by_row else len(a)) * units // 16
+    step = max(step, _FLIPS_AT_ONCE * (_WORK_OF_A_STREAM // work))
 
     def patterns(start: int) -> Ints:
         size = min(step, count - start)
@@ -197,10 +212,15 @@ def _flipped(
     return _Null.of(np.concatenate(parts), not listed)
 
 
-def _informative(blocks: Blocks, design: Design, scores: Floats | None) -> Mask:
-    """The units on which some tools differ. Flipping any other changes nothing."""
-    differ = blocks.differ if scores is None else np.fmin.reduce(scores) < np.fmax.reduce(scores)
-    return np.bincount(design.units, differ * design.weights) > 0
+def _shares(blocks: Blocks) -> tuple[Floats | None, Mask]:
+    """The scores, with gaps that are last at their worst, and the datasets on which they differ."""
+    values, low, high = blocks.values, np.fmin.reduce(blocks.values), np.fmax.reduce(blocks.values)
+    if (low < 0).any() or (high > 1).any():
+        finite = values[np.isfinite(values)]
+        if np.isinf(values).any() and (finite == finite[:1]).all():  # Only those gaps differ.
+            return None, blocks.differ
+        values = values.clip(0, 1)
+    return values, low.clip(0, 1) < high.clip(0, 1)
 
 
 def _accepted(
@@ -251,10 +271,8 @@ def max_t_test(
 ) -> PairwiseResult:
     """The test of a family of pairs. `on_scores` says that the scores are shares of 0s and 1s."""
     blocks, first, second = family.blocks, family.first, family.second
-    finite = blocks.values[np.isfinite(blocks.values)] if np.isinf(blocks.values).any() else None
-    if finite is not None and (finite == finite[:1]).all():  # Only gaps that are last differ.
-        on_scores = False
-    scores = blocks.values.clip(0, 1) if on_scores else None
+    scores, differ = _shares(blocks) if on_scores else (None, blocks.differ)
+    on_scores = scores is not None
     ranks, shares = _ranks(blocks, design.weights, scores)
     d = _Differences(blocks, design, scores)
     a, b = d.sides(first, second)
@@ -276,8 +294,9 @@ def max_t_test(
     statistic = ((d.totals[a] - d.totals[b]) * scale).round(12)
     observed = abs(statistic) if family.sides == 2 else statistic
 
-    informative, tested = _informative(blocks, design, scores), family.shared > 0
-    single = guarded and blocks.k == 2 and (design.weights == 1).all()
+    # Flipping a unit on which no tools differ changes nothing.
+    informative, tested = np.bincount(design.units, differ * design.weights) > 0, family.shared > 0
+    single = on_scores and blocks.k == 2 and design.is_plain
     if mcnemar := bool(single and has_binary_scores(blocks.values.clip(0, 1))):
         null = _mcnemar(int(informative.sum()), abs(scale[0]), family.sides)
     elif informative.any() and tested.any():

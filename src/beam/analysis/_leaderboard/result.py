@@ -468,8 +468,7 @@ def _(result: Leaderboard) -> Check:
         "ends": list(sample.ends),
         "test": test and r_check(test),
         "kept_for_test": table | {"logs": bool(test and test.ratios)},
-        "plain": sample.design.n_units == len(datasets)
-        and bool((sample.design.weights == 1).all()),
+        "plain": sample.design.is_plain,
         "has_formula": result.interval_method in _WITH_FORMULA
         and quick
         and not result.prepared.failures_first,
