@@ -61,8 +61,9 @@ then a \samp{ByGroup}, which maps each group to its result.}
 \details{
 The detectable difference is \samp{z(1 - alpha / 2) + z(power)} times the standard error of the
 pair's mean difference, on the items or datasets that both tools have. The size that is needed
-grows with the square of the ratio of this to \samp{difference}. Both are normal approximations
-for a test of one pair. Small samples, and tests of many pairs at once, need more.
+grows with the square of the ratio of this to \samp{difference}. Below 50 independent units, the
+quantiles are those of Student's t, and \samp{z(1 - alpha / 2)**2 / 2} more units are needed.
+All this is for a test of one pair; tests of many pairs at once need more.
 }
 \value{
 For each pair, the paired standard error, the detectable difference, and the number of items or
@@ -74,7 +75,7 @@ A result, which is a list of the fields below. See \link{beam_result} for its me
 \item{first}{The indices of the two tools.}
 \item{second}{The indices of the two tools.}
 \item{n}{The number of items or datasets that both have.}
-\item{standard_error}{That of their mean difference. It is NA if they differ too rarely.}
+\item{standard_error}{That of their mean difference. It is NA if they differ too rarely, or always by as much.}
 \item{detectable}{The smallest difference that is found with the given power.}
 \item{needed}{The number of items or datasets that \samp{difference} needs, or NA if none was given.}
 \item{n_units}{The number of independent items, clusters, datasets or groups.}

@@ -123,7 +123,7 @@ were asked for, and distances from the target for a metric that has one. With
 \samp{per_dataset}, it holds the means of the normalized scores.}
 \item{result}{The normalized scores, the weights, the composite scores and the ranks.}
 \item{top_tool}{The tool that ranks first. Among tied tools, it is the first in the alphabet. It is NULL if the
-gaps decide who is first, or if that tool ran on too few datasets.}
+gaps decide who is first.}
 \item{coverage}{The number of datasets behind each summary.}
 \item{sensitivity}{The sensitivity analyses, unless they were turned off.}
 \item{group_scores}{With \samp{metric_groups}, the score of each tool (rows) in each group (columns), between 0 and

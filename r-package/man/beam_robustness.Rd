@@ -83,8 +83,9 @@ A result, which is a list of the fields below. See \link{beam_result} for its me
 tool or the tied tools in first place.}
 \item{labels}{For each choice that was varied, the alternative of each combination, in words.}
 \item{positions}{The position of each tool, 1 being first. It is NA if the combination leaves the tool out.}
-\item{influence}{Each choice's share of the variance of the positions. What choices explain only together is
-shared equally between them, so the shares add up to 1 unless no position varies.}
+\item{influence}{Each choice's share of the variance of the positions among the tools that are always placed.
+What choices explain only together is shared equally between them, so the shares add up to 1
+unless no position varies.}
 \item{analysis}{\samp{"leaderboard"} or \samp{"rank"}: the analysis whose options were varied.}
 \item{fixed}{The options that were the same in every combination. With these and the options of a row of
 \samp{specifications}, the analysis gives that row of \samp{positions}.}

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import beam
 from tests.support.runs import loaded, random_runs, remark, typed
@@ -220,3 +221,66 @@ def test_a_clean_table_gives_no_warning(name):
 def test_wins_are_counted_among_the_datasets_that_have_a_winner():
     result = beam.results([[10, 12, 14], [11, 13, 0]], "runtime")
     assert "on 2 of the 2 datasets with a winner" in result.findings()[1]
+
+
+OUTSCORED = "dataset,A,B,C / iris,.90,.92,.70 / wine,.92,.95,.60 / cars,.85,.87,.52 / hard,,.40,.32"
+
+
+def test_a_leader_that_a_rival_beats_wherever_it_ran_is_no_winner():
+    reason = "No winner is named, because A leads only through its gaps: B equals or beats"
+    ranking = beam.rank(typed(OUTSCORED), metrics="accuracy")
+    board = beam.leaderboard(typed(OUTSCORED), "accuracy", missing="available")
+    lacking = typed("tool,accuracy,runtime / A,.89, / B,.9,12 / C,.7,10 / D,.6,50")
+    for result in (ranking, board, beam.rank(lacking, missing="available")):
+        assert result.findings()[0].startswith(reason)
+    assert (ranking.top_tool, ranking.result.leaders, board.leaders) == (None, ("A",), ("A",))
+    assert beam.rank(typed(OUTSCORED.replace(".85", ".88")), metrics="accuracy").top_tool == "A"
+
+
+def test_groups_name_no_winner_that_their_own_results_withhold():
+    rows = "t1,text,.9,.92 / t2,text,.86,.89 / t3,text,,.4 / i1,image,.8,.83 / i2,image,,.31"
+    scores = beam.load_scores(typed(f"dataset,domain,A,B / {rows}"), dataset_info="domain")
+    result = beam.rank(scores, metrics="accuracy", by="domain")
+    assert (result.leaders, result.findings()[0][:18]) == ({}, "No winner is named")
+
+
+def test_tools_that_never_met_are_not_ordered():
+    apart = [[0.8] * 4 + [None] * 4, [0.7] * 4 + [None] * 4]
+    apart += [row[::-1] for row in apart]
+    with pytest.raises(beam.IncompleteMatrixError, match="share no dataset"):
+        beam.robustness(apart, "accuracy")
+    result = beam.compare([apart[0], apart[2], [0.5] * 8], "accuracy", missing="available")
+    assert result.findings()[0].endswith("share no dataset, so the data do not order them.")
+
+
+def test_leaving_out_a_tool_moves_no_other():
+    table = [[0.8, 0.7, 0.6, None, None], [0.9, 0.8, 0.7, 0.9, 0.8], [0.5, 0.4, 0.5, 0.3, 0.4]]
+    result = beam.robustness(table, "accuracy", choices={"missing": ["available", "complete"]})
+    assert np.isnan(result.positions).any()
+    assert set(result.influence.values()) == {0}
+
+
+def test_units_single_out_no_dataset():
+    table = np.array([[0.1, 10, 8000], [0.2, 12, 8500], [0.3, 13, 9000]])
+    assert beam.difficulty(table, metrics="rmse").findings()[0].startswith("No dataset is singled")
+    logs = beam.difficulty(table, metrics="rmse", scale="log")
+    assert logs.findings()[0].startswith("dataset_1 separates the tools most")
+
+
+@pytest.mark.parametrize("n", [6, 8, 12, 30, 49])
+def test_the_detectable_difference_has_its_power_on_few_datasets(n):
+    table = np.random.default_rng(n).uniform(0.3, 0.7, (2, n))
+    result = beam.power(table, "accuracy")
+    shift = result.detectable[0] / result.standard_error[0]
+    assert stats.nct.sf(stats.t.ppf(0.975, n - 1), n - 1, shift) == pytest.approx(0.8, abs=0.006)
+    again = beam.power(table, "accuracy", difference=result.detectable[0] * 1.02)
+    assert again.needed[0] == pytest.approx(n, abs=1)
+
+
+def test_a_table_of_tools_by_metrics_is_read_alike_by_all():
+    table = "tool,accuracy,runtime / A,.89,3 / B,.9,12"
+    assert beam.leaderboard(typed(table), "accuracy").estimates.tolist() == [0.89, 0.9]
+    for analysis in (beam.compare, beam.gaps, beam.results):
+        with pytest.raises(beam.BeamError, match="accuracy and runtime are metrics"):
+            analysis(typed(table))
+    assert beam.rank([[0.5, 0.7], [0.9, 0.7]], metrics="accuracy").matrix.tolist() == [[0.6], [0.8]]

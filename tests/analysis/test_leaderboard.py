@@ -203,8 +203,8 @@ def test_the_other_policies(gapped):
 def test_a_tool_that_ran_once_is_no_winner():
     result = board(typed("dataset,A,B / easy,.99,.96 / b,,.6 / c,,.5"), missing="available")
     assert result.findings() == [
-        "No winner is named, because the first place of A rests on only 1 of the 3 datasets. Run "
-        'it on more of them, or leave it out with drop_tools="A".'
+        "No winner is named, because the first place of A rests on only 1 of the 3 datasets. "
+        'Complete its scores, or leave it out with drop_tools="A".'
     ]
     assert (result.estimates[0], np.isnan(result.lower[0])) == (
         pytest.approx(2.06 / 3 + 0.03),

@@ -146,7 +146,7 @@ def folds():
 
 
 def test_a_first_place_that_rests_on_the_rule_for_failures_says_so():
-    assert "As long as failed runs count as last, and whatever" in beam.gaps(folds()).findings()[-1]
+    assert "As long as failed runs count as last, and whatever" in beam.gaps(folds()).findings()[0]
     ranking = beam.rank(folds(), across_datasets="rank", choice_grid=True)
     assert ranking.findings()[0] == (
         "B ranks first, but the rule for failures decides this: A is first with failures left out."

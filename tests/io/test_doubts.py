@@ -251,3 +251,9 @@ def test_a_direction_for_tuning_and_a_number_that_marks_failures():
 def test_the_case_of_a_split_and_an_empty_column_of_statuses_make_no_difference():
     scores = load("tool,dataset,seed,split,acc,status|A,x,1,TEST,.9,|A,x,2,test,.7,|B,x,1,test,.5,")
     assert scores.values.ravel().tolist() == [0.8, 0.5]
+
+
+def test_small_times_are_neither_minima_nor_row_numbers():
+    rows = "small,0.1,0.2,0.3|medium,0.2,0.3,0.4|large,31.5,20.7,44.1|huge,310.2,250.9,433.3"
+    assert len(load(f"dataset,A,B,C|{rows}", metrics="runtime").dataset_names) == 4
+    assert len(load("dataset,A,B,C|d1,1,2,3|d2,4.5,2.5,7.1|d3,9.2,3.3,1.4").dataset_names) == 3

@@ -281,3 +281,17 @@ def test_a_tool_that_ran_once_is_named_the_best_on_no_metric(here):
     text = Path("p/paper.md").read_text(encoding="utf-8")
     assert "no tool, since the first place of A rests on only 1 of the 6 datasets." in text
     assert "A had the highest" not in text
+
+
+def test_the_text_says_what_few_datasets_and_time_outs_cannot_show(here):
+    rows = [
+        f"{tool},d{j},{seed},{'timeout' if (tool, seed) == ('A', 2) else base + j + seed}"
+        for tool, base in (("A", 2), ("B", 100))
+        for j in range(4)
+        for seed in (1, 2)
+    ]
+    Path("t.csv").write_text("\n".join(["tool,dataset,seed,runtime", *rows]))
+    assert paper("t.csv", "--out=p").exit_code == 0
+    text = Path("p/paper.md").read_text(encoding="utf-8")
+    assert "no difference could be significant, whatever the scores." in text
+    assert "0 (0 to 0)" not in text

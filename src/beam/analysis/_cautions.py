@@ -1,5 +1,6 @@
 """What the analyses that order or resample the tools warn of, and what they resample."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,40 +8,48 @@ import numpy as np
 from beam._core.errors import Fact, Note, option
 from beam._core.text import listed, percent
 from beam._core.types import Ints, Mask, Names
+from beam.stats._blocks import Blocks
 from beam.stats._bootstrap import Design, fewest_resamples
 
 _FEWEST_TESTED = 6  # On fewer datasets, no test of ranks can reach 5%.
 
 
-class ThinLead(NamedTuple):
-    """A first place that rests on at most half as many datasets as some other tool has."""
+class Lead(NamedTuple):
+    """What the gaps leave of a first place."""
 
     tool: str
-    basis: str  # such as "only 1 of the 6 datasets"
-    is_void: bool  # It has under half, and too few for any test, so no winner is named.
+    basis: str = ""  # such as "only 1 of the 6 datasets", if another tool has twice as many
+    doubt: str = ""  # why no winner is named, as a clause
+    advice: str = ""
 
-    @classmethod
-    def of(cls, tools: Names, ranks: Ints, counts: Ints, n: int, unit: str) -> "ThinLead | None":
-        leaders = np.flatnonzero(ranks == 1)
-        i = min(leaders, key=lambda i: (counts[i], tools[i]))
-        if 2 * counts[i] > counts.max():
-            return None
-        most = counts[leaders].max()
-        void = bool(most < _FEWEST_TESTED and 2 * most < counts.max())
-        return cls(tools[i], f"only {counts[i]:,} of the {n:,} {unit}s", void)
+    def headline(self, claim: str) -> str:
+        """The claim of first place with its basis, or the reason for making none."""
+        if self.doubt:
+            return f"No winner is named, because {self.doubt}. {self.advice}"
+        return claim + f" For {self.tool}, this rests on {self.basis}." * bool(self.basis)
 
-    def caveat(self) -> str:
-        """The sentence that follows the one that names the winner."""
-        return f" For {self.tool}, this rests on {self.basis}."
 
-    def reason(self) -> str:
-        return f"the first place of {self.tool} rests on {self.basis}"
-
-    def no_winner_text(self) -> str:
-        return f"No winner is named, because {self.reason()}."
-
-    def advice(self) -> str:
-        return f" Run it on more of them, or leave it out with {option('drop_tools', self.tool)}."
+def lead_of(tools: Names, ranks: Ints, tables: Sequence[Blocks], unit: str) -> Lead:
+    """`tables` hold the order of the tools within each dataset, for each metric that counts."""
+    counts = np.logical_or.reduce([x.present for x in tables]).sum(axis=1)
+    leaders = np.flatnonzero(ranks == 1)
+    i, most = min(leaders, key=lambda i: (counts[i], tools[i])), counts[leaders].max()
+    basis = f"only {counts[i]:,} of the {tables[0].n:,} {unit}s"
+    lead = Lead(tools[i], basis * bool(2 * counts[i] <= counts.max()))
+    advice = f"Complete its scores, or leave it out with {option('drop_tools', tools[i])}."
+    if most < _FEWEST_TESTED and 2 * most < counts.max():
+        return lead._replace(doubt=f"the first place of {tools[i]} rests on {basis}", advice=advice)
+    if leaders[1:].size or all(x.present[i].all() for x in tables):
+        return lead
+    places = np.hstack([x.doubled[:, x.present[i]] for x in tables])
+    ahead = ((places > 0) & (places <= places[i])).all(axis=1) & (places < places[i]).any(axis=1)
+    if not ahead.any():
+        return lead
+    rival = tools[min(np.flatnonzero(ahead), key=lambda j: (ranks[j], tools[j]))]
+    doubt = (
+        f"{tools[i]} leads only through its gaps: {rival} equals or beats every score that it has"
+    )
+    return lead._replace(doubt=doubt, advice=advice)
 
 
 def broken_ties(tools: Names, tied: Ints, ranks: Ints) -> list[Note]:

@@ -74,6 +74,10 @@ def _from_array(data: Any, wanted: list[Any], wide: str, tools_in: str | None) -
         values, names[:2] = values.swapaxes(0, 1), names[1::-1]
     else:
         foreign.note_lost_names(data)
+    # One name for several columns without names is that of their metric.
+    columns = names[1] or checks.numbered("metric", values.shape[1])
+    if len(wanted) == 1 < len(columns) and not names[1] and isinstance(wanted[0], str):
+        wide = wide if wanted[0] in columns else "dataset"
     if values.ndim == 2 and wide == "metric":
         values, names = values[:, None], [names[0], [NO_DATASET], names[1]]
     elif values.ndim == 2:
@@ -106,7 +110,8 @@ def _as_scores(source: Any, options: Common, wanted: list[Any], registry: Regist
 
     named = wanted if all(isinstance(name, str) for name in wanted) else None
     reading = ReadOptions(tools_in=tools_in)
-    return read_table(source, reading, named, options.wide, None, registry, dropped_labels(options))
+    wide = options.wide if options.needs_datasets else None
+    return read_table(source, reading, named, wide, None, registry, dropped_labels(options))
 
 
 _RAW_TOO = ("kbet", "pcr")  # scIB gives these names to scores that it has turned round
@@ -142,13 +147,12 @@ def _check_datasets(scores: Scores, registry: Registry) -> None:
             f"The table has one value of {scores.metric_ids[0]} per tool, and no datasets to "
             "compare them on."
         )
-    if (
-        len(known := list(filter(registry.find, scores.dataset_names))) > 1
-        and scores._origin.undecided
-    ):
+    known = list(filter(registry.find, scores.dataset_names))
+    unnamed = scores.metric_ids == (NO_METRIC,) and len(known) == len(scores.dataset_names)
+    if len(known) > 1 and (unnamed or scores._origin.undecided):
         raise BeamError(
             f"{listed(known)} are metrics, and the table has no datasets to compare the tools on. "
-            "To combine several metrics, use rank."
+            f"To combine them, use rank. For one of them, use leaderboard with {option('metric')}."
         )
 
 

@@ -98,7 +98,8 @@ def read_input(flags: dict[str, Any], wanted: Any, analysis: Common) -> Scores:
     names = [wanted] if isinstance(wanted, str) else wanted or []
     source, directions = _flags.source_of(flags), _flags.directions(flags)
     dropped = dropped_labels(analysis)
-    return read_table(source, options, names, analysis.wide, directions, registry, dropped)
+    wide = analysis.wide if analysis.needs_datasets else None
+    return read_table(source, options, names, wide, directions, registry, dropped)
 
 
 def command_of(analysis: Analysis) -> click.Command:

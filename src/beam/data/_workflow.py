@@ -87,6 +87,11 @@ class Workflow(BaseResult):
         """The bootstrap of the result's own summary, if it orders the tools by one."""
         return None
 
+    @property
+    def withholds_winner(self) -> bool:
+        """Whether the gaps keep the result from naming the tool that `standings` puts first."""
+        return False
+
     def standings(self) -> Mapping[str, float]:
         """Each tool's position, 1 being first, if the analysis puts the tools in an order."""
         return {}

@@ -118,9 +118,12 @@ class Combinations:
         """Each choice's Shapley share of the variance of the positions, summed over the tools.
 
         It is the mean, over all orders of the choices, of the variance that a choice explains
-        beyond those before it. So the shares add up to 1, unless no position varies.
+        beyond those before it. So the shares add up to 1, unless no position varies. Leaving
+        out a tool moves no other, since only the tools that are always placed count.
         """
-        centred = np.nan_to_num(self.positions - mean_present(self.positions, 0))
+        always = self.positions[:, ~np.isnan(self.positions).any(axis=0)]
+        places = np.array([np.searchsorted(np.sort(row), row) for row in always])
+        centred = places - places.mean(axis=0)
         columns = [list(self.choices).index(name) for name in self.varied]
 
         def explained(subset: Sequence[int]) -> float:

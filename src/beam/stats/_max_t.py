@@ -94,7 +94,8 @@ class _Differences:
             self.rows = design.unit_sums(flips.compact(terms[0], use_vector()))
             self.totals = self.rows.sum(axis=1) / (2 if self.rows.dtype == np.uint8 else 1)
             self.sizes, self.products = np.full((3, 1, 1), float(blocks.n)), self.totals[None]
-            self.of_bits = self.rows.dtype == np.uint8 and not (self.rows & 0xFD).any()
+            # Two halves make 1, and any other bit shows another score.
+            self.of_bits = self.rows.dtype == np.uint8 and not np.bitwise_and(self.rows, 0xFD).any()
             return
         rows = design.unit_sums(terms.reshape(-1, blocks.n))
         del terms

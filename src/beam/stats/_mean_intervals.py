@@ -175,9 +175,22 @@ def paired_errors(differences: Floats, design: Design, binary: bool) -> Floats:
     return np.where(varies & (np.count_nonzero(shares, axis=1) > 1), errors, np.nan)
 
 
-def detectable(errors: Floats, alpha: float, power: float) -> Floats:
-    """The smallest difference that a two-sided test finds with this power, by the normal law."""
-    return (special.ndtri(1 - alpha / 2) + special.ndtri(power)) * errors
+FEWEST_FOR_NORMAL = 50  # units; from there on, the normal law overstates power by under 2 points
+
+
+def detectable(errors: Floats, units: Floats, alpha: float, power: float) -> Floats:
+    """The smallest difference that a two-sided test finds with this power."""
+    df = np.where(units < FEWEST_FOR_NORMAL, np.maximum(units - 1, 1), np.inf)
+    return (special.stdtrit(df, 1 - alpha / 2) + special.stdtrit(df, power)) * errors
+
+
+def units_needed(
+    errors: Floats, units: Floats, difference: float, alpha: float, power: float
+) -> Floats:
+    """The units with which a difference is found. A t test needs z^2 / 2 more than a z test."""
+    z = special.ndtri(1 - alpha / 2)
+    normal = units * ((z + special.ndtri(power)) * errors / difference) ** 2
+    return normal + z**2 / 2 * (normal < FEWEST_FOR_NORMAL)
 
 
 def agresti_min(differences: Floats, discordant: Floats, sizes: Floats, level: float) -> Interval:

@@ -1,6 +1,6 @@
 """The result of an analysis that was repeated within groups of datasets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -83,7 +83,8 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
         """The groups in which each tool, or each set of tied tools, is first."""
         found: dict[str, list[str]] = {}
         for group, places in zip(self, self.positions.T, strict=True):
-            if first := sorted(self.tool_names[i] for i in np.flatnonzero(places == 1)):
+            first = sorted(self.tool_names[i] for i in np.flatnonzero(places == 1))
+            if first and not self[group].withholds_winner:
                 found.setdefault(listed(first, 5), []).append(group)
         return dict(sorted(found.items(), key=lambda item: -len(item[1])))
 
@@ -104,23 +105,27 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
     def figures(self) -> list[str]:
         return ["group_positions" if self.has_positions else "coverage"]
 
+    def _consensus_line(self, first: list[str], withheld: Iterable[Workflow]) -> str:
+        if any(each.standings().get(tool) == 1 for each in withheld for tool in first):
+            return "No winner is named over the groups, because it would rest on gaps."
+        line = (
+            f"{listed(first)} {'are' if first[1:] else 'is'} first in the consensus order, in "
+            f"which each of the {plural(len(self), 'group')} counts equally."
+        )
+        for tool in first:
+            if (n := np.isfinite(self.positions[self.tool_names.index(tool)]).sum()) < len(self):
+                line += f" For {tool}, this rests on only {n:,} of them."
+        return line
+
     def findings(self) -> list[str]:
-        lines = []
+        lines, withheld = [], {x: each for x, each in self.items() if each.withholds_winner}
         if len(self) > 1 and (first := [x for x, place in self.standings().items() if place == 1]):
-            verb = "is" if len(first) == 1 else "are"
-            lines.append(
-                f"{listed(first)} {verb} first in the consensus order, in which each of the "
-                f"{plural(len(self), 'group')} counts equally."
-            )
-            for tool in first:
-                if (n := np.isfinite(self.positions[self.tool_names.index(tool)]).sum()) < len(
-                    self
-                ):
-                    lines[0] += f" For {tool}, this rests on only {n:,} of them."
-        if self.has_positions:
-            wins = [f"{tools} in {listed(groups, 8)}" for tools, groups in self.leaders.items()]
+            lines.append(self._consensus_line(first, withheld.values()))
+        if wins := [f"{tools} in {listed(groups, 8)}" for tools, groups in self.leaders.items()]:
             more = "; and others in the remaining groups" if len(wins) > 8 else ""
             lines.append(f"First place: {'; '.join(wins[:8])}{more}.")
+        lines += [f"In {x}: {each.findings()[0]}" for x, each in list(withheld.items())[:8]]
+        if self.has_positions:
             lines.append("Positions do not show whether a difference is significant.")
         return lines
 

@@ -281,7 +281,8 @@ def _detectable(
     a, b = blocks.values[np.argsort(stats.adjusted_ranks(blocks), kind="stable")[:2]]
     if np.isinf([a, b]).any():
         return None
-    (found,) = detectable(paired_errors((a - b)[None], design, metric.is_binary), test.alpha, 0.8)
+    errors = paired_errors(differences := (a - b)[None], design, metric.is_binary)
+    (found,) = detectable(errors, design.effective_sizes(~np.isnan(differences)), test.alpha, 0.8)
     return None if np.isnan(found) else float(found)
 
 

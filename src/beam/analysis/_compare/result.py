@@ -1,6 +1,6 @@
 """The result of `compare`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from beam._core.types import Floats, Ints, Names
 from beam.analysis._cautions import unit_noun
 from beam.analysis._verdicts import design_for, lead_text
 from beam.data._gaps import gaps_last, without_empty_datasets
+from beam.data._labels import indices_of
 from beam.data._table import Prepared
 from beam.data._wording import data_facts, data_sentences, metric_heading
 from beam.data._workflow import Resampling, Workflow
@@ -247,12 +248,19 @@ class Comparison(Workflow):
     def title(self) -> str:
         return f"Comparison on {metric_heading(self.prepared)}"
 
+    def are_strangers(self, tools: Sequence[str]) -> bool:
+        """Whether these are several tools, of which no two share a dataset."""
+        at = indices_of(tuple(tools), self.tool_names)
+        return len(at) > 1 and not np.triu(self.pairwise.n[np.ix_(at, at)], 1).any()
+
     def _leader_line(self) -> str:
         best, pairwise = int(self.order[0]), self.pairwise
         tied = [
             self.tool_names[i] for i in self.order if self.mean_ranks[i] == self.mean_ranks[best]
         ]
         quantity = self.rank_name if pairwise.shares is None else "share"
+        if self.are_strangers(tied):
+            return f"{listed(tied)} lead, but share no dataset, so the data do not order them."
         if len(tied) > 1:
             return f"{listed(tied)} tie for the best {quantity}."
         within = " within items" if self.is_over_items and "rank" in quantity else ""

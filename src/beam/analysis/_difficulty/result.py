@@ -12,6 +12,7 @@ from beam._core.result import BaseResult, describe, record
 from beam._core.table import Table
 from beam._core.text import listed
 from beam.data._options import Preparation
+from beam.data._scaling import on_unequal_scales
 from beam.data._table import Prepared
 from beam.data._wording import data_facts, data_sentences
 from beam.data._workflow import Workflow
@@ -73,7 +74,16 @@ class DifficultyReport(Workflow):
         return [*lines, self.concordance.families_text()] if self.concordance else lines
 
     def findings(self) -> list[str]:
-        return [line for part in self._parts for line in part.findings()]
+        pooled = (x for x in self.prepared.metrics if x.id in self.discrimination.pooled.metrics)
+        unlike = [x for x in pooled if x.units_decide and on_unequal_scales(x.values)]
+        if not unlike:
+            return [line for part in self._parts for line in part.findings()]
+        way = option("scale", "log" if all(x.is_positive for x in unlike) else None)
+        return [
+            *(self.concordance.findings()[:1] if self.concordance else ()),
+            f"No dataset is singled out, because their units of {listed(x.id for x in unlike)} "
+            f"differ so widely that they decide the spread. Use {way}, or other metrics.",
+        ]
 
     def figures(self) -> list[str]:
         return [

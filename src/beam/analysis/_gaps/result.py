@@ -133,10 +133,10 @@ class MetricGaps(BaseResult):
                 "show that they are random."
             ]
         return [
+            self.bounds.verdict(self._condition()),
+            *first_places(self.positions, self.tool_names, MEANINGS_FOR_ONE),
             *lines,
             *found,
-            *first_places(self.positions, self.tool_names, MEANINGS_FOR_ONE),
-            self.bounds.verdict(self._condition()),
             *(f"No ranking under {policy}. {why}" for policy, why in self.skipped.items()),
         ]
 

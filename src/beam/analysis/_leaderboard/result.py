@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import cite, listed, number, plural
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._cautions import ThinLead, unit_noun
+from beam.analysis._cautions import Lead, lead_of, unit_noun
 from beam.analysis._leaderboard.intervals import Bootstrap, Differences, ResampledRuns
 from beam.analysis._leaderboard.summaries import BY_RANKS, SUMMARIES, leaderboard_test, make_sample
 from beam.data._failures import PENALTIES
@@ -188,10 +189,19 @@ class Leaderboard(Workflow):
         """The tools that rank first."""
         return tuple(self.tool_names[i] for i in self.order if self.ranks[i] == 1)
 
+    @cached_property
+    def lead(self) -> Lead:
+        if self.n_datasets.min() == len(self.dataset_names) or self.statistic == "solved":
+            return Lead(self.leaders[0])
+        table = self.prepared.metric.tested
+        table = table.take(
+            indices_of(self.tool_names, table.tools), indices_of(self.dataset_names, table.datasets)
+        )
+        return lead_of(self.tool_names, self.ranks, [table], self.unit_word)
+
     @property
-    def thin_lead(self) -> ThinLead | None:
-        n = len(self.dataset_names)
-        return ThinLead.of(self.tool_names, self.ranks, self.n_datasets, n, self.unit_word)
+    def withholds_winner(self) -> bool:
+        return bool(self.lead.doubt)
 
     @property
     def question(self) -> str:
@@ -289,8 +299,7 @@ class Leaderboard(Workflow):
         else:
             value = self.interval_text(self.estimates[i], self.lower[i], self.upper[i])
             line = f"{leaders[0]} has the {best} {self.quantity}: {value}."
-        if thin := self.thin_lead:
-            line = thin.no_winner_text() + thin.advice() if thin.is_void else line + thin.caveat()
+        line = self.lead.headline(line)
         if not self.comparable:
             line += f" The {NOUNS[self.statistic][1]} rest on different datasets."
         if (sets := self.positions) is None:

@@ -82,11 +82,6 @@ class Quantity:
     def name(self) -> str:
         return self.board.name
 
-    @property
-    def void_lead(self) -> str:
-        """Why no tool is named the best, if none is."""
-        return thin.reason() if (thin := self.board.thin_lead) and thin.is_void else ""
-
     def estimates(self) -> dict[str, str]:
         """Each tool's estimate alone, with the decimals that suit most of them."""
         texts = [x.partition(" (")[0].rstrip("%") for x in self.values().values()]
@@ -153,6 +148,8 @@ class Contrast:
             table = (100 if self.kind == "points" else 1) * np.array(
                 [x[b, self.rivals] for x in (test.estimate, test.lower, test.upper)]
             )
+            if self.kind == "typical ratio":  # Failures that decide a pair give 0 or infinity.
+                table = np.where(table > 0, table, np.nan)
         elif self.kind and self.quantity:
             pairs = self.quantity.board.pairs
             table = np.array([pairs.of_pair(names[b], names[i]) for i in self.rivals]).T

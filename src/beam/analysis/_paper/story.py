@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import BeamError
+from beam._core.errors import BeamError, find_note
 from beam._core.references import SOFTWARE, key_of
 from beam._core.result import BaseResult, Results, describe, named, record
 from beam._core.table import Table
@@ -161,8 +161,8 @@ class Story(BaseResult):
 
     def _best_score(self, each: Quantity, opening: str = "") -> str:
         board = each.board
-        if each.void_lead:
-            return f"The {each.name} singled out no tool, since {each.void_lead}"
+        if board.lead.doubt:
+            return f"The {each.name} singled out no tool, since {board.lead.doubt}"
         way = "highest" if board.higher_is_better else "lowest"
         value = (
             each.values(opening)[board.leaders[0]] if opening else each.estimate(board.leaders[0])
@@ -181,6 +181,16 @@ class Story(BaseResult):
             quantity = f"{way} {self.own.name if self.own else f'share of {label}'}"
         line = f"{listed(tied, 4)} {'shared' if tied[1:] else 'had'} the {quantity}"
         lines = [f"{line}{see('summary', 'test')}."]
+        if comparison.are_strangers(tied):
+            lines.append("They share no dataset, so the data do not order them.")
+        if (few := find_note(test.warnings, "cannot_reach_alpha")) and few.data[
+            "n_pairs"
+        ] == np.isfinite(test.p_value[test.pairs]).sum():
+            return [
+                *lines,
+                f"With so few independent {self.unit}s, no difference could be significant, "
+                "whatever the scores.",
+            ]
         if test.control is not None or test.alternative != "two-sided":
             return lines
         subject, level = (
@@ -236,14 +246,12 @@ class Story(BaseResult):
         """The baseline's score, and how far that is from the rival that ranks best."""
         comparison, board, kind = contrast.comparison, own.board, str(contrast.kind)
         tool, rival = (comparison.tool_names[i] for i in (contrast.baseline, contrast.rivals[0]))
-        if not {tool, rival} <= set(board.tool_names):
+        if not {tool, rival} <= set(board.tool_names) or comparison.are_strangers([tool, rival]):
             return []
         best = comparison.tool_names[tested_order(comparison)[0]]
-        named = (
-            f"{rival}, which ranked {'next' if tool == best else 'first'}"
-            if contrast.rivals[1:]
-            else rival
-        )
+        level = len({*comparison.mean_ranks[[contrast.baseline, contrast.rivals[0]]]}) == 1
+        place = "level with it" if level else "next" if tool == best else "first"
+        named = f"{rival}, which ranked {place}" if contrast.rivals[1:] else rival
         size = contrast.sizes(" percentage points" * (kind == "points")).get(
             contrast.rivals[0], "–"
         )
@@ -262,7 +270,7 @@ class Story(BaseResult):
             )
         nearest = board.tool_names[board.order[1]]
         if board.uses_numbers and best not in board.leaders:
-            reserve = "" if own.void_lead else ", although it did not rank best"
+            reserve = "" if board.lead.doubt else ", although it did not rank best"
             lines.append(f"{self._best_score(own)}{reserve}.")
         elif board.uses_numbers and nearest not in (tool, rival, best):
             lines.append(
@@ -314,7 +322,7 @@ class Story(BaseResult):
                 ]
         if left := [x for x in tools if x not in self.main.tool_names]:
             lines.append(f"For lack of scores, the analysis{of} left out {listed(left, 8)}.")
-        if self.own and (thin := self.own.board.thin_lead) and not thin.is_void:
+        if self.own and (thin := self.own.board.lead).basis and not thin.doubt:
             lines.append(f"The score of {thin.tool} rests on {thin.basis}.")
         scope = f"For {metric.label}, all" if self.others else "All"
         return lines or [f"{scope} {total:,} runs had a score."]
@@ -341,10 +349,10 @@ class Story(BaseResult):
         led: dict[str, list[str]] = {}
         void: dict[str, list[str]] = {}
         for each in self.quantities:
-            if each.void_lead:
-                void.setdefault(each.void_lead, []).append(each.label)
+            if (lead := each.board.lead).doubt:
+                void.setdefault(lead.doubt, []).append(each.label)
             else:
-                basis = f" (from {thin.basis})" if (thin := each.board.thin_lead) else ""
+                basis = f" (from {lead.basis})" * bool(lead.basis)
                 led.setdefault(listed(each.board.leaders, 3), []).append(each.label + basis)
         parts = "; ".join(
             f"{tools} on {listed(labels, 20)}"
@@ -368,7 +376,7 @@ class Story(BaseResult):
             or test.pairwise.control is not None
             or test.pairwise.alternative != "two-sided"
         ):
-            if each.void_lead:
+            if each.board.lead.doubt:
                 return f"{self._best_score(each)}."
             if each.board.statistic == "win_rate":
                 return (
@@ -413,12 +421,7 @@ class Story(BaseResult):
         weights = listed(f"{percent(w)} for {x}" for x, w in zip(labels, run.weights, strict=True))
         outcome = f"{listed(run.leaders, 4)} ranked first"
         if ranking.top_tool is None:
-            thin = ranking.thin_lead if ranking.adjusted_leaders is None else None
-            outcome = (
-                f"no tool is named first, since {thin.reason()}"
-                if thin
-                else "the gaps decided who was first"
-            )
+            outcome = f"no tool is named first, since {ranking.lead.doubt}"
         lines, lacking = [f"With the weights {weights}, {outcome}."], np.isnan(ranking.matrix)
         if lacking.any():
             ways = {

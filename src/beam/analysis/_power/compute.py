@@ -27,7 +27,7 @@ from beam.analysis._power.result import Power
 from beam.analysis._runner import analyse
 from beam.analysis._verdicts import design_for
 from beam.data._table import Prepared
-from beam.stats._mean_intervals import detectable, paired_errors
+from beam.stats._mean_intervals import detectable, paired_errors, units_needed
 from beam.stats._pairs import pairs_of
 
 _FEWEST_UNITS = 6  # With fewer, no difference is significant at 5%, however large it is.
@@ -83,13 +83,15 @@ def compute(data: Prepared, options: Options) -> Power:
             f"The table is worth {size:.2g} independent datasets or items, given their weights and "
             f"groups. With fewer than {_FEWEST_UNITS}, no power can be estimated: add more."
         )
-    sizes, errors = np.empty(len(first), np.int64), np.empty(len(first))
+    sizes, (errors, units) = np.empty(len(first), np.int64), np.empty((2, len(first)))
     for part in batches(len(first), max(parallel.BATCH_CELLS // table.shape[1], 1), "Pairs"):
         differences = table[first[part]] - table[second[part]]
         sizes[part] = (~np.isnan(differences) & (design.weights > 0)).sum(axis=1)
         errors[part] = paired_errors(differences, design, data.metric.is_binary)
-    smallest = detectable(errors, options.alpha, options.power)
-    needed = np.ceil(sizes * (smallest / (options.difference or np.nan)) ** 2)
+        units[part] = design.effective_sizes(~np.isnan(differences))
+    smallest = detectable(errors, units, options.alpha, options.power)
+    wanted = units_needed(errors, units, options.difference or np.nan, options.alpha, options.power)
+    needed = np.ceil(wanted * sizes / np.maximum(units, 1))
     fewest = _FEWEST_UNITS
     if data.metric.is_binary and options.difference:
         # McNemar's test needs this many items on which only the better tool is right.
@@ -150,8 +152,9 @@ def power(
     -----
     The detectable difference is ``z(1 - alpha / 2) + z(power)`` times the standard error of the
     pair's mean difference, on the items or datasets that both tools have. The size that is needed
-    grows with the square of the ratio of this to `difference`. Both are normal approximations for
-    a test of one pair. Small samples, and tests of many pairs at once, need more.
+    grows with the square of the ratio of this to `difference`. Below 50 independent units, the
+    quantiles are those of Student's t, and ``z(1 - alpha / 2)**2 / 2`` more units are needed. All
+    this is for a test of one pair; tests of many pairs at once need more.
 
     Examples
     --------

@@ -35,7 +35,7 @@ class Power(Workflow):
     n : ndarray
         The number of items or datasets that both have.
     standard_error : ndarray
-        That of their mean difference. It is NaN if they differ too rarely.
+        That of their mean difference. It is NaN if they differ too rarely, or always by as much.
     detectable : ndarray
         The smallest difference that is found with the given power.
     needed : ndarray
@@ -66,14 +66,14 @@ class Power(Workflow):
             facts.append("gaps: each pair is taken on the datasets that both tools have")
         if count := int(np.isnan(self.standard_error).sum()):
             facts.append(
-                f"{plural(count, 'pair has', 'pairs have')} too few differences for a standard "
-                "error."
+                f"{plural(count, 'pair has', 'pairs have')} no standard error: too few of the "
+                "differences vary."
             )
         return facts
 
     def findings(self) -> list[str]:
         if np.isnan(self.detectable).all():
-            return ["The tools differ too rarely for the power to be estimated."]
+            return ["No power can be estimated, because the tools differ too rarely or too evenly."]
         options = self.options
         varies = ", depending on the pair" if len(self.first) > 1 else ""
         lines = [
@@ -111,8 +111,9 @@ def _(result: Power) -> list[str]:
     return [
         *data_sentences(result, numbers=True),
         f"The difference that a two-sided test of one pair detects at alpha = {options.alpha:g} "
-        f"with {100 * options.power:g}% power was found by the normal approximation, from the "
-        f"standard error of the pair's mean difference on the datasets that both had{groups}.",
+        f"with {100 * options.power:g}% power was found from quantiles of the t or the normal "
+        f"distribution and the standard error of the pair's mean difference on the datasets "
+        f"that both had{groups}.",
     ]
 
 

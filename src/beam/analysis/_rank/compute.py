@@ -15,7 +15,7 @@ from beam._core import limits
 from beam._core.errors import BeamError, Fact, Note, collecting, option, warn
 from beam._core.text import listed, number, plural
 from beam._core.types import Floats, Labels, Names, Numbers, PerLabel
-from beam.analysis._cautions import ThinLead, broken_ties
+from beam.analysis._cautions import broken_ties
 from beam.analysis._options import (
     CardsLike,
     DatasetWeights,
@@ -237,7 +237,6 @@ def compute(data: Prepared, options: Options) -> RunResult:
         _warn_of_summaries(data, reduction)
         warn([*result.warnings, *extreme_scores(result, reduction)])
     ran = scored.sum(axis=2) > 0
-    thin = ThinLead.of(recipe.tools, result.ranks, ran.sum(axis=1), ran.shape[1], "dataset")
     warn(failures_decide(result))
     sensitivity = intervals = composites = None
     if options.sensitivity:
@@ -250,12 +249,12 @@ def compute(data: Prepared, options: Options) -> RunResult:
     if isinstance(pipeline, PerDataset):
         composites = _frame(pipeline.composites, recipe.tools, pipeline.datasets)
     rivals = _leaders_if_adjusted(data, pipeline, reduction)
-    return RunResult(
+    ranking = RunResult(
         recipe.tools,
         recipe.metrics,
         result.matrix,
         result,
-        result.leaders[0] if rivals is None and not (thin and thin.is_void) else None,
+        result.leaders[0],
         scored.sum(axis=1),
         sensitivity,
         group_scores=_frame(result.parts, recipe.tools, recipe.part_names)
@@ -271,6 +270,7 @@ def compute(data: Prepared, options: Options) -> RunResult:
         options=recorded_options(options, ranking_recipe(data, options)[0], reduction),
         manifest={"weights": dict(zip(recipe.metrics, result.weights.tolist(), strict=True))},
     )
+    return replace(ranking, top_tool=None) if ranking.lead.doubt else ranking
 
 
 @documented(Options)

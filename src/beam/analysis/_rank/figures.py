@@ -23,7 +23,6 @@ from beam.cards import Registry
 from beam.cards._registry import find_metric
 from beam.data._options import Preparation
 from beam.data._scores import Scores
-from beam.data._wording import capitalised
 from beam.data._workflow import Workflow
 from beam.mcda._run import pareto_front
 from beam.plot._canvas import (
@@ -310,7 +309,7 @@ def funky_heatmap(
         if has_gaps
         else "",
         f"{partial} on only some of the datasets." if ranking.n_partial else "",
-        f"{capitalised(thin.reason())}." if (thin := ranking.thin_lead) else "",
+        ranking.lead.headline("").strip(),
         caption=f"{caption} The number after a tool's name is its rank.",
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import field, replace
+from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,7 +16,7 @@ from beam._core.result import describe, record, source
 from beam._core.table import Table, verbatim
 from beam._core.text import cite, listed, plural
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._cautions import ThinLead, unit_noun
+from beam.analysis._cautions import Lead, lead_of, unit_noun
 from beam.analysis._rank.options import (
     ranking_pipeline,
     ranking_recipe,
@@ -82,7 +83,7 @@ class RunResult(Workflow):
         The normalized scores, the weights, the composite scores and the ranks.
     top_tool : str or None
         The tool that ranks first. Among tied tools, it is the first in the alphabet. It is None if
-        the gaps decide who is first, or if that tool ran on too few datasets.
+        the gaps decide who is first.
     coverage : ndarray of shape (n_tools, n_metrics)
         The number of datasets behind each summary.
     sensitivity : Sensitivity or None
@@ -147,11 +148,27 @@ class RunResult(Workflow):
         """Whether any metric enters by its values, and not only by its ranks."""
         return self.per_dataset or set(self.reduction.rules) != {"rank"}
 
+    @cached_property
+    def lead(self) -> Lead:
+        first, data = self.result.leaders, self.prepared
+        if self.adjusted_leaders == ():
+            advice = f"Rank each group by itself, with {option('drop_tools')}."
+            return Lead(first[0], "", "some tools share no dataset with the others", advice)
+        if self.adjusted_leaders:
+            doubt = (
+                f"the gaps decide it: {listed(first)} on the datasets that each tool has, but "
+                f"{listed(self.adjusted_leaders)} once the gaps are allowed for"
+            )
+            way = option("across_datasets", "rank" if self.per_dataset else "adjusted")
+            return Lead(first[0], "", doubt, f"Choose {way}, or complete the table.")
+        if not data.gaps.any():
+            return Lead(first[0])
+        tables = [data.weighted_part(x.tested) for x in compress(data.metrics, self.result.weights)]
+        return lead_of(self.tool_names, self.result.ranks, tables, "dataset")
+
     @property
-    def thin_lead(self) -> ThinLead | None:
-        ran = ~np.isnan(self.prepared.values).all(axis=2)
-        counts, n = ran.sum(axis=1), ran.shape[1]
-        return ThinLead.of(self.tool_names, self.result.ranks, counts, n, "dataset")
+    def withholds_winner(self) -> bool:
+        return self.top_tool is None
 
     def title(self) -> str:
         return self.result.title()
@@ -170,21 +187,6 @@ class RunResult(Workflow):
             )
         return lines
 
-    def no_winner_text(self) -> str:
-        """Why no winner is named."""
-        if self.adjusted_leaders is None and self.thin_lead:
-            return self.thin_lead.no_winner_text()
-        if not self.adjusted_leaders:
-            return (
-                "No winner is named, because some tools share no dataset with the others. Rank "
-                f"each group by itself, with {option('drop_tools')}."
-            )
-        return (
-            f"No winner is named, because the gaps decide it: {listed(self.result.leaders)} on the "
-            f"datasets that each tool has, but {listed(self.adjusted_leaders)} once the gaps are "
-            "allowed for."
-        )
-
     def _qualified(self, claim: str) -> str:
         """The claim of first place, with the choices on which it depends."""
         ways: dict[Names, list[str]] = {}
@@ -199,18 +201,10 @@ class RunResult(Workflow):
         verb = "decide" if len(self.other_leaders) > 1 else "decides"
         return f"{claim[:-1]}, but {varied_text(list(self.other_leaders))} {verb} this: {others}."
 
-    def _headline(self) -> list[str]:
-        lines, thin = self.result.findings(), self.thin_lead
-        if self.top_tool is not None:
-            return [self._qualified(lines[0]) + (thin.caveat() if thin else ""), *lines[1:]]
-        if self.adjusted_leaders is None and thin:
-            return [thin.no_winner_text() + thin.advice(), *lines[1:]]
-        way = option("across_datasets", "rank" if self.per_dataset else "adjusted")
-        advice = f" Choose {way}, or complete the table." if self.adjusted_leaders else ""
-        return [self.no_winner_text() + advice, *lines[1:]]
-
     def findings(self) -> list[str]:
-        lines = self._headline()
+        claim, *others = self.result.findings()
+        lead = self.lead._replace(doubt="") if self.top_tool else self.lead  # as it was stored
+        lines = [lead.headline(self._qualified(claim)), *others]
         if (ends := self.intervals) and np.isnan(ends.lower).any():
             lacking = (
                 "the composites"
@@ -509,7 +503,7 @@ def _(result: RunResult) -> list[str]:
     return [
         *lines,
         *(_per_dataset_sentences if result.per_dataset else _summary_sentences)(result),
-        *([result.no_winner_text()] if result.top_tool is None else []),
+        *([f"No winner is named, because {result.lead.doubt}."] if result.top_tool is None else []),
         *_pareto_sentences(result),
         *_interval_sentences(result),
         *(

@@ -1,7 +1,8 @@
 # Each choice's mean gain in explained variance, over all sets of the other choices.
 shapley_shares <- function(positions, picks) {
-  centred <- scale(positions, scale = FALSE)
-  centred[is.na(centred)] <- 0
+  always <- positions[, !is.na(colSums(positions)), drop = FALSE]
+  if (ncol(always) < 2) return(rep(0, length(picks)))
+  centred <- scale(t(apply(always, 1, rank, ties.method = "min")), scale = FALSE)
   n <- length(picks)
   sets <- as.matrix(expand.grid(rep(list(c(FALSE, TRUE)), n)))
   explained <- apply(sets, 1, function(set) {

@@ -177,6 +177,9 @@ def _with_results(data: Prepared) -> Prepared:
 
 def compute(whole: Prepared, options: Options) -> Robustness:
     data = _with_results(whole)
+    if "missing" not in (options.choices or {}):
+        ran = np.where(data.gaps.all(axis=2), np.nan, 0)
+        data.metric.as_blocks(ran, True).require_connected("The orders of robustness")
     combines = len(data.cards) > 1 and "metric" not in (options.choices or {})
     if options.weights is not None and not combines:
         raise BeamError(f"{option('weights')} is for several metrics that are combined.")

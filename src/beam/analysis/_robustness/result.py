@@ -37,8 +37,9 @@ class Robustness(Workflow):
     positions : ndarray of shape (n_combinations, n_tools)
         The position of each tool, 1 being first. It is NaN if the combination leaves the tool out.
     influence : mapping
-        Each choice's share of the variance of the positions. What choices explain only together is
-        shared equally between them, so the shares add up to 1 unless no position varies.
+        Each choice's share of the variance of the positions among the tools that are always
+        placed. What choices explain only together is shared equally between them, so the shares
+        add up to 1 unless no position varies.
     analysis : str
         ``"leaderboard"`` or ``"rank"``: the analysis whose options were varied.
     fixed : mapping

@@ -37,11 +37,7 @@ from beam.io._runs.reading import (
 )
 
 _SAMPLED_CELLS = 10_000
-
-
 _LAST = 4  # how many of the last rows may be summaries
-
-
 _CHANCE = 1e-3  # how unlikely an agreement must be before it counts
 
 
@@ -88,7 +84,11 @@ def _what_it_equals(row: Floats, others: Floats, whole: bool, named: bool) -> st
     could_be_ranks = whole and row.min() >= 1 and row.max() <= len(present)
     for name, summary in _summaries(others, whole and (named or could_be_ranks)):
         error = np.max(abs(summary[present] - row) - 1e-9 * abs(row))
-        if not error <= (own + theirs) / 2 or (name == "the number of wins" and error > 0):
+        # Equal rounding keeps the largest and the smallest as they are.
+        exact = name == "the number of wins" or ("est of" in name and own <= theirs)
+        if not error <= (0 if exact and not named else (own + theirs) / 2) or (
+            name == "the number of wins" and error > 0
+        ):
             continue
         # The row was rounded, and so may the others have been after it was computed.
         width = own if error <= own / 2 else own + theirs
@@ -121,7 +121,7 @@ def _parts_of(names: Sequence[str]) -> dict[int, list[int]]:
 
 
 def _find_summaries(
-    table: Floats, names: Sequence[str], noun: str, settled: Collection[str]
+    table: Floats, names: Sequence[str], noun: str, settled: Collection[str], are_columns: bool
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The rows that surely summarise the others, and those in doubt, each with the reason."""
     sample = table[:, : max(3, _SAMPLED_CELLS // len(names))]
@@ -144,7 +144,7 @@ def _find_summaries(
     for at in {0, *range(max(len(plain) - _LAST, 1), len(plain))} if plain[1:] else ():
         row, others = sample[plain[at]], sample[plain[:at] if at else plain[1:]]
         counts = len(row) > 2 and row[0] in (0, 1) and (np.diff(row) == 1).all()
-        if counts and not at and _step(others[:200]) < 1:
+        if counts and are_columns and not at and _step(others[:200]) < 1:
             doubtful[names[plain[at]]] = "counts the rows"
         elif found := _what_it_equals(row, others, whole, False):
             doubtful[names[plain[at]]] = f"equals {found}"
@@ -204,7 +204,7 @@ def without_summaries(reading: Reading, scores: Scores) -> Scores:
         table = np.moveaxis(scores.values, axis, 0).reshape(len(names), -1)
         exempt = settled | set(filter(request.is_metric, names if noun == "metric" else ()))
         with np.errstate(all="ignore"):
-            sure, doubtful = _find_summaries(table, names, noun, exempt)
+            sure, doubtful = _find_summaries(table, names, noun, exempt, noun in reading.across)
         if noun != "metric":  # A metric without a card is refused for its direction.
             _refuse_labels(noun, doubtful)
         if sure:
