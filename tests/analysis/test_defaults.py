@@ -239,7 +239,7 @@ def test_a_leader_that_a_rival_beats_wherever_it_ran_is_no_winner():
 
 def test_groups_name_no_winner_that_their_own_results_withhold():
     rows = "t1,text,.9,.92 / t2,text,.86,.89 / t3,text,,.4 / i1,image,.8,.83 / i2,image,,.31"
-    scores = beam.load_scores(typed(f"dataset,domain,A,B / {rows}"), dataset_info="domain")
+    scores = typed(f"dataset,domain,A,B / {rows}", dataset_info="domain")
     result = beam.rank(scores, metrics="accuracy", by="domain")
     assert (result.leaders, result.findings()[0][:18]) == ({}, "No winner is named")
 
