@@ -284,3 +284,8 @@ def test_a_table_of_tools_by_metrics_is_read_alike_by_all():
         with pytest.raises(beam.BeamError, match="accuracy and runtime are metrics"):
             analysis(typed(table))
     assert beam.rank([[0.5, 0.7], [0.9, 0.7]], metrics="accuracy").matrix.tolist() == [[0.6], [0.8]]
+
+
+def test_ranks_say_that_a_time_of_zero_wins():
+    result = beam.compare(typed("dataset,A,B / x,10,12 / y,12,15 / z,14,0"), "runtime")
+    assert "A runtime of 0 counted as the fastest (B on z)." in beam.methods_text(result)

@@ -99,6 +99,12 @@ def verbatim(names: Iterable[str]) -> dict[str, str]:
 _PRINTED_ROWS = 60
 # A value near 0 in one of these columns needs no more decimals than the others.
 _EFFECTS = ("estimate", "difference", "lower", "upper", "effect_size", "rank_lower", "rank_upper")
+# The columns of each set are read side by side, and get the same decimals.
+_SIDE_BY_SIDE = (
+    {"estimate", "difference", "lower", "upper"},
+    {"rank_difference", "rank_lower", "rank_upper"},
+    {"best_case", "worst_case"},
+)
 
 
 def printable(text: str) -> str:
@@ -221,7 +227,9 @@ class Table:
     def cells(self) -> list[Sequence[Cell]]:
         """The rows, rounded for reading."""
         columns = [
-            _aligned(values) if self.scores and j else list(map(Cell, _column_text(name, values)))
+            _aligned(values)
+            if self.scores and j
+            else list(map(Cell, _column_text(name, self.columns)))
             for j, (name, values) in enumerate(self.columns.items())
         ]
         return list(zip(*columns, strict=True))
@@ -319,8 +327,10 @@ def _aligned(scores: Sequence[Score]) -> list[Cell]:
     ]
 
 
-def _column_text(name: str, values: Any) -> list[str]:
+def _column_text(name: str, columns: Mapping[str, Any]) -> list[str]:
     """Floats of one magnitude get the same decimals; the others four significant digits."""
+    names = next((x & columns.keys() for x in _SIDE_BY_SIDE if name in x), {name})
+    values = (value for each in names for value in columns[each])
     sizes = [abs(v) for v in values if isinstance(v, float) and math.isfinite(v) and v]
     decimals = None
     if name in _EFFECTS and sizes and np.median(sizes) >= 0.005:
@@ -342,4 +352,4 @@ def _column_text(name: str, values: Any) -> list[str]:
             return f"{value + 0.0:.{decimals}f}" if fixed else number(value)
         return "NA" if value is None else str(value)
 
-    return [text(value) for value in values]
+    return list(map(text, columns[name]))

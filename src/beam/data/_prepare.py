@@ -7,9 +7,7 @@ import numpy as np
 from beam._core.errors import Fact, Note, option, warn
 from beam._core.text import listed, plural
 from beam.cards import Card
-from beam.data._failures import (
-    badness,
-)
+from beam.data._failures import badness, name_cells
 from beam.data._labels import NO_DATASET
 from beam.data._options import Preparation
 from beam.data._scaling import on_unequal_scales
@@ -72,6 +70,15 @@ def _constant_metrics(data: Prepared) -> Iterator[Note]:
             yield Note("constant_metric", text, methods=text, subject=metric.id)
 
 
+def _zero_times(data: Prepared) -> Iterator[Note]:
+    """A run that stopped at once is often recorded as a time of 0."""
+    for metric in (x for x in data.metrics if x.has_direction and x.card.is_time and x.has_zeros):
+        zeros = metric.values <= 0
+        text = f"A {metric.id} of 0 counted as the fastest ({name_cells(data.scores, zeros, 3)})."
+        advice = " If those runs failed, record them as failures."
+        yield Note("zero_times", text + advice, methods=text, subject=metric.id)
+
+
 def _scaled_among_others(data: Prepared) -> Iterator[Note]:
     if data.options.scale not in ("min_max", "rank"):
         return
@@ -91,6 +98,7 @@ def prepare(
     data = Prepared(scores, cards, options, one_metric, getattr(options, "missing", "") == "worst")
     _ = data.weights, data.values  # These raise if the options do not fit the table.
     notes = [*_constant_metrics(data), *_scaled_among_others(data)]
+    notes += () if getattr(options, "shift", 0) else _zero_times(data)
     if any(part.rule.how == "gap" and part.recorded.failed.any() for part in data.parts):
         notes.append(failures_as_gaps(data))
     for table in data.metrics:

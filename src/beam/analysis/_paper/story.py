@@ -320,6 +320,11 @@ class Story(BaseResult):
                     for kind in ("harder", "easier")
                     if (flagged := part.flagged(kind == "harder"))
                 ]
+        if metric.card.is_time and metric.has_zeros:
+            zeros = (metric.values <= 0).sum(axis=1)
+            lines.append(
+                f"We took {plural(zeros.sum(), 'time')} of 0 as the fastest{_whose(zeros, tools)}."
+            )
         if left := [x for x in tools if x not in self.main.tool_names]:
             lines.append(f"For lack of scores, the analysis{of} left out {listed(left, 8)}.")
         if self.own and (thin := self.own.board.lead).basis and not thin.doubt:
