@@ -55,10 +55,10 @@ def test_every_flag_and_key_is_in_the_manual():
 
 def test_every_page_is_in_the_navigation():
     navigation = (ROOT / "mkdocs.yml").read_text(encoding="utf-8")
-    readme = MANUAL[0].read_text(encoding="utf-8")
+    entries = "".join(x.read_text(encoding="utf-8") for x in (MANUAL[0], ROOT / "docs/index.md"))
     pages = [page.name for page in MANUAL[1:]]
     assert [name for name in pages if f" {name}" not in navigation] == []
-    assert [name for name in pages if f"docs/{name}" not in readme] == ["index.md"]
+    assert [name for name in pages if not re.search(rf"[(/]{name}", entries)] == []
 
 
 def test_the_stated_limits_are_the_real_ones():
