@@ -227,7 +227,7 @@ OUTSCORED = "dataset,A,B,C / iris,.90,.92,.70 / wine,.92,.95,.60 / cars,.85,.87,
 
 
 def test_a_leader_that_a_rival_beats_wherever_it_ran_is_no_winner():
-    reason = "No winner is named, because A leads only through its gaps: B equals or beats"
+    reason = "No winner is named, because A leads only through the gaps: B equals or beats"
     ranking = beam.rank(typed(OUTSCORED), metrics="accuracy")
     board = beam.leaderboard(typed(OUTSCORED), "accuracy", missing="available")
     lacking = typed("tool,accuracy,runtime / A,.89, / B,.9,12 / C,.7,10 / D,.6,50")
@@ -250,7 +250,7 @@ def test_tools_that_never_met_are_not_ordered():
     with pytest.raises(beam.IncompleteMatrixError, match="share no dataset"):
         beam.robustness(apart, "accuracy")
     result = beam.compare([apart[0], apart[2], [0.5] * 8], "accuracy", missing="available")
-    assert result.findings()[0].endswith("share no dataset, so the data do not order them.")
+    assert "share no dataset, so the data do not order them." in result.findings()[0]
 
 
 def test_leaving_out_a_tool_moves_no_other():
@@ -289,3 +289,31 @@ def test_a_table_of_tools_by_metrics_is_read_alike_by_all():
 def test_ranks_say_that_a_time_of_zero_wins():
     result = beam.compare(typed("dataset,A,B / x,10,12 / y,12,15 / z,14,0"), "runtime")
     assert "A runtime of 0 counted as the fastest (B on z)." in beam.methods_text(result)
+
+
+def test_every_analysis_withholds_a_winner_that_ran_once():
+    table = [[0.9, None, None, None], [0.8, 0.7, 0.8, 0.7], [0.6, 0.5, 0.6, 0.6]]
+    for analysis in (beam.compare, beam.results, beam.leaderboard):
+        result = analysis(table, "accuracy", missing="available")
+        assert result.findings()[0].startswith("No winner is named, because the first place")
+
+
+def test_a_fit_that_reverses_a_clear_pair_names_no_winner():
+    a, b = [1] * 90 + [None] * 100, [1] * 80 + [0] * 10 + [1] * 100
+    result = beam.compare([a, b, b[:90] + [0] * 100], "accuracy", missing="available")
+    assert "tool_1 equals or beats it wherever both have a score" in result.findings()[0]
+
+
+def test_times_and_their_differences_stay_within_the_limit():
+    rows = [f"d{j},{'timeout' if j > 4 else 0.1 + j / 10},{20 + j}" for j in range(12)]
+    board = beam.leaderboard(
+        typed(" / ".join(["dataset,A,B", *rows]), metrics="runtime", limit=100)
+    )
+    assert abs(board.differences[["lower", "upper"]]).max(axis=None) <= 100 >= board.upper.max()
+
+
+def test_scaling_does_not_make_the_gaps_look_hard():
+    table = np.random.default_rng(0).normal([[0.7], [0.5], [0.82], [0.9]], 0.01, (4, 14))
+    table[:2, 7:] = table[2:, :6] = np.nan
+    raw, scaled = (beam.gaps(table, metric="accuracy", scale=x).only for x in (None, "min_max"))
+    np.testing.assert_array_equal(scaled.difficulty, raw.difficulty)

@@ -236,3 +236,31 @@ def test_a_lead_that_is_constant_but_for_rounding_has_the_interval_of_a_constant
     noisy, exact = ([x + 0.05, x] for x in (base, np.full(10, 0.5)))
     found = [beam.leaderboard(x, "f1").differences[["lower", "upper"]] for x in (noisy, exact)]
     assert np.allclose(*found)
+
+
+def test_the_estimate_of_a_pair_follows_the_weights_of_the_tasks():
+    rng = np.random.default_rng(0)
+    rows = [
+        {"tool": tool, "task": task, "item": i, "f1": 0.5 + lead * own + rng.normal(0, 0.02)}
+        for task, size, lead in (("a", 20, 0.1), ("b", 20, 0.1), ("c", 300, -0.05))
+        for i in range(size)
+        for tool, own in (("A", 1), ("B", 0))
+    ]
+    test, pairs = beam.compare(rows).pairwise, beam.leaderboard(rows).pairs
+    assert (
+        test.estimate[0, 1] == pytest.approx(pairs.difference[0]) == pytest.approx(0.05, abs=0.01)
+    )
+    assert 0 < test.lower[0, 1] < pairs.lower[0]
+
+
+def test_bayes_decides_a_steady_lead_on_few_clusters_and_seldom_errs():
+    def chance(seed, lead):
+        right = np.random.default_rng(seed).random((2, 12, 40)) < [[[0.5 + lead]], [[0.5]]]
+        rows = [
+            {"tool": "AB"[t], "repo": c, "item": f"{c}-{i}", "correct": int(x)}
+            for (t, c, i), x in np.ndenumerate(right)
+        ]
+        return beam.bayes(beam.load_scores(rows, cluster="repo"), n_samples=2000).p_better[0, 1]
+
+    assert chance(0, 0.15) > 0.95
+    assert sum(chance(seed, 0) >= 0.95 for seed in range(40)) <= 4

@@ -295,3 +295,16 @@ def test_the_text_says_what_few_datasets_and_time_outs_cannot_show(here):
     text = Path("p/paper.md").read_text(encoding="utf-8")
     assert "no difference could be significant, whatever the scores." in text
     assert "0 (0 to 0)" not in text
+
+
+def test_the_main_text_tells_of_censoring_and_of_warnings(here):
+    rows = [f"A,d{j},{10 if j < 4 else 60},{'ok,.9' if j < 4 else 'timeout,'},60" for j in range(9)]
+    rows += [f"B,d{j},{30 if j < 4 else 500},ok,.{70 + j},3600" for j in range(9)]
+    Path("t.csv").write_text("\n".join(["tool,dataset,runtime,status,f1,limit", *rows]))
+    assert paper("t.csv", "--out=p", "--limit=limit", "--primary=runtime,f1").exit_code == 0
+    text = Path("p/paper.md").read_text(encoding="utf-8")
+    assert "times were censored at the smallest on each dataset." in text
+    assert "Censoring made time-outs of 5 finished runs too." in text
+    assert "f1 was not adjusted for the advantage of a longer limit." in text
+    table = beam.results(beam.load_scores("t.csv", limit="limit"), "runtime")
+    assert table.wins.tolist() == [4, 0]

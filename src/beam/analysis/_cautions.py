@@ -39,17 +39,24 @@ def lead_of(tools: Names, ranks: Ints, tables: Sequence[Blocks], unit: str) -> L
     advice = f"Complete its scores, or leave it out with {option('drop_tools', tools[i])}."
     if most < _FEWEST_TESTED and 2 * most < counts.max():
         return lead._replace(doubt=f"the first place of {tools[i]} rests on {basis}", advice=advice)
-    if leaders[1:].size or all(x.present[i].all() for x in tables):
+    if leaders[1:].size or all(x.present.all() for x in tables):
         return lead
-    places = np.hstack([x.doubled[:, x.present[i]] for x in tables])
-    ahead = ((places > 0) & (places <= places[i])).all(axis=1) & (places < places[i]).any(axis=1)
-    if not ahead.any():
+    places = np.hstack([x.doubled for x in tables])
+    has, own = places > 0, places[i] > 0
+    wins, losses = ((has & own & x).sum(axis=1) for x in (places < places[i], places > places[i]))
+    # A rival that lacks some of the leader's scores needs wins enough for a test.
+    enough = np.where((has | ~own).all(axis=1), 1, _FEWEST_TESTED)
+    ahead = np.flatnonzero((has != own).any(axis=1) & (losses == 0) & (wins >= enough))
+    if not len(ahead):
         return lead
-    rival = tools[min(np.flatnonzero(ahead), key=lambda j: (ranks[j], tools[j]))]
+    rival = tools[min(ahead, key=lambda j: (ranks[j], tools[j]))]
     doubt = (
-        f"{tools[i]} leads only through its gaps: {rival} equals or beats every score that it has"
+        f"{tools[i]} leads only through the gaps: {rival} equals or beats it wherever both have a "
+        "score"
     )
-    return lead._replace(doubt=doubt, advice=advice)
+    return lead._replace(
+        doubt=doubt, advice="Complete the scores of these two, or compare them alone."
+    )
 
 
 def broken_ties(tools: Names, tied: Ints, ranks: Ints) -> list[Note]:

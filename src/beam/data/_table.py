@@ -281,6 +281,9 @@ class MetricTable:
             return 0.0, max((self.card.target or 0.0) - low, high - (self.card.target or 0.0))
         if self.scale in ("ratio", "rank"):
             return (0.0, math.inf) if self.scale == "ratio" else (1.0, len(self.values))
+        (part, *others), timed = self.parts, self.card.is_time and self.scale is None
+        if timed and not others and part.rule.how == "last" and np.isfinite(part.worst).all():
+            high = float(part.worst.max())  # the longest time limit
         # The user may have given a direction to scores that are outside the card's range.
         inside = not ((self.values < low) | (self.values > high)).any()
         return (low, high) if inside else (-math.inf, math.inf)
@@ -428,11 +431,15 @@ class MetricTable:
 
     @cached_property
     def bounded(self) -> Blocks:
-        """`ranked` for bounds, which need the runs of which ``scale="rank"`` keeps only ranks."""
-        if self.scale != "rank":
+        """`ranked` for bounds, and for the datasets' levels, which these two scalings remove."""
+        if self.scale not in ("rank", "min_max"):
             return self.ranked
         options = msgspec.structs.replace(self.parts[0].options, scale=None)
-        return replace(self, parts=tuple(replace(x, options=options) for x in self.parts)).ranked
+        rules = (replace(x.rule, how="last") if x.zero_is_scaled else x.rule for x in self.parts)
+        parts = (
+            replace(x, options=options, rule=y) for x, y in zip(self.parts, rules, strict=True)
+        )
+        return replace(self, parts=tuple(parts)).ranked
 
     def scaled(self, name: str) -> str:
         """A name of the metric, with its scaling."""

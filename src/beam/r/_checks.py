@@ -216,7 +216,11 @@ def _(test: stats.PairwiseResult) -> Check:
         what = f"the tests of the pairs, since there are more than {_MOST_PAIRS:,}."
         return checks_of(unchecked(what), data=merits(blocks))
     effects = None
-    if test.shares is not None or len(at[0]) * blocks.n**2 / 2 <= _MOST_WALSH_AVERAGES:
+    if (
+        test.shares is not None
+        or test.design
+        or len(at[0]) * blocks.n**2 / 2 <= _MOST_WALSH_AVERAGES
+    ):
         columns = test.main_table().columns
         effects = {name: columns[name] for name in EFFECTS}
     values = {
@@ -227,6 +231,7 @@ def _(test: stats.PairwiseResult) -> Check:
         "pratt": test.zero_method == "pratt",
         "test_drops_zeros": test.test_drops_zeros,
         "flips": _flips(test),
+        "averaged": test.design is not None,
         "higher_is_better": blocks.higher_is_better,
         "largest_score": abs(blocks.values[np.isfinite(blocks.values)]).max(initial=0),
         **{name: x[at] for name, x in taken(test, "n wins ties p_unadjusted p_value").items()},

@@ -65,6 +65,28 @@ effect_sizes <- function(a, b, alpha, alternative, most_exact, pratt) {
   c(median(walsh), limits, sum(r) / max(sum(abs(r)), 1))
 }
 
+# The standard error of a weighted mean whose values are independent only between units.
+clustered_error <- function(d, w, unit, fewest) {
+  has <- !is.na(d) & w > 0
+  w <- prop.table(w[has])
+  residuals <- rowsum(w * (d[has] - sum(w * d[has])), unit[has])
+  error <- sqrt(sum(residuals^2 / (1 - rowsum(w, unit[has]))))
+  if (length(residuals) > 1 && sum(d[has] != 0) >= fewest && error > 1e-12 * max(abs(d[has]))) error else NA_real_
+}
+
+# With weights or groups: the weighted mean difference, and its t interval.
+mean_difference <- function(a, b, w, unit, alpha, alternative) {
+  d <- ifelse(a == b, 0, a - b)
+  if (all(is.na(d)) || any(is.infinite(d))) d <- NA * w
+  sizes <- rowsum(w * !is.na(d), unit)
+  df <- max(round(sum(sizes)^2 / max(sum(sizes^2), 1e-300), 9) - 1, 1)
+  half <- qt(1 - alpha / (1 + (alternative == "two-sided")), df) * clustered_error(d, w, unit, 6)
+  limits <- weighted.mean(d, w, na.rm = TRUE) + c(-1, 1) * (if (is.na(half)) Inf else half)
+  if (alternative == "greater") limits[2] <- Inf
+  if (alternative == "less") limits[1] <- -Inf
+  c(weighted.mean(d, w, na.rm = TRUE), limits, NA)
+}
+
 # Eisinga et al. (2017) by direct convolution, since PMCMRplus allows no gaps.
 exact_rank_sums_p <- function(x, pairs, alternative) {
   ranks <- within_ranks(x)
@@ -118,6 +140,7 @@ check_pairwise <- function(x, beam) {
   if (is.null(beam$effects)) return(skip("the effect sizes, since R would list too many Walsh averages."))
   sign <- if (beam$higher_is_better) 1 else -1
   found <- each_pair(numbers, function(a, b) {
+    if (beam$averaged) return(mean_difference(sign * a, sign * b, beam$flips$weights, beam$flips$units, beam$alpha, beam$alternative))
     effect_sizes(sign * a, sign * b, beam$alpha, beam$alternative, beam$most_exact, beam$pratt)
   })
   if (beam$ratios) found[1:3, ] <- exp(found[1:3, ])

@@ -103,14 +103,18 @@ def share_draws(
 ) -> Floats:
     """Posterior draws of a difference of shares, from a Dirichlet law on the units. NaN is a gap.
 
-    The prior is a win, a tie and a loss, each with the weight of `prior` average units.
+    The prior is a win, a tie and a loss, each with the weight of `prior` average units. A whole
+    cluster is hardly ever won, so there a win is the largest lead that any cluster has.
     """
     has = ~np.isnan(differences) & (weights > 0)
     totals = (np.bincount(units[has], x[has]) for x in (weights * differences, weights))
     table = np.column_stack(list(totals)).round(12)
     table = table[table[:, 1] > 0]
     kinds, counts = np.unique(table, axis=0, return_counts=True)  # Their gamma variables add up.
-    kinds = np.vstack([kinds, table[:, 1].mean() * np.array([[1, 1], [0, 1], [-1, 1]])])
+    win = abs(table[:, 0] / table[:, 1]).max() if len(table) < has.sum() else 0
+    kinds = np.vstack(
+        [kinds, table[:, 1].mean() * np.c_[(win or 1) * np.array([1, 0, -1]), [1] * 3]]
+    )
     shapes, generator = np.append(counts, [prior] * 3), np.random.default_rng(seed)
     step = max(2**22 // len(shapes), 1)
     sizes = (min(step, draws - done) for done in range(0, draws, step))

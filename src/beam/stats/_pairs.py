@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from beam._core.errors import collecting, find_note
-from beam._core.parallel import map_chunks, use_vector
+from beam._core.parallel import BATCH_CELLS, batches, map_chunks, use_vector
 from beam._core.result import BaseResult, record, source
 from beam._core.table import Table
 from beam._core.text import number, plural
@@ -17,8 +17,11 @@ from beam._core.types import Floats, Ints, Mask, Names
 from beam._ext import paired, walsh
 from beam.stats._adjust import ADJUSTMENTS
 from beam.stats._blocks import Blocks
+from beam.stats._bootstrap import Design
 from beam.stats._bradley_terry import adjusted_ranks
 from beam.stats._htest import P_VALUE_METHODS
+from beam.stats._mean_intervals import paired_errors
+from beam.stats._summaries import weighted_means
 
 EFFECTS = ("estimate", "lower", "upper", "effect_size")
 RANK_COLUMNS = ("rank_difference", "rank_lower", "rank_upper")
@@ -69,9 +72,23 @@ def effect_sizes(
         out[3, start:stop] = (positive - negative) / np.maximum(positive + negative, 1)
 
     map_chunks(fill, len(first), 300 * blocks.n, "Estimating differences", blocks.n_threads)
-    if alternative != "two-sided":
-        open_end = EFFECTS.index("upper" if alternative == "greater" else "lower")
-        out[open_end] = np.inf if alternative == "greater" else -np.inf
+    return out
+
+
+def mean_differences(
+    blocks: Blocks, first: Ints, second: Ints, design: Design, alpha: float, alternative: str
+) -> Floats:
+    """As `effect_sizes`, for weights or groups: the weighted means, with t intervals."""
+    tail, out = alpha / (1 + (alternative == "two-sided")), np.full((4, len(first)), np.nan)
+    for part in batches(len(first), BATCH_CELLS // blocks.n, "Estimating differences"):
+        table, a, b = blocks.paired(first[part], second[part])
+        with np.errstate(invalid="ignore"):
+            d = np.where(table[a] == table[b], 0, table[a] - table[b])
+        d[np.isinf(d).any(axis=1)] = np.nan  # A failure without a number leaves no mean.
+        means, df = weighted_means(d, design.weights[None])[0], design.effective_sizes(d == d) - 1
+        half = special.stdtrit(np.maximum(df, 1), 1 - tail) * paired_errors(d, design, False)
+        half[np.isnan(half)] = np.inf
+        out[:3, part] = means, means - half, means + half
     return out
 
 
@@ -181,7 +198,8 @@ class PairwiseResult(BaseResult):
     """The result of a pairwise test. Matrices are tool by tool, in the order of `tool_names`.
 
     The effect sizes, `estimate`, `lower`, `upper` and `effect_size`, describe the differences in
-    the units of the scores, and carry no verdict. They are computed on first use.
+    the units of the scores, and carry no verdict. They are computed on first use. With weights or
+    groups, the estimate is the weighted mean difference, and there is no `effect_size`.
 
     Attributes
     ----------
@@ -326,6 +344,15 @@ class PairwiseResult(BaseResult):
         return self.flips.shares if self.flips else None
 
     @property
+    def design(self) -> Design | None:
+        """The weights and the groups of the datasets, if the test has any."""
+        if not (flips := self.flips) or flips.weights is flips.units is None:
+            return None
+        n = self.blocks.n
+        weights = np.ones(n) if flips.weights is None else flips.weights
+        return Design(weights, np.arange(n) if flips.units is None else flips.units)
+
+    @property
     def position_from(self) -> Ints:
         """Each tool's best possible position: 1 plus the number of tools that are better."""
         return 1 + self.better.sum(axis=0)
@@ -369,13 +396,18 @@ class PairwiseResult(BaseResult):
     def _effects_of(self, first: Ints, second: Ints) -> Floats:
         pratt = self.zero_method == "pratt"
         most_exact = self.most_exact if self.shares is None else None
-        found = effect_sizes(
-            self.blocks, first, second, self.alpha, self.alternative, pratt, most_exact
-        )
+        given = self.blocks, first, second
+        if self.shares is None and (design := self.design):
+            found = mean_differences(*given, design, self.alpha, self.alternative)
+        else:
+            found = effect_sizes(*given, self.alpha, self.alternative, pratt, most_exact)
+        if self.alternative != "two-sided":
+            greater = self.alternative == "greater"
+            found[EFFECTS.index("upper" if greater else "lower")] = np.inf if greater else -np.inf
         if self.shares is not None:
             unit = (2 if self.blocks.higher_is_better else -2) / self.blocks.k
             ends = np.sort(unit * np.array(self.rank_columns(first, second)[1:]), axis=0)
-            found[:3] = (self.shares[first] - self.shares[second]).round(12), *ends
+            found[:3] = np.round([self.shares[first] - self.shares[second], *ends], 12) + 0.0
         found[:, self.n[first, second] == 0] = np.nan
         if self.ratios:
             with np.errstate(over="ignore"):
@@ -473,6 +505,8 @@ class PairwiseResult(BaseResult):
                 f"the share of {what.replace('minus', 'minus that of')}, with simultaneous{sided} "
                 f"{level} limits"
             )
+        if self.design:
+            return f"weighted means, {what}, with pointwise{sided} {level} limits"
         return f"Hodges-Lehmann, {what}{ties}, with pointwise{sided} {level} limits"
 
     def facts(self) -> list[str]:

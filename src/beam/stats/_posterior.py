@@ -189,8 +189,8 @@ class PosteriorRanks(BaseResult):
             return ["There are no gaps, so the mean ranks are exact."]
         if not self.blocks.has_gaps:
             return [
-                "No cell is empty, so these are the observed mean ranks.",
-                self.bounds.verdict(),
+                "No cell is empty, so these are the observed mean ranks. The bounds allow for runs "
+                "that are missing or were stopped early."
             ]
         sure = int((self.ahead >= self.level if self.claims is None else self.claims).sum())
         line = (

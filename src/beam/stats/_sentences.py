@@ -139,6 +139,11 @@ def _effects(test: PairwiseResult) -> list[str]:
     zeros = "all shared datasets" if test.zero_method == "pratt" else "the datasets without a tie"
     sided = "" if test.alternative == "two-sided" else "one-sided "
     scale = ", found on the log scale and given as ratios" if test.ratios else ""
+    if test.design:
+        return [
+            f"The sizes of differences are weighted means{scale}, with pointwise "
+            f"{100 * (1 - test.alpha):g}% {sided}t intervals that allow for weights and groups."
+        ]
     return [
         f"The sizes of differences are Hodges-Lehmann estimates{cite('hodges1963')} over {zeros}"
         f"{scale}, with rank-biserial correlations and pointwise {100 * (1 - test.alpha):g}% "

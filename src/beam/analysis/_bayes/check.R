@@ -29,7 +29,8 @@ bayes_shares <- function(d, w, unit, rope, prior, draws) {
   has <- !is.na(d) & w > 0
   units <- round(rowsum(cbind(w * pmin(pmax(d, -1), 1), w)[has, , drop = FALSE], unit[has]), 12)
   key <- paste(units[, 1], units[, 2])
-  kinds <- rbind(units[!duplicated(key), , drop = FALSE], mean(units[, 2]) * cbind(c(1, 0, -1), 1))
+  win <- if (nrow(units) < sum(has) && any(units[, 1] != 0)) max(abs(units[, 1] / units[, 2])) else 1
+  kinds <- rbind(units[!duplicated(key), , drop = FALSE], mean(units[, 2]) * cbind(c(win, 0, -win), 1))
   shape <- c(table(factor(key, unique(key))), rep(prior, 3))
   sums <- crossprod(matrix(rgamma(draws * length(shape), shape), length(shape)), kinds)
   lead <- sums[, 1] / sums[, 2]

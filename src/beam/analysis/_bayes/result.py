@@ -322,9 +322,12 @@ def _model(result: BayesComparison) -> list[str]:
         ]
     how = f"estimated from {plural(options.n_samples, 'posterior draw')} (seed {options.seed})"
     if result.test == "shares":
+        sized = ", as large as the largest lead in any cluster" * (
+            result.prepared.groups is not None
+        )
         return [
             "The posterior was a Dirichlet distribution, whose prior was a win, a tie and a loss "
-            f"with the weight of {options.prior:g} each.",
+            f"with the weight of {options.prior:g} each{sized}.",
             "The probabilities are those of the difference of the shares lying in each region, "
             f"and were {how}.",
         ]

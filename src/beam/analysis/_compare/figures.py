@@ -117,9 +117,10 @@ def forest(result: BaseResult, page: Page, *, control: Label | None = None) -> F
     way = test.blocks.direction_text()
     canvas.labels(x=f"{metric} {'over' if test.ratios else 'minus'} that of {name} ({way})")
     ties = "" if test.zero_method == "pratt" else " over the datasets without a tie"
+    points = "weighted mean differences" if test.design else f"Hodges-Lehmann estimates{ties}"
     caption = (
-        f"Points are Hodges-Lehmann estimates{ties}; an infinite one is not drawn. The intervals "
-        f"describe them, and significance is that of {test.name_in_prose()}."
+        f"Points are {points}; an infinite one is not drawn. The intervals describe "
+        f"them, and significance is that of {test.name_in_prose()}."
     )
     if test.shares is not None:
         caption = f"Points are differences of shares, with the intervals of {test.name_in_prose()}."

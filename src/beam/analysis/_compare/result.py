@@ -13,7 +13,7 @@ from beam._core.result import BaseResult, describe, record
 from beam._core.table import Table
 from beam._core.text import listed, number, p_marked, plural, written
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._cautions import unit_noun
+from beam.analysis._cautions import Lead, lead_of, unit_noun
 from beam.analysis._verdicts import design_for, lead_text
 from beam.data._gaps import gaps_last, without_empty_datasets
 from beam.data._labels import indices_of
@@ -88,6 +88,10 @@ class Omnibus(BaseResult):
     def findings(self) -> list[str]:
         if isinstance(self.test, HTest):
             return [self.test.outcome(partial(p_marked, digits=4))]
+        if self.test.flips and self.test.flips.is_mcnemar:
+            wins, names = self.test.wins, self.test.tool_names
+            counts = f"{names[0]} won {wins[0, 1]:,} and {names[1]} {wins[1, 0]:,}"
+            return [f"{counts}, {p_marked(self.p_value, 4)}"]
         return [f"statistic = {number(self.statistic, 5)}, {p_marked(self.p_value, 4)}"]
 
     def main_table(self) -> Table:
@@ -248,6 +252,15 @@ class Comparison(Workflow):
     def title(self) -> str:
         return f"Comparison on {metric_heading(self.prepared)}"
 
+    @cached_property
+    def lead(self) -> Lead:
+        ranks = competition_ranks(-self.mean_ranks)
+        return lead_of(self.tool_names, ranks, [self.blocks], self.unit_word)
+
+    @property
+    def withholds_winner(self) -> bool:
+        return bool(self.lead.doubt)
+
     def are_strangers(self, tools: Sequence[str]) -> bool:
         """Whether these are several tools, of which no two share a dataset."""
         at = indices_of(tuple(tools), self.tool_names)
@@ -319,7 +332,11 @@ class Comparison(Workflow):
         return data_facts(self.prepared, size)
 
     def findings(self) -> list[str]:
-        lines = [self._leader_line(), *self._control_lines(), *self._test_lines()]
+        lines = [
+            self.lead.headline(self._leader_line()),
+            *self._control_lines(),
+            *self._test_lines(),
+        ]
         if self.detectable is not None:
             lines.append(
                 f"A test of the two leading tools alone would detect a mean difference of about "

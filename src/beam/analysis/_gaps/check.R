@@ -107,8 +107,8 @@ check_gaps <- function(data, beam) {
   }
   for (part in beam$by_metric) {
     metric <- data$metrics[[match(part$metric, dimnames(data$values)[[3]])]]
-    under(part$metric, if (data$scale == "rank") {
-      skip("the difficulties and bounds, which use the runs before they are ranked.")
+    under(part$metric, if (data$scale %in% c("rank", "min_max")) {
+      skip("the difficulties and bounds, which use the runs before they are scaled.")
     } else {
       check_metric_gaps(metric$merit(metric$values), part, metric)
     })

@@ -238,14 +238,17 @@ class Leaderboard(Workflow):
 
     def _quantity_of(self, metric: str) -> str:
         options, noun = self.options, NOUNS[self.statistic][0]
+        if self.statistic == "solved":
+            return noun + " within the smallest time limit" * self.notes_with("censored")
         if not self.uses_numbers:
-            return noun if self.statistic == "solved" else f"{noun} in {metric}"
+            return f"{noun} in {metric}"
         if self.statistic == "mean" and self.prepared.metric.is_binary:
             noun = "share"
         if options.k:
             noun = f"{noun[:-1]}{options.k}"
         if self.prepared.metric.unscaled_card.polarity == "target_value":
-            metric = f"the distance of {metric} from its target"
+            averaged = "the mean " * bool(self.prepared.replicates)
+            metric = f"the distance of {averaged}{metric} from its target"
         scaled = {
             None: metric,
             "ratio": f"{metric} relative to {options.reference}",

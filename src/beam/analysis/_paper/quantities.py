@@ -25,7 +25,7 @@ def _signed(text: str) -> str:
 def _decimals(estimate: float, half_width: float) -> int:
     """The half width gets one or two digits. Without one, the estimate gets three."""
     size = half_width / 5 if 0 < half_width < math.inf else abs(estimate) / 100
-    if half_width < abs(estimate):  # One that is clear of 0 keeps two digits.
+    if half_width < 10 * abs(estimate):  # One that is not lost in its interval keeps two digits.
         size = min(size, abs(estimate) / 10) or size
     return max(-math.floor(math.log10(size)), 0) if 0 < size < math.inf else 0
 
@@ -132,6 +132,8 @@ class Contrast:
             return "points"
         if not board or not board.uses_numbers:
             test, metric = self.comparison.pairwise, self.comparison.prepared.metric
+            if test.design:  # Its estimates are means, which this table has none of.
+                return None
             return (
                 "typical ratio"
                 if test.ratios
@@ -162,6 +164,8 @@ class Contrast:
             else ""
         )
         fewest = len(own.partition(".")[2].rstrip("%"))
+        if "ratio" in self.kind and (least := np.fmin.reduce(table, axis=None)) > 0:
+            fewest = min(-math.floor(math.log10(min(least, 1))), 4)  # No limit of a ratio is 0.
         return dict(zip(self.rivals, with_intervals(table, unit, fewest=fewest), strict=True))
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import BeamError, find_note
+from beam._core.errors import BeamError, as_note, find_note, merged, methods_of
 from beam._core.references import SOFTWARE, key_of
 from beam._core.result import BaseResult, Results, describe, named, record
 from beam._core.table import Table
@@ -31,6 +31,7 @@ from beam.cards._card import is_cost
 from beam.data import _wording
 from beam.data._items import datasets_of
 from beam.data._labels import NO_DATASET
+from beam.data._table import Treatment
 from beam.data._wording import capitalised
 from beam.mcda._recipe import AGGREGATIONS
 from beam.mcda._run import pareto_front
@@ -49,6 +50,10 @@ def _whose(counts: Ints, tools: Names) -> str:
         return f", {counts.max():,} for each of {listed(most) if n < 4 else f'{n:,} tools'}"
     each = " each" if most[1:] else ""
     return f", across {n:,} tools; {listed(most, 3)} had the most ({counts.max():,}{each})"
+
+
+def _is_censored(part: Treatment) -> bool:
+    return part.rule.censors and bool(part.unequal.any())
 
 
 @record
@@ -180,6 +185,8 @@ class Story(BaseResult):
             way = "highest" if comparison.higher_is_better else "lowest"
             quantity = f"{way} {self.own.name if self.own else f'share of {label}'}"
         line = f"{listed(tied, 4)} {'shared' if tied[1:] else 'had'} the {quantity}"
+        if doubt := comparison.lead.doubt:
+            return [f"We name no best tool by {label}, since {doubt}{see('summary', 'test')}."]
         lines = [f"{line}{see('summary', 'test')}."]
         if comparison.are_strangers(tied):
             lines.append("They share no dataset, so the data do not order them.")
@@ -246,7 +253,8 @@ class Story(BaseResult):
         """The baseline's score, and how far that is from the rival that ranks best."""
         comparison, board, kind = contrast.comparison, own.board, str(contrast.kind)
         tool, rival = (comparison.tool_names[i] for i in (contrast.baseline, contrast.rivals[0]))
-        if not {tool, rival} <= set(board.tool_names) or comparison.are_strangers([tool, rival]):
+        unordered = comparison.withholds_winner or comparison.are_strangers([tool, rival])
+        if unordered or not {tool, rival} <= set(board.tool_names):
             return []
         best = comparison.tool_names[tested_order(comparison)[0]]
         level = len({*comparison.mean_ranks[[contrast.baseline, contrast.rivals[0]]]}) == 1
@@ -320,17 +328,21 @@ class Story(BaseResult):
                     for kind in ("harder", "easier")
                     if (flagged := part.flagged(kind == "harder"))
                 ]
-        if metric.card.is_time and metric.has_zeros:
-            zeros = (metric.values <= 0).sum(axis=1)
-            lines.append(
-                f"We took {plural(zeros.sum(), 'time')} of 0 as the fastest{_whose(zeros, tools)}."
-            )
+        censored = [x for x in metric.parts if _is_censored(x)]
+        if late := sum(x.prepared.failed.sum() - x.recorded.failed.sum() for x in censored):
+            lines.append(f"Censoring made time-outs of {plural(late, 'finished run')} too.")
         if left := [x for x in tools if x not in self.main.tool_names]:
             lines.append(f"For lack of scores, the analysis{of} left out {listed(left, 8)}.")
         if self.own and (thin := self.own.board.lead).basis and not thin.doubt:
             lines.append(f"The score of {thin.tool} rests on {thin.basis}.")
         scope = f"For {metric.label}, all" if self.others else "All"
         return lines or [f"{scope} {total:,} runs had a score."]
+
+    def _caveats(self) -> list[str]:
+        """What the warnings of the analyses in the main text mean for its numbers."""
+        told = [self.main, *(x.board for x in self.quantities), *self._all(RunResult)[:1]]
+        notes = (as_note(x) for each in told for x in each.warnings)
+        return methods_of(merged(x for x in notes if x.code != "cannot_reach_alpha"))
 
     def _choices(self, analysis: str, leader: str) -> list[str]:
         if not (found := self._robustness(analysis)):
@@ -389,6 +401,8 @@ class Story(BaseResult):
                     f"rank{self._basis(each)}."
                 )
             return f"{self._best_score(each)}{self._basis(each)}."
+        if test.lead.doubt:
+            return f"We name no best tool by {each.label}, since {test.lead.doubt}."
         ranks, best = test.mean_ranks, test.order[0]
         tied = [test.tool_names[i] for i in test.order if ranks[i] == ranks[best]]
         if tied[1:]:
@@ -472,6 +486,7 @@ class Story(BaseResult):
             ],
             others,
             self._ranking(),
+            self._caveats(),
         )
         return [" ".join(lines) for lines in paragraphs if lines]
 
@@ -502,6 +517,14 @@ def _design(story: Story) -> list[str]:
             f"The score of a tool on one {story.unit} is the mean of {exact}{runs:,} runs."
         )
     clauses = [*_wording.run_rules(main.prepared), _wording.weighting_text(main.prepared)]
+    if any(
+        _is_censored(part)
+        for x in (main, *(y.board for y in story.others))
+        for part in x.prepared.parts
+    ):
+        clauses.append(
+            f"as time limits differed, times were censored at the smallest on each {story.unit}"
+        )
     if metric.unbounded.any() and runs > 1:
         clauses.append(
             f"on each {story.unit}, the tools were thus ordered by their share of failed runs first"

@@ -1,12 +1,3 @@
-# The standard error of a weighted mean whose values are independent only between units.
-clustered_error <- function(d, w, unit, fewest) {
-  has <- !is.na(d) & w > 0
-  w <- prop.table(w[has])
-  residuals <- rowsum(w * (d[has] - sum(w * d[has])), unit[has])
-  error <- sqrt(sum(residuals^2 / (1 - rowsum(w, unit[has]))))
-  if (length(residuals) > 1 && sum(d[has] != 0) >= fewest && error > 1e-12 * max(abs(d[has]))) error else NA_real_
-}
-
 check_power <- function(data, beam) {
   x <- data$metrics[[1]]$merit(data$metrics[[1]]$values)
   if (beam$n_pairs > length(beam$first)) skip("all but the first ", length(beam$first), " pairs.")

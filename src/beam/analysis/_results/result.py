@@ -11,6 +11,7 @@ from beam._core.result import describe, record
 from beam._core.table import Score, Table, fixed
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Mask, Names
+from beam.analysis._cautions import Lead, lead_of
 from beam.analysis._results.scores import (
     CAUSES,
     ShownScores,
@@ -20,11 +21,13 @@ from beam.analysis._results.scores import (
     ranked_part,
     without_score,
 )
+from beam.data._labels import indices_of
 from beam.data._wording import data_facts, data_sentences
 from beam.data._workflow import Workflow
 from beam.r._checks import kept_for_ranks, mean_ranks_check, r_check, taken
 from beam.r._source import Check
 from beam.stats import _sentences as stats_text
+from beam.stats._ties import competition_ranks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,9 +120,12 @@ def _legend(result: "ResultsTable", bold: Mask) -> tuple[str, ...]:
         lines.append(f"Cells give the mean{spread} of {runs} runs.")
     lines += _mark_legend(result)
     if (result.cells.all_runs.last & result.cells.all_runs.failed).any():
-        lines.append("A failed run counts as worse than any score.")
+        within = " within its time limit" * result.cells.table.is_censored
+        lines.append(f"A failed run counts as worse than any score{within}.")
     unrounded = " before rounding" if (bold != result.best).any() else ""
     lines.append(f"Wins counts the datasets on which a tool is best{unrounded}, alone or tied.")
+    if result.cells.undecided.any():
+        lines.append("No tool wins where a time is 0, or a time-out could have been the best.")
     if result.failures.any():
         lines.append("Failures counts failed runs.")
     return (*lines, *result.rank_legend())
@@ -232,6 +238,16 @@ class ResultsTable(Workflow):
             return np.arange(len(self.tool_names))
         return self.cells.blocks.best_first(np.nan_to_num(self.mean_ranks, nan=np.inf))
 
+    @cached_property
+    def lead(self) -> Lead:
+        part = ranked_part(self.cells, self.options.missing)
+        ranks = competition_ranks(-self.mean_ranks[indices_of(part.tools, self.tool_names)])
+        return lead_of(part.tools, ranks, [part], "dataset")
+
+    @property
+    def withholds_winner(self) -> bool:
+        return bool(self.n_ranked and self.lead.doubt)
+
     def title(self) -> str:
         return f"Results on {self.cells.name()} ({self.cells.direction_text()})"
 
@@ -266,7 +282,8 @@ class ResultsTable(Workflow):
             lowest = np.nanmin(self.mean_ranks)
             first = sorted(names[self.mean_ranks <= lowest + 1e-9])
             verb = "has" if len(first) == 1 else "share"
-            lines.append(f"{listed(first)} {verb} the best {self.rank_name}, {lowest:.2f}.")
+            claim = f"{listed(first)} {verb} the best {self.rank_name}, {lowest:.2f}."
+            lines.append(self.lead.headline(claim))
         if most := int(self.wins.max()):
             first = sorted(names[self.wins == most])
             contested = plural(count := int(self.best.any(axis=0).sum()), "dataset")

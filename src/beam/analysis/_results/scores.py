@@ -106,15 +106,24 @@ class ShownScores:
         return np.array([x and x.polarity == "higher_is_better" for x in self.data.cards])[chosen]
 
     @cached_property
+    def _first(self) -> Mask:
+        ranks = np.where(self.blocks.present, self.blocks.doubled, np.inf)
+        return (ranks == ranks.min(axis=0)) & (self.blocks.sizes > 1)
+
+    @cached_property
+    def undecided(self) -> Mask:
+        """The datasets whose times show no winner. A time of 0 failed, or was too short to tell."""
+        scored = self.n_scored > 0
+        level = (self._first & ~scored).any(axis=0) & scored.any(axis=0) & self.table.is_censored
+        return level | ((self.means == 0).any(axis=0) & self.table.card.is_time)
+
+    @cached_property
     def best(self) -> Mask:
         """Whether a tool is best on a dataset, alone or tied. That takes a score and a rival."""
-        blocks = self.blocks
-        ranks = np.where(blocks.present, blocks.doubled, np.inf)
-        # A running time of 0 is a failure, or a time that was too short to measure.
-        measured = ~(self.means == 0).any(axis=0) if self.table.card.is_time else True
+        best = self._first & (self.n_scored > 0) & ~self.undecided
         if self.table.is_binary:  # An item that nobody solved is nobody's win.
-            measured &= self.means != (0 if self.table.higher_is_better else 1)
-        return (ranks == ranks.min(axis=0)) & (self.n_scored > 0) & (blocks.sizes > 1) & measured
+            best &= self.means != (0 if self.table.higher_is_better else 1)
+        return best
 
     def direction_text(self) -> str:
         if self.table.has_target:

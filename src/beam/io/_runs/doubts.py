@@ -84,11 +84,9 @@ def _what_it_equals(row: Floats, others: Floats, whole: bool, named: bool) -> st
     could_be_ranks = whole and row.min() >= 1 and row.max() <= len(present)
     for name, summary in _summaries(others, whole and (named or could_be_ranks)):
         error = np.max(abs(summary[present] - row) - 1e-9 * abs(row))
-        # Equal rounding keeps the largest and the smallest as they are.
-        exact = name == "the number of wins" or ("est of" in name and own <= theirs)
-        if not error <= (0 if exact and not named else (own + theirs) / 2) or (
-            name == "the number of wins" and error > 0
-        ):
+        # A count is never rounded, and the largest and the smallest are rounded as the others are.
+        exact = name == "the number of wins" or ("est of" in name and not named)
+        if not error <= (0 if exact else (own + theirs) / 2):
             continue
         # The row was rounded, and so may the others have been after it was computed.
         width = own if error <= own / 2 else own + theirs
