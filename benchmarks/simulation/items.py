@@ -4,6 +4,7 @@ import numpy as np
 from scipy.stats import norm
 
 from beam import stats
+from beam.stats._bayesian import share_draws
 from beam.stats._bootstrap import Design
 from beam.stats._mean_intervals import clustered_wilson, wilson
 from benchmarks.simulation._tools import Study, in_parallel, markdown
@@ -18,12 +19,16 @@ def row(n: int, clusters: int, runs: int) -> list[str]:
     labels = tuple(map(str, home))
     design, cells = Design.of(labels), []
     for share in SHARES:
-        claims = covered = 0.0
+        claims = covered = decided = 0.0
         for seed in range(runs):
             latent = 0.6 * rng.normal(size=n) + 0.5 * rng.normal(size=(TOOLS, clusters))[:, home]
             scores = 1.0 * (latent + 0.39**0.5 * rng.normal(size=(TOOLS, n)) < norm.ppf(share))
             test = stats.max_t(scores, groups=labels, n_resamples=999, seed=seed)
             claims += (test.p_value <= 0.05).any()
+            draws = share_draws(
+                scores[0] - scores[1], design.weights, design.units, 0.5, 2000, seed
+            )
+            decided += (draws > 0).mean() >= 0.95
             means, sizes = scores.mean(axis=1), np.full(TOOLS, float(clusters))
             if clusters == n:
                 found = wilson(means, sizes, norm.ppf(0.975))
@@ -31,7 +36,7 @@ def row(n: int, clusters: int, runs: int) -> list[str]:
                 units = design.unit_means(scores)
                 found = clustered_wilson(means, *units, sizes, np.full(TOOLS, float(n)), 0.95)
             covered += ((found.lower <= share) & (share <= found.upper)).mean()
-        cells.append(f"{claims / runs:.1%} / {covered / runs:.0%}")
+        cells.append(f"{claims / runs:.1%} / {covered / runs:.0%} / {decided / runs:.1%}")
     return [str(n), "none" if clusters == n else str(clusters), *cells]
 
 
@@ -41,7 +46,8 @@ def section(study: Study) -> str:
     return f"""
 Each cell rests on {runs:,} tables of {TOOLS} equal tools. Its first figure is the share of the
 tables in which the max-T test calls some tool better than another, at alpha = 5% and with 999
-flips. The second is the coverage of the 95% interval of one tool's share. Items differ in
+flips. The second is the coverage of the 95% interval of one tool's share. The third is how
+often `bayes` gives the first tool a probability of 0.95 of beating the second. Items differ in
 difficulty, and each tool has its own strength in each cluster.
 
 {markdown(header, in_parallel(row, [(*case, runs) for case in CASES]))}
