@@ -47,3 +47,17 @@ def test_intervals_within_tasks_agree(r, cluster):
     runs = table((45, 35)).rename(columns={"correct": "dice"})
     runs["dice"] = runs["dice"] / 10 + np.where(runs["task"] == "t0", 0.2, 0.7) + runs["item"] / 500
     agrees(beam.leaderboard(beam.load_scores(runs, cluster=cluster)))
+
+
+@pytest.mark.filterwarnings("ignore::beam.BeamWarning")
+def test_the_scripts_agree_on_unequal_tasks_with_gaps(r):
+    rng = np.random.default_rng(0)
+    rows = [
+        {"tool": tool, "task": task, "item": i, "f1": rng.random(), "correct": rng.random() < p}
+        for task, size, chances in (("a", 80, (0.4, 0.6)), ("b", 12, (0.9, 0.3)))
+        for i in range(size)
+        for tool, p in zip("AB", chances, strict=True)
+        if (tool, task) != ("A", "a") or i >= 30
+    ]
+    scores, options = beam.load_scores(rows), {"missing": "available"}
+    agrees([beam.bayes(scores, "correct", **options), beam.compare(scores, "f1", **options)])

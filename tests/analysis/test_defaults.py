@@ -317,3 +317,10 @@ def test_scaling_does_not_make_the_gaps_look_hard():
     table[:2, 7:] = table[2:, :6] = np.nan
     raw, scaled = (beam.gaps(table, metric="accuracy", scale=x).only for x in (None, "min_max"))
     np.testing.assert_array_equal(scaled.difficulty, raw.difficulty)
+
+
+def test_a_tool_of_one_group_among_three_does_not_win_over_the_groups():
+    rows = [f"d{j},g{j // 2},{'.9' * (j < 2)},.8,.7" for j in range(6)]
+    scores = typed(" / ".join(["dataset,domain,A,B,C", *rows]), dataset_info="domain")
+    result = beam.compare(scores, "accuracy", by="domain")
+    assert "the first place of A rests on only 1 of the 3 groups" in result.findings()[0]

@@ -257,3 +257,8 @@ def test_small_times_are_neither_minima_nor_row_numbers():
     rows = "small,0.1,0.2,0.3|medium,0.2,0.3,0.4|large,31.5,20.7,44.1|huge,310.2,250.9,433.3"
     assert len(load(f"dataset,A,B,C|{rows}", metrics="runtime").dataset_names) == 4
     assert len(load("dataset,A,B,C|d1,1,2,3|d2,4.5,2.5,7.1|d3,9.2,3.3,1.4").dataset_names) == 3
+
+
+def test_whole_numbers_near_a_mean_are_no_mean():
+    rows = "a,70,75,76|b,74,78,80|c,78,82,84|d,81,85,87|e,75,79,82"
+    assert len(load(f"dataset,A,B,C|{rows}").dataset_names) == 5

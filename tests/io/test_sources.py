@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -167,7 +168,7 @@ def test_scib(shared):
 
 def test_files_of_one_run_each_are_read_together_and_named_singly(tmp_path):
     runs = {
-        "a.json": {"tool": "A", "dataset": "x", "metrics": {"f1": 0.5}},
+        "a.json": {"tool": "A", "dataset": "x", "f1": 0.5},
         "b.json": {"tool": "A", "dataset": "y", "f1": 0.25},
         "c.json": [{"tool": "B", "dataset": "x", "f1": 0.75}],
         "d.json": {"f1": 1, "dataset": "y", "tool": "B"},
@@ -177,3 +178,48 @@ def test_files_of_one_run_each_are_read_together_and_named_singly(tmp_path):
     write(tmp_path, {"b.json": json.dumps(runs["b.json"] | {"f1": "0.2x"})})
     with pytest.raises(beam.BeamError, match=r"1 of b\.json"):
         beam.load_scores(tmp_path / "*.json")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "first", "second", "expected"),
+    [
+        (  # The names of nested fields are chosen over all files.
+            "{tool}/{dataset}.json",
+            {"train": {"f1": 1}, "test": {"f1": 0.5}},
+            {"train": {"f1": 0.9}},
+            {"train.f1": [1, 0.9], "test.f1": [0.5, np.nan]},
+        ),
+        ("{tool}/{dataset}.json", {"f1": [0.25, 0.75]}, {"f1": 0.9}, {"f1": [0.5, 0.9]}),
+        (
+            "{tool}/{dataset}.json",
+            {"metrics": {"f1": 0.5}},
+            {"metrics": None},
+            {"f1": [0.5, np.nan]},
+        ),
+        (
+            "*/{dataset}.json",
+            {
+                "model": {"name": "A", "kind": "tree"},
+                "f1": 0.5,
+                "log": [{"step": 1, "f1": 0.1}] * 2,
+            },
+            {"model": {"name": "B", "kind": "net"}, "f1": 0.9},
+            {"f1": [0.5, 0.9]},
+        ),
+    ],
+)
+def test_files_of_one_run_keep_their_own_scores(tmp_path, pattern, first, second, expected):
+    write(tmp_path, {"A/x.json": json.dumps(first), "B/x.json": json.dumps(second)})
+    with warnings.catch_warnings(action="ignore"):
+        scores = beam.load_scores(tmp_path / pattern)
+    assert (scores.tool_names, scores.metric_ids) == (("A", "B"), tuple(expected))
+    np.testing.assert_array_equal(scores.values[:, 0].T, list(expected.values()))
+
+
+def test_nested_splits_are_no_replicates_and_a_dataset_is_no_tool(tmp_path):
+    splits = {"train": {"f1": 1}, "test": {"f1": 0.5}}
+    with pytest.raises(beam.BeamError, match='where={"split": "test"}'):
+        beam.load_scores({"A": {"x": splits}, "B": {"x": splits}})
+    write(tmp_path, {"x.json": '{"A": 0.9, "B": 0.8}', "y.json": '{"A": 0.7, "B": 0.6}'})
+    scores = beam.load_scores(tmp_path / "{dataset}.json")
+    assert (scores.tool_names, scores.dataset_names) == (("A", "B"), ("x", "y"))

@@ -22,10 +22,10 @@ class Lead(NamedTuple):
     doubt: str = ""  # why no winner is named, as a clause
     advice: str = ""
 
-    def headline(self, claim: str) -> str:
+    def headline(self, claim: str, advises: bool = True) -> str:
         """The claim of first place with its basis, or the reason for making none."""
         if self.doubt:
-            return f"No winner is named, because {self.doubt}. {self.advice}"
+            return f"No winner is named, because {self.doubt}." + f" {self.advice}" * advises
         return claim + f" For {self.tool}, this rests on {self.basis}." * bool(self.basis)
 
 

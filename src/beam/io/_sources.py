@@ -9,7 +9,7 @@ import re
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from beam._core.files import as_path, read_bytes
 from beam._core.text import listed
 from beam.io._formats.header import Levels
 from beam.io._formats.markup import from_markup
-from beam.io._formats.records import Record, from_data, from_records, one_run, parse_json
+from beam.io._formats.records import Run, field_names, from_data, from_records, one_run, parse_json
 from beam.io._formats.sheet import (
     SAMPLED_ROWS,
     Sheet,
@@ -54,7 +54,7 @@ class Opened(NamedTuple):
     """A table or a single run, with the keys that its path spells."""
 
     name: str
-    content: Sheet | Record
+    content: Sheet | Run
     keys: Mapping[str, str] = {}
 
 
@@ -242,13 +242,13 @@ def _recognised(readers: Sequence[Any], content: Any, source: Source) -> Sheet |
         ) from error
 
 
-def _from_json(data: Any, source: Source) -> Sheet | Record:
-    name, _, given, request = source
+def _from_json(data: Any, source: Source) -> Sheet | Run:
+    name, _, given, request, stem = source
     known = _recognised(JSON_READERS, data, source) or one_run(data, given, request)
-    return known or from_data(data, name, given, request)
+    return known or from_data(data, name, given, request, stem)
 
 
-def _parsed(raw: bytes, kind: str, source: Source) -> Sheet | Record:
+def _parsed(raw: bytes, kind: str, source: Source) -> Sheet | Run:
     name, options = source.name, source.request.options
     if kind == "delimited text":
         return from_text(raw, name, options)
@@ -267,25 +267,29 @@ def _parsed(raw: bytes, kind: str, source: Source) -> Sheet | Record:
     return from_text(raw, name, options)  # cells between bars, with no rule under the header
 
 
-def _as_parts(opened: Iterable[Opened], request: Request) -> Iterator[Part]:
+def _as_parts(opened: Sequence[Opened], request: Request) -> Iterator[Part]:
     """Neighbours that hold one run each, with the same fields, make one part. That is quicker."""
 
     def fields(each: Opened) -> object:
         return (*each.content, None, *each.keys) if isinstance(each.content, dict) else object()
 
+    short = field_names([each.content for each in opened if isinstance(each.content, dict)])
     for _, group in itertools.groupby(opened, fields):
         names, contents, keys = zip(*group, strict=True)
         if isinstance(contents[0], Sheet):
             yield Part(names, with_keys(contents[0], keys[0]))
             continue
-        header = [*displaced(contents[0], keys[0]), *keys[0]]
-        rows = ((*run.values(), *own.values()) for run, own in zip(contents, keys, strict=True))
+        paths = [path for path in contents[0] if path in short]
+        header = [*displaced([short[path] for path in paths], keys[0]), *keys[0]]
+        rows = (
+            (*map(run.get, paths), *own.values()) for run, own in zip(contents, keys, strict=True)
+        )
         sheet = from_records([dict(zip(header, row, strict=True)) for row in rows])
         known = _recognised(TABLE_READERS, sheet, Source(names[0], None, set(), request))
         yield Part(names, replace(known or sheet, added=(known or sheet).added.union(keys[0])))
 
 
-def _table(content: Sheet | Record, source: Source) -> Sheet | Record:
+def _table(content: Sheet | Run, source: Source) -> Sheet | Run:
     known = isinstance(content, Sheet) and _recognised(TABLE_READERS, content, source)
     return known or content
 
@@ -335,7 +339,8 @@ class Opener:
         name = os.fsencode(name).decode(errors="replace")  # JSON cannot hold a stray byte.
         self.files.append(File(path, name, kind, raw))
         given = {role for key in keys if (role := usual_role(key))}
-        source = Source(name, path, given, request)
+        stem = name.removesuffix(".gz").rpartition(".")[0] or name
+        source = Source(name, path, given, request, "" if stem in keys.values() else stem)
         return Opened(name, _table(_parsed(plain, kind, source), source), keys)
 
     def _of_producers(self, parts: list[Part], folder: Path, request: Request) -> list[Part]:
@@ -347,7 +352,7 @@ class Opener:
             holds = listed(sorted(map(str, found))) if found else "no program that beam knows"
             raise BeamError(
                 f"{folder} is a folder with the files of {holds}. Name a file, or several as in "
-                f"{folder / '*.csv'}."
+                f"{folder / ('*' + (_suffix(parts[0].names[0]) if parts else '.csv'))}."
             )
         if others := [x for part in parts if not part.sheet.producer for x in part.names]:
             text = f"Left out files that {min(map(str, found))} did not write: {listed(others, 5)}."
@@ -383,7 +388,7 @@ class Opener:
         return self._of_producers(parts, folders[0], request) if folders else parts
 
     def _opened(self, source: Any, name: str, request: Request) -> Opened:
-        unnamed = Source(name, None, set(), request)
+        unnamed = Source(name, None, set(), request, name)
         if (frame := foreign.as_frame(source)) is not None:
             limits.within(frame.shape[1], limits.COLUMNS, "columns")
             return Opened(name, _table(from_frame(frame), unnamed))
@@ -407,9 +412,9 @@ class Opener:
             parts = self._paths(sources, request)
         else:
             names = [f"table {i + 1}" if several else "the input" for i in range(len(sources))]
-            opened = (
+            opened = [
                 self._opened(x, name, request) for x, name in zip(sources, names, strict=True)
-            )
+            ]
             parts = list(_as_parts(opened, request))
         options = request.options
         for i, part in enumerate(parts):

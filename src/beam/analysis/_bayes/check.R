@@ -61,10 +61,11 @@ check_bayes <- function(data, beam) {
   found <- apply(pairs, 1, function(pair) {
     both <- pair_values(x, pair[1], pair[2], TRUE)
     d <- differences(both[1, ], both[2, ])
+    has <- !is.na(both[1, ]) & !is.na(both[2, ])
     c(length(d), switch(beam$test,
       correlated_t = bayes_correlated_t(d, beam$rope, beam$test_fraction),
       sign = bayes_sign(d, beam$rope, beam$prior),
-      shares = bayes_shares(d, beam$weights, beam$units, beam$rope, beam$prior, beam$r_draws),
+      shares = bayes_shares(d, beam$weights[has], beam$units[has], beam$rope, beam$prior, beam$r_draws),
       signed_rank = bayes_signed_rank(d, beam$rope, beam$prior, beam$r_draws)))
   })
   # For draws, this is five standard errors of the difference between two independent estimates.

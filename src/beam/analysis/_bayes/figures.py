@@ -169,10 +169,10 @@ def bayes_matrix(result: BayesComparison, page: Page) -> Figure:
     canvas.ax.add_collection(PatchCollection(frames, **outline))  # type: ignore[arg-type]
     keys = dict(zip(("row is better", "equivalent", "column is better"), _COLOURS, strict=True))
     keys = {name: colour for name, colour in keys.items() if colour in fills}
-    canvas.legend(
-        [*(Patch(color=colour) for colour in keys.values()), Patch(**outline)],  # type: ignore[arg-type]
-        [*keys, f"decided at {result.level:g}"],
-    )
+    shown = {name: Patch(color=colour) for name, colour in keys.items()}
+    if result.decides:
+        shown[f"decided at {result.level:g}"] = Patch(**outline)  # type: ignore[arg-type]
+    canvas.legend(list(shown.values()), list(shown))
     return canvas.finish(
         f"{TEST_NAMES[result.test]} on {result.metric}",
         *_rope_notes(result),

@@ -11,6 +11,7 @@ from beam._core.result import describe, record
 from beam._core.table import Table, verbatim
 from beam._core.text import cite, listed, plural, written
 from beam._core.types import Floats, Names
+from beam.analysis._cautions import lead_of
 from beam.data._scores import Scores, reading_text
 from beam.data._stored import RunStore
 from beam.data._workflow import Workflow
@@ -108,6 +109,13 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
     def _consensus_line(self, first: list[str], withheld: Iterable[Workflow]) -> str:
         if any(each.standings().get(tool) == 1 for each in withheld for tool in first):
             return "No winner is named over the groups, because it would rest on gaps."
+        places, known = self.standings(), ~np.isnan(self.mean_ranks)
+        table = read_blocks(self.positions[known], False, list(places)) if len(places) > 1 else None
+        if (
+            table
+            and (lead := lead_of(table.tools, np.array([*places.values()]), [table], "group")).doubt
+        ):
+            return lead.headline("")
         line = (
             f"{listed(first)} {'are' if first[1:] else 'is'} first in the consensus order, in "
             f"which each of the {plural(len(self), 'group')} counts equally."

@@ -75,7 +75,7 @@ def leaderboard(result: Leaderboard, page: Page) -> Figure:
     partial, n = board.n_datasets[order] < len(board.dataset_names), len(board.dataset_names)
     for label, rows, fill in (
         (f"on all {n:,} datasets", ~partial, "black"),
-        ("on fewer", partial, "white"),
+        (f"on fewer than {n:,}" + " datasets" * bool(partial.all()), partial, "white"),
     ):
         if rows.any():
             (drawn[label],) = ax.plot(estimates[rows], y[rows], "ko", ms=4, mfc=fill, mew=0.8)

@@ -214,7 +214,7 @@ def summary_table(comparison: Comparison | None, quantities: Sequence[Quantity])
     if (finished < total).any() and not quantities[1:]:
         columns["Runs finished"] = [f"{a:,} of {b:,}" for a, b in zip(finished, total, strict=True)]
     return _table(
-        "The tools, best first"
+        ("The tools in order" if first.withholds_winner else "The tools, best first")
         if comparison or (tools[1:] and not quantities[1:])
         else "The tools on each metric",
         tools,

@@ -153,11 +153,16 @@ class Story(BaseResult):
         if not self.contrast:
             return {"summary": summary_table(None, self.quantities)}
         summary = summary_table(self.comparison, [self.own] if self.own else [])
+        if self.main.withholds_winner and not (
+            self.control or self.contrast.comparison.pairwise.control
+        ):
+            return {"summary": summary}
         return {"summary": summary, "contrast": contrast_table(self.contrast, self.unit)}
 
     def long_tables(self) -> list[Table]:
         """The whole of the contrast, if the main text cuts it short."""
-        if not self.contrast or len(self.shown_tables()["contrast"]) == len(self.contrast.rivals):
+        shown = self.shown_tables().get("contrast")
+        if not self.contrast or shown is None or len(shown) == len(self.contrast.rivals):
             return []
         return [contrast_table(self.contrast, self.unit, len(self.contrast.rivals))]
 
@@ -256,6 +261,8 @@ class Story(BaseResult):
         unordered = comparison.withholds_winner or comparison.are_strangers([tool, rival])
         if unordered or not {tool, rival} <= set(board.tool_names):
             return []
+        if board.lead.doubt:
+            return [f"{self._best_score(own)}."]
         best = comparison.tool_names[tested_order(comparison)[0]]
         level = len({*comparison.mean_ranks[[contrast.baseline, contrast.rivals[0]]]}) == 1
         place = "level with it" if level else "next" if tool == best else "first"
@@ -278,8 +285,7 @@ class Story(BaseResult):
             )
         nearest = board.tool_names[board.order[1]]
         if board.uses_numbers and best not in board.leaders:
-            reserve = "" if board.lead.doubt else ", although it did not rank best"
-            lines.append(f"{self._best_score(own)}{reserve}.")
+            lines.append(f"{self._best_score(own)}, although it did not rank best.")
         elif board.uses_numbers and nearest not in (tool, rival, best):
             lines.append(
                 f"The second-best {own.name} was that of {nearest}, {own.estimate(nearest)}."
@@ -347,8 +353,9 @@ class Story(BaseResult):
     def _choices(self, analysis: str, leader: str) -> list[str]:
         if not (found := self._robustness(analysis)):
             return []
+        withheld = (self._all(RunResult)[0] if analysis == "rank" else self.main).withholds_winner
         first, *others = found.grid.first_place(
-            subject=leader if leader in found.tool_names else None
+            subject=leader if leader in found.tool_names and not withheld else None
         )
         return [first[:-1] + see("choices") * (analysis != "rank") + ".", *others]
 
@@ -451,10 +458,11 @@ class Story(BaseResult):
                 (x.label for x in compress(ranking.prepared.metrics, lacking.sum(axis=0))),
                 word="or",
             )
+            tools = list(compress(run.tool_names, lacking.sum(axis=1)))
             among = f", among them {run.leaders[0]}," * bool(lacking[run.order[0]].any())
-            count = plural(int(lacking.any(axis=1).sum()), "tool")
+            who = f"the {len(tools):,} tools{among}" if tools[1:] else f"{tools[0]}, which was"
             lines.append(
-                f"For the {count}{among} without a score of {metrics}, "
+                f"For {who} without a score of {metrics}, "
                 f"{ways.get(run.missing, 'it was imputed')}."
             )
         choices = self._choices("rank", run.leaders[0])

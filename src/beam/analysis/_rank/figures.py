@@ -96,8 +96,11 @@ def ranking(result: BaseResult, page: Page) -> Figure:
         canvas.legend(crosses, [f"gap ({run.missing})"])
     for row, i in enumerate(order):
         canvas.note((middle, row), (0, 0), f"{run.composite[i] + 0.0:.3f}")
+    lead = result.lead.headline("", advises=False) if isinstance(result, RunResult) else ""
     return canvas.finish(
-        run.title(), caption=f"{_bar_caption(run)} The weights are in parentheses."
+        run.title(),
+        lead.strip(),
+        caption=f"{_bar_caption(run)} The weights are in parentheses.",
     )
 
 
@@ -309,7 +312,7 @@ def funky_heatmap(
         if has_gaps
         else "",
         f"{partial} on only some of the datasets." if ranking.n_partial else "",
-        ranking.lead.headline("").strip(),
+        ranking.lead.headline("", advises=False).strip(),
         caption=f"{caption} The number after a tool's name is its rank.",
     )
 

@@ -503,7 +503,7 @@ def _(result: RunResult) -> list[str]:
     return [
         *lines,
         *(_per_dataset_sentences if result.per_dataset else _summary_sentences)(result),
-        *([f"No winner is named, because {result.lead.doubt}."] if result.top_tool is None else []),
+        *([result.lead.headline("", advises=False)] if result.top_tool is None else []),
         *_pareto_sentences(result),
         *_interval_sentences(result),
         *(

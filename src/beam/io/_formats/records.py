@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,11 +13,13 @@ import pandas as pd
 from beam._core import limits
 from beam._core.errors import BeamError, Fact, warn
 from beam._core.text import listed
+from beam.data._labels import is_replicate
 from beam.io._formats.sheet import SAMPLED_ROWS, Sheet, cell_text, frame_of, from_frame
-from beam.io._notation import KEY_ROLES, is_search, usual_role
+from beam.io._notation import KEY_ROLES, SPLITS, is_search, usual_role
 from beam.io._options import Request
 
 Record = dict[str, Any]
+Run = dict[tuple[str, ...], Any]  # each value by the keys that lead to it
 _LISTS = list | tuple | np.ndarray | pd.Series
 _PLAIN = {str, int, float, bool, type(None)}
 _DEEPEST = 8
@@ -70,12 +72,24 @@ def _unboxed(value: Any) -> Any:
     return value[0] if type(value) is list and len(value) == 1 else value
 
 
+def _short_names(paths: Collection[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
+    """A nested field goes by its last name, such as acc for metrics.acc, if no other has it.
+
+    The name of a model is the model.
+    """
+    last = {
+        path: path[-2]
+        if path[1:] and path[-1] in ("name", "id") and usual_role(path[-2])
+        else path[-1]
+        for path in paths
+    }
+    counts = Counter(last.values())
+    return {path: ".".join(path) if counts[name] > 1 else name for path, name in last.items()}
+
+
 def _flat(records: Sequence[Mapping[Any, Any]]) -> list[Record]:
-    """A nested field goes by its last name, such as acc for metrics.acc, if no other has it."""
     rows = [dict(_fields(record)) for record in records]
-    paths = list(dict.fromkeys(path for row in rows for path in row))
-    counts = Counter(path[-1] for path in paths)
-    names = {path: ".".join(path) if counts[path[-1]] > 1 else path[-1] for path in paths}
+    names = _short_names(dict.fromkeys(itertools.chain(*rows)))
     return [{names[path]: _unboxed(value) for path, value in row.items()} for row in rows]
 
 
@@ -139,7 +153,9 @@ def _leaves(data: Any, path: tuple[str, ...], request: Request) -> Iterator[tupl
             yield path, {"replicate": i, "score": score}
 
 
-def _nested(data: Mapping[Any, Any], name: str, given: set[str], request: Request) -> Sheet:
+def _nested(
+    data: Mapping[Any, Any], name: str, given: set[str], request: Request, stem: str
+) -> Sheet:
     """The keys of each depth label the next axis that has no labels: tool, dataset, metric."""
     found = list(_leaves(data, (), request))
     leaves = [(path, record) for path, record in found if record is not None]
@@ -160,14 +176,18 @@ def _nested(data: Mapping[Any, Any], name: str, given: set[str], request: Reques
     axes = [axis for axis in (*order, "metric" if runs else "replicate") if axis not in known]
     own: Record = {}
     if "tool" not in known and (not depths or (runs and len(depths) == 1)):
-        own = {"tool": name.removesuffix(".gz").rpartition(".")[0] or name}  # {dataset: [runs]}
-        axes.remove("tool")
+        own = {"tool": stem} if stem else {}  # {dataset: [runs]}
+        axes = [axis for axis in axes if axis not in own]
     if len(depths) > len(axes):
         raise BeamError(
             f"{name} nests its scores under {len(depths)} levels of keys, but only {len(axes)} of "
             "tool, dataset, metric and replicate are left for them. Save it as a list of records."
         )
     axes = first + axes[: len(depths) - len(first + last)] + last
+    axes = [
+        "split" if axis == "replicate" and all(map(SPLITS.fullmatch, keys)) else axis
+        for axis, keys in zip(axes, depths, strict=True)
+    ]
     sheet = from_records([own | dict(zip(axes, path, strict=True)) | row for path, row in leaves])
     assumed = "outer keys" if axes[:1] == ["tool"] and "dataset" not in known else None
     absent = tuple(dict(zip(axes, path, strict=False)) for path, row in found if row is None)
@@ -186,20 +206,47 @@ def _as_columns(data: Mapping[Any, Any], request: Request) -> pd.DataFrame | Non
     return None
 
 
-def one_run(data: Any, given: set[str], request: Request) -> Record | None:
+def _without_curves(run: Run, request: Request) -> Run:
+    """Beside a final score, the scores of the steps of training are no replicates."""
+    curves = [
+        path
+        for path, value in run.items()
+        if _is_records(value) and {"epoch", "step", "iteration"} & value[0].keys()
+    ]
+    if not curves or not any(request.is_metric(x[-1]) for x in run if type(run[x]) in _PLAIN):
+        return run
+    shown = listed(repr(path[-1]) for path in curves)
+    warn([Fact("fields_left_out", f"The final scores were read, and not the steps in {shown}.")])
+    return {path: value for path, value in run.items() if path not in curves}
+
+
+def one_run(data: Any, given: set[str], request: Request) -> Run | None:
     """The fields of a mapping that holds a single run of a named tool."""
     if not isinstance(data, Mapping) or not data:
         return None
     if set(map(type, data.values())) <= _PLAIN:
         named = "tool" in given or "tool" in _roles(data, request)
-        return dict(zip(map(str, data), data.values(), strict=True)) if named else None
-    roles = _roles((key for key, value in data.items() if type(value) in _PLAIN), request)
-    record = _flat([data])[0] if roles and "tool" in given | roles else {}
-    return record if record and set(map(type, record.values())) <= _PLAIN else None
+        return {(str(key),): value for key, value in data.items()} if named else None
+    run = {path: _unboxed(x) for path, x in _without_curves(dict(_fields(data)), request).items()}
+    outer = _roles((path[0] for path in run if not path[1:]), request)
+    if not (outer and "tool" in given | outer):  # Then the outer keys could be labels.
+        known = given | _roles(_short_names(run).values(), request)
+        numbered = any(key.isdecimal() or is_replicate(key) for path in run for key in path)
+        if numbered or not known >= {"tool", "dataset"}:
+            return None
+    return run if run and set(map(type, run.values())) <= _PLAIN else None
 
 
-def from_data(data: Any, name: str, given: set[str], request: Request) -> Sheet:
-    """`given` are the keys that the path of the file supplies."""
+def field_names(runs: Collection[Run]) -> dict[tuple[str, ...], str]:
+    """One name for each field of many runs. A null in place of a group of fields gets none."""
+    paths = dict.fromkeys(itertools.chain.from_iterable(runs))
+    groups = {path[:n] for path in paths for n in range(1, len(path))}
+    filled = {path for run in runs for path in groups & run.keys() if run[path] is not None}
+    return _short_names([path for path in paths if path not in groups - filled])
+
+
+def from_data(data: Any, name: str, given: set[str], request: Request, stem: str) -> Sheet:
+    """`given` are the keys that the path of the file supplies, and `stem` could be its tool."""
     if given and not data:
         return from_records([])
     rows = list(data.values()) if isinstance(data, Mapping) else []
@@ -223,10 +270,14 @@ def from_data(data: Any, name: str, given: set[str], request: Request) -> Sheet:
                 text = f"In {name}, beam read {tables[0]!r} and left out {listed(map(repr, lost))}."
                 warn([Fact("fields_left_out", text, fields=lost)])
             data = [keys | record for record in data[tables[0]]]
+        elif given >= {"tool", "dataset"} and all(
+            request.is_metric(str(key)) and not isinstance(x, Mapping) for key, x in data.items()
+        ):
+            data = [data]  # Its metrics are columns, as in a file of one run.
     if _is_records(data):
         return from_records(
             [row for each in _flat(data) for row in _with_runs_as_rows(each, request)]
         )
     if not isinstance(data, Mapping) or not data:
         raise BeamError(f"{name} holds neither a list of records nor scores by name.")
-    return _nested(data, name, given, request)
+    return _nested(data, name, given, request, stem)

@@ -14,6 +14,7 @@ class Source(NamedTuple):
     path: str | None  # absolute
     given: set[str]  # the roles that the wildcards of the path supply
     request: Request
+    stem: str = ""  # the name without its suffix, unless a wildcard has taken that
 
 
 def has_keys(data: Any, *keys: str) -> bool:

@@ -79,7 +79,7 @@ def _what_it_equals(row: Floats, others: Floats, whole: bool, named: bool) -> st
     if not present.any() or (not named and (repeats or len(others) < 3 or present.sum() < 2)):
         return None
     row, spread = row[present], np.fmax.reduce(others) - np.fmin.reduce(others)
-    own, theirs = _step(row), _step(others[:200])
+    own, theirs = _step(row), _step(others[:200]) % 1  # Whole numbers are taken as exact.
     distinct = np.unique(row, return_index=True)[1]
     could_be_ranks = whole and row.min() >= 1 and row.max() <= len(present)
     for name, summary in _summaries(others, whole and (named or could_be_ranks)):
@@ -285,6 +285,8 @@ def _how_to_tell_apart(reading: Reading, pair: tuple[int, int]) -> str:
         is_score = is_score or (j in reading.columns and "metric" not in reading.across)
         if cells[0] != cells[1] and (not is_score or SETTING.fullmatch(header_key(name))):
             found[name] = cells
+    if not found and reading.sheet.assumed == "outer keys":
+        return "If each file holds one tool, write its name as {tool} in the path."
     if not found or len(reading.across.keys() & {"tool", "dataset"}) == 2:
         return "If they are replicates, add a column named replicate that numbers them."
     settings = [name for name in found if SETTING.fullmatch(header_key(name))]
