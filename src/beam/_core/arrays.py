@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 
 from beam._core import foreign, limits
 from beam._core.errors import BeamError, option
-from beam._core.parallel import map_chunks
+from beam._core.parallel import BATCH_CELLS, map_chunks
 from beam._core.types import Floats, Ints, Mask, Names
 from beam._ext.cells import copy_quiet
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+_DOUBLE = np.dtype(float)
 
 
 class Matrix(NamedTuple):
@@ -36,15 +39,22 @@ def as_floats(data: Any, name: str, ndim: int | None, axes: str = "") -> Floats:
     return np.ascontiguousarray(np.where(np.isnan(values), np.nan, values)).reshape(values.shape)
 
 
+def _is_plain(data: Any) -> bool:
+    return type(data) is np.ndarray and data.dtype == _DOUBLE and data.flags.aligned
+
+
 def as_matrix(
     data: Any, name: str, axes: str, transpose: bool = False, n_threads: int | None = None
 ) -> Matrix:
     """Like `as_floats` for a table, keeping its labels."""
+    if axes == "tool by dataset" and not transpose:
+        foreign.note_lost_names(data)
+    small = _is_plain(data) and data.ndim == 2 and data.size <= BATCH_CELLS
+    if small and not transpose and n_threads is None:
+        return Matrix(values := np.empty(data.shape), None, None, copy_quiet(data, values))
     frame = None if type(data) is np.ndarray else foreign.as_frame(data)
     if frame is None:
         source, rows, columns = _numeric(data, name, 2, axes), None, None
-        if axes == "tool by dataset" and not transpose:
-            foreign.note_lost_names(data)
     else:
         source, rows, columns = _unpack(frame, name)
     if transpose:
@@ -137,7 +147,7 @@ def _check_ndim(shape: tuple[int, ...], name: str, ndim: int | None, axes: str) 
 
 def _numeric(data: Any, name: str, ndim: int | None, axes: str) -> Floats:
     """Float64 values, which may still be the caller's memory."""
-    if type(data) is np.ndarray and data.dtype == np.float64 and data.flags.aligned:
+    if _is_plain(data):
         _check_ndim(data.shape, name, ndim, axes)
         limits.within(data.size, limits.CELLS, f"cells in {name}")
         return data

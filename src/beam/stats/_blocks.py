@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from beam._core import checks, foreign, limits
 from beam._core.arrays import Matrix, as_floats, as_matrix, best_first
 from beam._core.errors import BeamError, IncompleteMatrixError, option
-from beam._core.parallel import map_chunks, use_vector
+from beam._core.parallel import BATCH_CELLS, map_chunks, use_vector
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Mask, Names
 from beam._ext import design, points, ranks
@@ -121,6 +121,8 @@ def rank_columns(
     A centred rank is 2 (rank - (s + 1) / 2), ascending with the value; a gap has 0.
     """
     (k, n), vector = values.shape, use_vector()
+    if values.size <= BATCH_CELLS // 2 and n_threads is None:
+        return ranks.rank_blocks(values, 0, n, out, vector, negate)
     parts = map_chunks(
         lambda a, b: ranks.rank_blocks(values, 8 * a, min(8 * b, n), out, vector, negate),
         -(-n // 8),
@@ -128,7 +130,7 @@ def rank_columns(
         "Ranking",
         n_threads,
     )
-    return parts[0] if len(parts) == 1 else tuple(map(sum, zip(*parts, strict=True)))  # type: ignore[return-value]
+    return tuple(map(sum, zip(*parts, strict=True)))  # type: ignore[return-value]
 
 
 def centred_ranks(values: Floats, n_threads: int | None = None) -> Ints:
@@ -211,7 +213,7 @@ class Blocks:
     def n(self) -> int:
         return self.values.shape[1]
 
-    @cached_property
+    @property
     def tools(self) -> Names:
         return self.tool_labels or checks.numbered("tool", self.k)
 
@@ -407,7 +409,8 @@ def read_blocks(
             values, tools, datasets, has_gaps = as_matrix(
                 scores, "scores", "tool by dataset", transpose, n_threads
             )
-            _check_orientation(tools, datasets)
+            if tools is not None or datasets is not None:
+                _check_orientation(tools, datasets)
         k, n = values.shape
         tools = tools if tool_names is None else tool_names
         blocks = Blocks(

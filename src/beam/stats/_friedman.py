@@ -1,6 +1,7 @@
 """Friedman's test for a complete table."""
 
 import math
+import operator
 
 import numpy as np
 from scipy import special
@@ -193,7 +194,7 @@ def friedman(
     # Both sums of squares are integers, so a unanimous table gives W = 1 exactly.
     sums, squares = blocks.totals
     untied = n * (k**3 - k) // 3
-    between = sum([total * total for total in sums.tolist()])
+    between = sum(map(operator.mul, totals := sums.tolist(), totals))
     most = n * (squares if tie_correction else untied)
     kendall_w = between / most if most else math.nan
     statistic = n * (k - 1) * between / most if most else math.nan
@@ -229,6 +230,9 @@ def friedman(
             tie_correction=tie_correction,
             warnings=tuple(notes),
             blocks=blocks,
-            **p._asdict(),
+            p_value=p.p_value,
+            standard_error=p.standard_error,
+            n_resamples=p.n_resamples,
+            seed=p.seed,
         )
     )
