@@ -1,5 +1,6 @@
 """Reading a file within a size limit, and writing files whole or not at all."""
 
+import io
 import os
 import secrets
 import shutil
@@ -26,7 +27,7 @@ def as_path(value: object, name: str) -> Path:
 
 def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
     try:
-        with open(path, "rb") as stream:
+        with open(path, "rb", io.DEFAULT_BUFFER_SIZE) as stream:
             size = os.fstat(stream.fileno()).st_size  # It is 0 for a pipe or a device.
             raw = stream.read(size or limit + 1) if size <= limit else b""
     except OSError as error:

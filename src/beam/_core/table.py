@@ -289,6 +289,7 @@ class Table:
         )
 
 
+@functools.lru_cache(256)
 def _blank(text: str) -> str:
     """Spaces of about the same width: those that are as wide as a digit, and as a point."""
     return re.sub(r"[.,()]", "\u2008", re.sub(r"[\w±]", "\u2007", text))

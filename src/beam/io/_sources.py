@@ -244,7 +244,8 @@ def _recognised(readers: Sequence[Any], content: Any, source: Source) -> Sheet |
 
 def _from_json(data: Any, source: Source) -> Sheet | Run:
     name, _, given, request, stem = source
-    known = _recognised(JSON_READERS, data, source) or one_run(data, given, request)
+    nested = type(data) is not dict or not {dict, list}.isdisjoint(map(type, data.values()))
+    known = (nested and _recognised(JSON_READERS, data, source)) or one_run(data, given, request)
     return known or from_data(data, name, given, request, stem)
 
 

@@ -62,10 +62,12 @@ def literal(value: Any) -> str:
 
 
 def _items(values: Sequence[Any] | np.ndarray) -> list[str]:
-    is_float = isinstance(values, np.ndarray) and values.dtype.kind == "f"
-    crowded = _crowded(np.asarray(values)) if is_float else set()
-    items = values.ravel("F").tolist() if isinstance(values, np.ndarray) else values
-    return [_scalar(x.item() if isinstance(x, np.generic) else x, x in crowded) for x in items]
+    if not isinstance(values, np.ndarray) or values.dtype.kind not in "fiu":
+        items = values.ravel("F").tolist() if isinstance(values, np.ndarray) else values
+        return [_scalar(x.item() if isinstance(x, np.generic) else x) for x in items]
+    distinct, places = np.unique(values.ravel("F"), return_inverse=True)
+    crowded = _crowded(distinct) if values.dtype.kind == "f" else set()
+    return np.array([_scalar(x, x in crowded) for x in distinct.tolist()], object)[places].tolist()
 
 
 @dataclass(frozen=True)
