@@ -324,3 +324,15 @@ def test_a_tool_of_one_group_among_three_does_not_win_over_the_groups():
     scores = typed(" / ".join(["dataset,domain,A,B,C", *rows]), dataset_info="domain")
     result = beam.compare(scores, "accuracy", by="domain")
     assert "the first place of A rests on only 1 of the 3 groups" in result.findings()[0]
+
+
+def test_a_weight_of_zero_leaves_a_metric_out_of_the_random_weights():
+    table, metrics = [[0.9, 0.8, 90], [0.8, 0.7, 1]], ["ari", "nmi", "runtime"]
+    smaa = beam.rank(table, [1, 1, 0], metrics=metrics).sensitivity.smaa
+    assert smaa.rank_acceptability_index[:, 0].tolist() == [1, 0]
+
+
+def test_an_exponent_that_could_be_shared_is_refused():
+    with pytest.raises(beam.BeamError, match="9.0±0.1e-4"):
+        typed("dataset,A,B / x,9.0±0.1e-4,1.5±0.2e-2 / y,8.0±0.1e-4,1.4±0.2e-2")
+    assert typed("dataset,A,B / x,0.835±2.1e-05,9e-4±1e-5").values.ravel().tolist() == [0.835, 9e-4]

@@ -219,7 +219,7 @@ def test_weights_a_control_and_the_complete_block(here):
     )
     assert "3 tools on 13 datasets" in text
     assert (
-        "Our method was significantly better than B, and C was significantly worse than it." in text
+        "Our method was significantly better than B, and C was significantly worse than B." in text
     )
     assert (
         f"25% for accuracy and 75% for running time, {results['ranking'].top_tool} ranked" in text
@@ -308,3 +308,25 @@ def test_the_main_text_tells_of_censoring_and_of_warnings(here):
     assert "f1 was not adjusted for the advantage of a longer limit." in text
     table = beam.results(beam.load_scores("t.csv", limit="limit"), "runtime")
     assert table.wins.tolist() == [4, 0]
+
+
+def test_the_text_says_whom_a_second_metric_covers(here):
+    rows = [f"A,d{j},.9{j}," for j in range(8)]
+    rows += [
+        f"{x},d{j},.{a}{j},{t + j}" for x, a, t in (("B", 8, 1), ("C", 7, 9)) for j in range(8)
+    ]
+    Path("t.csv").write_text("\n".join(["tool,dataset,accuracy,runtime", *rows]))
+    options = "--on-missing=available", "--weights=accuracy=1,runtime=1"
+    assert paper("t.csv", "--out=p", *options).exit_code == 0
+    text = Path("p/paper.md").read_text(encoding="utf-8")
+    assert "Among the 2 tools with both scores, B had the best mean accuracy" in text
+    assert "By running time, which 2 tools had on 8 datasets, B had" in text
+    assert "lost first place only with means" not in text  # It also loses with ranks.
+
+
+def test_two_metrics_with_one_card_keep_their_own_names(here):
+    rows = [f"{x},d{j},{a + j},{9 - a + j}" for x, a in (("A", 1), ("B", 2)) for j in range(8)]
+    Path("t.csv").write_text("\n".join(["tool,dataset,MSE[mean],MSE[0.5]", *rows]))
+    assert paper("t.csv", "--out=p").exit_code == 0
+    text = Path("p/paper.md").read_text(encoding="utf-8").replace("\\", "")
+    assert "No tool was best in both MSE[mean] and MSE[0.5]" in text

@@ -1,6 +1,7 @@
 """Whatever a workflow is given, as Scores with a checked card for each metric."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from beam._core import checks, foreign
+from beam._core import checks, foreign, limits
 from beam._core.arrays import as_floats, refuse_cells
 from beam._core.errors import BeamError, Fact, Note, option, warn
 from beam._core.text import listed
@@ -290,10 +291,17 @@ def cards_for(
         if len(unknown) == len(ids) and scores.dataset_names == (NO_DATASET,):
             advice = (
                 " If the columns are datasets, name their metric, as in "
-                f"{option('metrics', 'accuracy')}."
+                f"{option('metrics', 'accuracy')}. If they are tools, also read the table with "
+                f"{option('tools_in', 'columns')}."
             )
         raise registry._unknown(unknown, spelled, advice if len(ids) > 1 else "")
     if unknown:
         text = f"{registry._unknown(unknown)} Until then only the coverage is reported."
         warn([Note("no_direction", text, metrics=unknown)])
+    # Columns that would get one name in a paper keep their own.
+    names = (*ids, *scores._origin.left_out.get("metric", ())[: limits.METRICS])
+    labels = Counter(label_for(x, card) for x in names if (card := registry.find(x)))
+    cards = tuple(
+        msgspec.structs.replace(x, label="") if x and labels[x.label] > 1 else x for x in cards
+    )
     return tuple(card and _fitted(scores, j, card, spelled) for j, card in enumerate(cards))

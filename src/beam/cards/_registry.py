@@ -187,6 +187,11 @@ def metric_positions(
 ) -> list[int]:
     found = (find_metric(x, names, registry) if isinstance(x, str) else None for x in wanted)
     labels = [name if j is None else names[j] for name, j in zip(wanted, found, strict=True)]
+    if names[1:] and all(map(str.isdecimal, names)) and any(str(x).isalpha() for x in labels):
+        raise BeamError(
+            f"The columns {listed(names, 4)} were read as metrics. If they are replicates, name "
+            f"them as in seed{names[0]} or fold{names[0]}."
+        )
     positions = checks.positions(labels, names, "metric")
     return list(dict.fromkeys(map(checks.Position, positions)))
 

@@ -196,6 +196,8 @@ _SCORE = re.compile(
     r"|_ ?\d*\.\d+|\[[-\d. ]+[,;][-\d. ]+\])?",
     re.ASCII,
 )
+# In 9.0 ± 0.1e-4, whose parts have the same decimals, the exponent may be that of both.
+_SHARED_EXPONENT = re.compile(r"[-+]?\d+([.,]\d*|) ?(?:±|\+/?-?) ?\d+([.,]\d*|)e[-+]?0*[1-9]\d*")
 # Whole part, perhaps in groups of three, then the decimal mark and the fraction.
 _FORMS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}(?:[{other}'’ ]\d{{3}})+)(?:[{mark}](\d*))?", re.ASCII)
@@ -235,7 +237,9 @@ def _parse(typed: str) -> _Parsed:
         text = latex_text(text)
     text, counts = _COUNTS.subn("", text.translate(_SPELLING).casefold().strip())
     text = _MARKS.sub("", text).strip() or text
-    match, readings = _SCORE.fullmatch(text), {}
+    shared = _SHARED_EXPONENT.fullmatch(text)
+    is_open = shared and len(shared[1]) == len(shared[2])
+    match, readings = None if is_open else _SCORE.fullmatch(text), {}
     # In 120 (95%), the sign belongs to the number in brackets.
     percent = "%" in re.sub(r"\(.*\)", "", text)
     for mark, form in _FORMS.items():
@@ -262,7 +266,7 @@ def is_quantity(text: str) -> bool:
 
 def resembles_score(text: str) -> bool:
     """Whether the text could be a score that beam cannot read, such as 12s or 0.91!."""
-    return is_quantity(text) or bool(re.fullmatch(r"\W*\d*[.,]\d+\D*", text[:_LONGEST]))
+    return is_quantity(text) or bool(re.fullmatch(r"\W*\d*[.,]\d+(\D*| ?[/±].*)", text[:_LONGEST]))
 
 
 def is_fraction(text: str) -> bool:

@@ -18,6 +18,7 @@ from beam._core.types import Floats, Ints, Mask, Names
 
 _K = TypeVar("_K")
 _T = TypeVar("_T")
+_Pick: TypeAlias = tuple[int, ...]
 _MOST_COMBINATIONS = 20_000
 
 # What a sentence calls the choice that an option makes.
@@ -88,6 +89,8 @@ class Combinations:
     picks: Ints  # combination by choice: the index of the alternative
     positions: Floats  # combination by tool
     skipped: Mapping[str, str]
+    # For each combination that was dropped as a repeat: its pick, and then the row that it repeats.
+    repeats: Ints | None = None
 
     def chosen(self, pick: Sequence[int] | Ints) -> list[Alternative]:
         return [ways[i] for ways, i in zip(self.choices.values(), pick, strict=True)]
@@ -145,8 +148,12 @@ class Combinations:
 
     def _shared_by(self, rows: Mask) -> list[str]:
         """The alternatives that these combinations all have, and that set them apart."""
-        pick = self.picks[rows][0]
-        same = self.picks == pick
+        picks = self.picks
+        if self.repeats is not None:
+            picks = np.vstack([picks, self.repeats[:, :-1]])
+            rows = np.append(rows, rows[self.repeats[:, -1]])
+        pick = picks[rows][0]
+        same = picks == pick
         shared = [c for c in range(len(pick)) if same[rows, c].all()]
         for c in shared[::-1]:
             if same[same[:, [x for x in shared if x != c]].all(axis=1), c].all():
@@ -196,10 +203,11 @@ class Combinations:
         return lines
 
 
-def _is_repeat(pick: tuple[int, ...], found: Mapping[tuple[int, ...], Order]) -> bool:
-    """Whether an earlier alternative for one of its choices gives the same numbers."""
+def _original(pick: _Pick, found: Mapping[_Pick, Order]) -> _Pick:
+    """The earliest combination that gives the same numbers, by changing one choice at a time."""
     earlier = ((*pick[:c], a, *pick[c + 1 :]) for c in range(len(pick)) for a in range(pick[c]))
-    return any(x in found and np.allclose(found[x], found[pick], 1e-12, 0, True) for x in earlier)
+    same = (x for x in earlier if x in found and np.allclose(found[x], found[pick], 1e-12, 0, True))
+    return pick if (twin := next(same, None)) is None else _original(twin, found)
 
 
 def explore(
@@ -226,10 +234,13 @@ def explore(
         if not any(way in grid.chosen(pick) for pick in found):
             reason = next(why for pick, why in skipped.items() if way in grid.chosen(pick))
             raise BeamError(f"No combination with {way.label} gives an order. {reason}")
-    picks = [pick for pick in found if not (prune and _is_repeat(pick, found))]
+    originals = {pick: _original(pick, found) if prune else pick for pick in found}
+    picks = {pick: row for row, pick in enumerate(x for x, y in originals.items() if x == y)}
+    repeats = [(*x, picks[y]) for x, y in originals.items() if x != y]
     return replace(
         grid,
-        picks=np.array(picks, int),
+        picks=np.array([*picks], int),
+        repeats=np.array(repeats) if repeats else None,
         positions=np.array([found[pick].positions for pick in picks]),
         skipped={grid.label(pick): reason for pick, reason in skipped.items()},
     )

@@ -104,11 +104,13 @@ def sample_weights(pipeline: Pipeline, n_samples: int, seed: int) -> SmaaResult:
     limits.within(k, limits.PAIRED_TOOLS, "tools for SMAA")
     score, dealt = pipeline.scorer(), _dealing_order(base.parts, recipe.part_names)
     generator = np.random.default_rng(seed)
+    unused = (base.part_weights == 0) & (recipe.weighting == "given")  # The user left these out.
     tally, central = np.zeros((k, k)), np.zeros((k, m))
     cells = [cells_per_draw(ranking) for ranking in pipeline.rankings]
     batch = min(_BATCH_CELLS // max(cells), 64 * _BATCH_CELLS // sum(cells))
     for part in batches(n_samples, batch, "Sampling weights"):
         draws = generator.standard_exponential((part.stop - part.start, m))
+        draws[:, dealt[unused]] = 0
         weights = (draws / draws.sum(axis=1, keepdims=True)).T[dealt]
         # Composites tie within a step of TIE, which lets the compiled kernel rank them.
         # The offset keeps simple fractions, where ties happen, away from the edges of the steps.

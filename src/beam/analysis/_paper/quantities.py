@@ -143,8 +143,9 @@ class Contrast:
             )
         return "difference" if board.pairs.ratios is None else "ratio"
 
-    def sizes(self, unit: str = "") -> dict[int, str]:
-        """For each rival, the baseline's score less its score, or over it."""
+    @cached_property
+    def numbers(self) -> Floats:
+        """The baseline's score less, or over, that of each rival, and the ends of its interval."""
         test, names, b = self.comparison.pairwise, self.comparison.tool_names, self.baseline
         if self.kind in ("points", "typical difference", "typical ratio"):
             table = (100 if self.kind == "points" else 1) * np.array(
@@ -156,6 +157,17 @@ class Contrast:
             pairs = self.quantity.board.pairs
             table = np.array([pairs.of_pair(names[b], names[i]) for i in self.rivals]).T
         else:
+            table = np.full((3, len(self.rivals)), np.nan)
+        return table
+
+    @property
+    def has_intervals(self) -> bool:
+        return bool(np.isfinite(self.numbers).all(axis=0).any())
+
+    def sizes(self, unit: str = "") -> dict[int, str]:
+        """`numbers` as text, by rival."""
+        table, names, b = self.numbers, self.comparison.tool_names, self.baseline
+        if not self.kind:
             return {}
         # A difference has the decimals of the scores, however wide its interval is.
         own = (
@@ -239,9 +251,8 @@ def contrast_table(contrast: Contrast, unit: str, most: int = _MOST_RIVALS) -> T
             "difference": f"Difference in {what}",
         }
         columns[headings.get(kind, capitalised(kind))] = [sizes[i] for i in rivals]
-        adjusted = (
-            "" if kind == "points" or not rivals[1:] else ", with intervals that are not adjusted"
-        )
+        pointwise = contrast.has_intervals and kind != "points" and bool(rivals[1:])
+        adjusted = ", with intervals that are not adjusted" * pointwise
         notes.append(
             f"Sizes are the score of {name} {'over' if 'ratio' in kind else 'minus'} that of the "
             f"other tool{adjusted}."

@@ -100,6 +100,11 @@ class Story(BaseResult):
     def unit(self) -> str:
         return self.main.unit_word
 
+    @property
+    def n_datasets(self) -> int:
+        main = self.main
+        return main.n_datasets if isinstance(main, Comparison) else len(main.dataset_names)
+
     def _robustness(self, analysis: str) -> Robustness | None:
         wanted = (x for x in self._all(Robustness) if x.analysis == analysis and x.grid.varied)
         ids = (self.main.metric,)
@@ -251,7 +256,7 @@ class Story(BaseResult):
         return [
             f"{listed(better, 6) or 'No tool'} {verbs[0]} significantly better than "
             f"{test.tool_names[b]}, and {listed(worse, 6) or 'no tool'} {verbs[1]} significantly "
-            "worse than it."
+            f"worse than {test.tool_names[b]}."
         ]
 
     def _size(self, contrast: Contrast, own: Quantity) -> list[str]:
@@ -364,8 +369,9 @@ class Story(BaseResult):
         board, parts = each.board, []
         if len(board.tool_names) < len(self.main.tool_names):
             parts.append(f", among the {plural(len(board.tool_names), 'tool')} with such a score")
-        if (n := board.n_datasets[board.order[0]]) < len(board.dataset_names):
-            parts.append(f", judged from {n:,} of the {len(board.dataset_names):,} {self.unit}s")
+        most = max(len(board.dataset_names), self.n_datasets)
+        if (n := board.n_datasets[board.order[0]]) < most:
+            parts.append(f", judged from {n:,} of the {most:,} {self.unit}s")
         return "".join(parts)
 
     def _leaders(self) -> list[str]:
@@ -412,10 +418,15 @@ class Story(BaseResult):
             return f"We name no best tool by {each.label}, since {test.lead.doubt}."
         ranks, best = test.mean_ranks, test.order[0]
         tied = [test.tool_names[i] for i in test.order if ranks[i] == ranks[best]]
+        by = f"By {each.label}"
+        if len(ranks) < len(self.main.tool_names) or test.n_datasets < self.n_datasets:
+            by += (
+                f", which {plural(len(ranks), 'tool')} had on {plural(test.n_datasets, self.unit)}"
+            )
         if tied[1:]:
-            return f"By {each.label}, {listed(tied, 4)} shared the best mean rank."
+            return f"{by}, {listed(tied, 4)} shared the best mean rank."
         lead = lead_text(int(test.significant_wins[best]), len(ranks) - 1, "was")
-        return f"By {each.label}, {tied[0]} had the best mean rank, {lead}."
+        return f"{by}, {tied[0]} had the best mean rank, {lead}."
 
     def _front(self) -> list[str]:
         if not self.trade_off:
@@ -427,17 +438,23 @@ class Story(BaseResult):
         if not front:
             return []
         both, figure = f"both {first.label} and {second.label}", see("trade_off")
+        lacking = list(compress(tools, ~np.ravel(whole)))
+        rest = [f"This leaves out {listed(lacking, 4)}, for lack of a score."] * bool(lacking)
         if len(front) == 1:
-            return [f"{front[0]} had the best {first.name} and the best {second.name}{figure}."]
+            among = f"Among the {whole.sum():,} tools with both scores, " * bool(lacking)
+            return [
+                f"{among}{front[0]} had the best {first.name} and the best {second.name}{figure}."
+            ]
         ends = [
             f"{x.name} went from {x.estimate(front[0])} to {x.estimate(front[-1])}"
             for x in self.trade_off
         ]
         if len({x.estimate(tool) for x in self.trade_off[:1] for tool in front}) == 1:
-            return [f"No tool beat {listed(front, 6, 'or')} in {both}{figure}."]
+            return [f"No tool beat {listed(front, 6, 'or')} in {both}{figure}.", *rest]
         return [
             f"No tool was best in {both}{figure}. The Pareto front held {listed(front, 6)}: from "
-            f"{front[0]} to {front[-1]}, the {ends[0]}, and the {ends[1]}."
+            f"{front[0]} to {front[-1]}, the {ends[0]}, and the {ends[1]}.",
+            *rest,
         ]
 
     def _ranking(self) -> list[str]:
@@ -594,8 +611,10 @@ def _test(story: Story, comparison: Comparison) -> list[str]:
 
 def _summaries(story: Story) -> list[str]:
     lines, board, kind = [], story.own and story.own.board, story.contrast and story.contrast.kind
-    if board and not np.isnan(board.lower).all():
+    if board and not np.isnan(board.lower).all() and (story.comparison or not story.quantities[2:]):
         lines.append(f"For the {board.name}, we give {board.level_text} {interval_name(board)}.")
+    if not (story.contrast and "contrast" in story.shown_tables() and story.contrast.has_intervals):
+        kind = None
     if kind == "points":
         lines.append("Differences have the simultaneous intervals of the test.")
     elif kind:

@@ -273,10 +273,8 @@ def bootstrap(pipeline: Pipeline, design: Design, scored: Mask, options: Options
         wide = student(base.composite, *design.jackknife(pipeline.resampled), own, level)
     lower, upper = percentiles(composites, tail)
     lower, upper = np.minimum(lower, wide.lower), np.maximum(upper, wide.upper)
-    if (
-        np.nanmin(composites) >= (lowest := AGGREGATIONS[base.method].lowest)
-        and np.nanmax(composites) <= 1
-    ):
+    lowest = AGGREGATIONS[base.method].lowest
+    if np.nanmin(composites) >= lowest - TIE and np.nanmax(composites) <= 1 + TIE:
         lower, upper = lower.clip(lowest), upper.clip(max=0 if base.method == "vikor" else 1)
     lower, upper = np.where((own >= FEWEST_UNITS) & (upper - lower > TIE), [lower, upper], np.nan)
     ranks = _to_ranks(composites, base)
