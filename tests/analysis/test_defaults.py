@@ -288,7 +288,9 @@ def test_a_table_of_tools_by_metrics_is_read_alike_by_all():
 
 def test_ranks_say_that_a_time_of_zero_wins():
     result = beam.compare(typed("dataset,A,B / x,10,12 / y,12,15 / z,14,0"), "runtime")
-    assert "A runtime of 0 counted as the fastest (B on z)." in beam.methods_text(result)
+    assert "A running time of 0 counted as the fastest, in 1 score of B." in beam.methods_text(
+        result
+    )
 
 
 def test_every_analysis_withholds_a_winner_that_ran_once():

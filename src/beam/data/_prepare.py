@@ -7,7 +7,7 @@ import numpy as np
 from beam._core.errors import Fact, Note, option, warn
 from beam._core.text import listed, plural
 from beam.cards import Card
-from beam.data._failures import badness, name_cells
+from beam.data._failures import badness
 from beam.data._labels import NO_DATASET
 from beam.data._options import Preparation
 from beam.data._scaling import on_unequal_scales
@@ -74,7 +74,9 @@ def _zero_times(data: Prepared) -> Iterator[Note]:
     """A run that stopped at once is often recorded as a time of 0."""
     for metric in (x for x in data.metrics if x.has_direction and x.card.is_time and x.has_zeros):
         zeros = metric.values <= 0
-        text = f"A {metric.id} of 0 counted as the fastest ({name_cells(data.scores, zeros, 3)})."
+        tools = listed(np.array(data.scores.tool_names)[zeros.any(axis=1)], 4)
+        count = plural(int(zeros.sum()), "score")
+        text = f"A {metric.label} of 0 counted as the fastest, in {count} of {tools}."
         advice = " If those runs failed, record them as failures."
         yield Note("zero_times", text + advice, methods=text, subject=metric.id)
 
