@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import BeamError, as_note, find_note, merged, methods_of
+from beam._core.errors import BeamError, as_note, merged, methods_of
 from beam._core.references import SOFTWARE, key_of
 from beam._core.result import BaseResult, Results, describe, named, record
 from beam._core.table import Table
@@ -200,9 +200,7 @@ class Story(BaseResult):
         lines = [f"{line}{see('summary', 'test')}."]
         if comparison.are_strangers(tied):
             lines.append("They share no dataset, so the data do not order them.")
-        if (few := find_note(test.warnings, "cannot_reach_alpha")) and few.data[
-            "n_pairs"
-        ] == np.isfinite(test.p_value[test.pairs]).sum():
+        if test.n_hopeless == np.isfinite(test.p_value[test.pairs]).sum() > 0:
             return [
                 *lines,
                 f"With so few independent {self.unit}s, no difference could be significant, "
