@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import beam
+from beam.analysis._stored import restore
 from r_validation.test_bridge import agrees
 from tests.analysis.test_items import table
 
@@ -61,3 +62,13 @@ def test_the_scripts_agree_on_unequal_tasks_with_gaps(r):
     ]
     scores, options = beam.load_scores(rows), {"missing": "available"}
     agrees([beam.bayes(scores, "correct", **options), beam.compare(scores, "f1", **options)])
+
+
+@pytest.mark.filterwarnings("ignore::beam.BeamWarning")
+def test_the_script_agrees_on_weighted_ratios(r):
+    errors = np.random.default_rng(0).lognormal(np.arange(9), 0.3, (3, 9))
+    errors[0, 0] = np.nan
+    options = {"dataset_weights": {f"dataset_{j}": j for j in range(1, 10)}, "missing": "available"}
+    result = beam.compare(errors, "rmse", **options)
+    assert str(restore(result.to_dict())) == str(result)
+    agrees([result])

@@ -9,7 +9,8 @@ Test which tools differ on one metric, and find the positions that each could ha
 
 The max-T test of \code{\link{beam_max_t}} compares all pairs at once, with or without gaps. Two
 tools get Wilcoxon's test, on the logarithms if the datasets have units of their own. Every pair
-also gets a Hodges-Lehmann estimate of its difference, which describes its size.
+also gets a Hodges-Lehmann estimate of its difference, or with weights or groups a weighted
+mean, which describes its size.
 }
 \usage{
 beam_compare(scores, metric = NULL, higher_is_better = NULL, missing = "error",

@@ -338,3 +338,23 @@ def test_an_exponent_that_could_be_shared_is_refused():
     with pytest.raises(beam.BeamError, match="9.0±0.1e-4"):
         typed("dataset,A,B / x,9.0±0.1e-4,1.5±0.2e-2 / y,8.0±0.1e-4,1.4±0.2e-2")
     assert typed("dataset,A,B / x,0.835±2.1e-05,9e-4±1e-5").values.ravel().tolist() == [0.835, 9e-4]
+
+
+def test_times_of_zero_and_short_limits_make_no_winner():
+    rows = [f"d{j},{10 + j},{0 if j > 2 else 20 + j}" for j in range(8)]
+    zeros = typed(" / ".join(["dataset,A,B", *rows]), metrics="runtime")
+    rows = [f"A,d{j},{'.9,ok' if j < 3 else ',timeout'},60 / B,d{j},.7,ok,3600" for j in range(8)]
+    limits = typed(" / ".join(["tool,dataset,f1,status,limit", *rows]), limit="limit")
+    for scores, cause in ((zeros, "times of 0"), (limits, "time-outs under shorter limits")):
+        for analysis in (beam.compare, beam.results, partial(beam.leaderboard, summary="win_rate")):
+            assert f"because B leads only through {cause}." in analysis(scores).findings()[0]
+    assert beam.compare(limits, on_failure=0).findings()[0].startswith("B has the best")
+
+
+def test_a_weighted_estimate_of_errors_is_a_ratio():
+    a = np.array([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 8000])
+    weights = {f"dataset_{j}": j for j in range(1, 8)}
+    ratios = np.array([2.1, 1.9, 2.2, 1.8, 2, 2.3, 0.9])
+    test = beam.compare([a, a * ratios], "rmse", dataset_weights=weights).pairwise
+    expected = np.exp(np.average(np.log(ratios), weights=range(1, 8)))
+    assert (test.ratios, test.estimate[1, 0]) == (True, pytest.approx(expected))

@@ -223,3 +223,12 @@ def test_nested_splits_are_no_replicates_and_a_dataset_is_no_tool(tmp_path):
     write(tmp_path, {"x.json": '{"A": 0.9, "B": 0.8}', "y.json": '{"A": 0.7, "B": 0.6}'})
     scores = beam.load_scores(tmp_path / "{dataset}.json")
     assert (scores.tool_names, scores.dataset_names) == (("A", "B"), ("x", "y"))
+
+
+def test_steps_are_left_out_beside_any_list_but_not_if_they_name_datasets():
+    run = {"model": "A", "dataset": "x", "f1": [0.5, 0.7], "auc": 0.9}
+    scores = beam.load_scores(run | {"log": [{"step": 1, "auc": 0.1}, {"step": 2, "auc": 0.2}]})
+    assert scores.values.ravel().tolist() == [0.6, 0.9]
+    results = [{"dataset": x, "step": 9, "f1": y} for x, y in (("x", 0.25), ("y", 0.75))]
+    scores = beam.load_scores({"model": "A", "f1": 0.5, "results": results}, metrics="f1")
+    assert scores.values.ravel().tolist() == [0.25, 0.75]

@@ -1,17 +1,21 @@
 """What the analyses that order or resample the tools warn of, and what they resample."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from beam._core.arrays import mean_present
 from beam._core.errors import Fact, Note, option
 from beam._core.text import listed, percent
 from beam._core.types import Ints, Mask, Names
+from beam.data._labels import indices_of
+from beam.data._table import MetricTable
 from beam.stats._blocks import Blocks
 from beam.stats._bootstrap import Design, fewest_resamples
+from beam.stats._runs import TIMEOUT
 
-_FEWEST_TESTED = 6  # On fewer datasets, no test of ranks can reach 5%.
+FEWEST_TESTED = 6  # On fewer datasets, no test of ranks can reach 5%.
 
 
 class Lead(NamedTuple):
@@ -37,7 +41,7 @@ def lead_of(tools: Names, ranks: Ints, tables: Sequence[Blocks], unit: str) -> L
     basis = f"only {counts[i]:,} of the {tables[0].n:,} {unit}s"
     lead = Lead(tools[i], basis * bool(2 * counts[i] <= counts.max()))
     advice = f"Complete its scores, or leave it out with {option('drop_tools', tools[i])}."
-    if most < _FEWEST_TESTED and 2 * most < counts.max():
+    if most < FEWEST_TESTED and 2 * most < counts.max():
         return lead._replace(doubt=f"the first place of {tools[i]} rests on {basis}", advice=advice)
     if leaders[1:].size or all(x.present.all() for x in tables):
         return lead
@@ -45,7 +49,7 @@ def lead_of(tools: Names, ranks: Ints, tables: Sequence[Blocks], unit: str) -> L
     has, own = places > 0, places[i] > 0
     wins, losses = ((has & own & x).sum(axis=1) for x in (places < places[i], places > places[i]))
     # A rival that lacks some of the leader's scores needs wins enough for a test.
-    enough = np.where((has | ~own).all(axis=1), 1, _FEWEST_TESTED)
+    enough = np.where((has | ~own).all(axis=1), 1, FEWEST_TESTED)
     ahead = np.flatnonzero((has != own).any(axis=1) & (losses == 0) & (wins >= enough))
     if not len(ahead):
         return lead
@@ -57,6 +61,31 @@ def lead_of(tools: Names, ranks: Ints, tables: Sequence[Blocks], unit: str) -> L
     return lead._replace(
         doubt=doubt, advice="Complete the scores of these two, or compare them alone."
     )
+
+
+def _unfair_datasets(metric: MetricTable) -> Iterator[tuple[Mask, str, str]]:
+    """Datasets on which the order may say nothing about the tools, with the cause and the cure."""
+    if metric.card.is_time and metric.has_zeros:
+        advice = "Record those runs as failures, or leave out their datasets."
+        yield (metric.values <= 0).sum(axis=0) > 0, "times of 0", advice
+    for part in metric.parts:
+        if part.rule.how == "last" and not part.rule.censors and part.unequal.any():
+            runs = part.recorded
+            longest = runs.by_dataset(np.fmax, runs.limit)[runs.dataset]
+            short = runs.datasets_with((runs.status == TIMEOUT) & (runs.limit < longest))
+            advice = f"Give all tools one limit, or choose a number for {option('on_failure')}."
+            yield short, "time-outs under shorter limits", advice
+
+
+def fair_lead(lead: Lead, metric: MetricTable, tools: Names) -> Lead:
+    """No winner is named if it has the best mean rank only with the unfair datasets."""
+    for unfair, cause, advice in () if lead.doubt else _unfair_datasets(metric):
+        table = metric.tested.take(indices_of(tools, metric.tested.tools), range(len(unfair)))
+        places, i = np.where(table.present, table.centred, np.nan), tools.index(lead.tool)
+        whole, rest = (mean_present(x, 1) for x in (places, places[:, ~unfair]))
+        if not (whole < whole[i]).any() and (rest < rest[i]).any():
+            return lead._replace(doubt=f"{lead.tool} leads only through {cause}", advice=advice)
+    return lead
 
 
 def broken_ties(tools: Names, tied: Ints, ranks: Ints) -> list[Note]:

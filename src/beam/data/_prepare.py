@@ -29,7 +29,7 @@ def _unequal_limits(part: Treatment, metric: str, by_pair: bool) -> Iterator[Not
     where = "" if names == [NO_DATASET] else f" on {plural(len(names), 'dataset')}"
     start = f"Time limits differed between runs{where}"
     if part.rule.censors:
-        late = int(part.prepared.failed.sum() - part.recorded.failed.sum())
+        late = part.n_late
         effect = f"added {plural(late, 'time-out')}" if late else "no finished run exceeded"
         text = (
             f"{start}, so {'for any test, leaderboard or mean ' if by_pair else ''}{metric} was "

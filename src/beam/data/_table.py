@@ -73,6 +73,16 @@ class Treatment:
         return unequal_limits(self.recorded)
 
     @property
+    def is_censored(self) -> bool:
+        """Whether the times are cut at the smallest limit of some dataset."""
+        return self.rule.censors and bool(self.unequal.any())
+
+    @property
+    def n_late(self) -> int:
+        """The number of finished runs that censoring made time-outs."""
+        return int(self.prepared.failed.sum() - self.recorded.failed.sum())
+
+    @property
     def zero_is_scaled(self) -> bool:
         """Whether ``on_failure=0`` means the bottom of a scale from 0 to 1."""
         return self.rule.how == 0 and self.options.scale in UNIT_SCALES

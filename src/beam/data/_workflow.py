@@ -89,7 +89,7 @@ class Workflow(BaseResult):
 
     @property
     def withholds_winner(self) -> bool:
-        """Whether the gaps keep the result from naming the tool that `standings` puts first."""
+        """Whether the result declines to name the tool that `standings` puts first."""
         return False
 
     def standings(self) -> Mapping[str, float]:

@@ -22,7 +22,15 @@ from beam._core.files import as_path, read_bytes
 from beam._core.text import listed
 from beam.io._formats.header import Levels
 from beam.io._formats.markup import from_markup
-from beam.io._formats.records import Run, field_names, from_data, from_records, one_run, parse_json
+from beam.io._formats.records import (
+    Run,
+    field_names,
+    from_data,
+    from_records,
+    one_run,
+    parse_json,
+    without_curves,
+)
 from beam.io._formats.sheet import (
     SAMPLED_ROWS,
     Sheet,
@@ -245,8 +253,11 @@ def _recognised(readers: Sequence[Any], content: Any, source: Source) -> Sheet |
 def _from_json(data: Any, source: Source) -> Sheet | Run:
     name, _, given, request, stem = source
     nested = type(data) is not dict or not {dict, list}.isdisjoint(map(type, data.values()))
-    known = (nested and _recognised(JSON_READERS, data, source)) or one_run(data, given, request)
-    return known or from_data(data, name, given, request, stem)
+    if nested and (known := _recognised(JSON_READERS, data, source)):
+        return known
+    if nested and isinstance(data, Mapping):
+        data = without_curves(data, request)
+    return one_run(data, given, request) or from_data(data, name, given, request, stem)
 
 
 def _parsed(raw: bytes, kind: str, source: Source) -> Sheet | Run:

@@ -108,7 +108,7 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
 
     def _consensus_line(self, first: list[str], withheld: Iterable[Workflow]) -> str:
         if any(each.standings().get(tool) == 1 for each in withheld for tool in first):
-            return "No winner is named over the groups, because it would rest on gaps."
+            return "No winner is named over the groups, since it would rest on a doubtful lead."
         places, known = self.standings(), ~np.isnan(self.mean_ranks)
         table = read_blocks(self.positions[known], False, list(places)) if len(places) > 1 else None
         if (

@@ -216,6 +216,10 @@ def _max_t(
 def _pairwise(
     data: Prepared, blocks: Blocks, design: Design, options: Options
 ) -> stats.PairwiseResult:
+    # With weights or groups the estimate is a mean, which no dataset's units may decide.
+    metric = data.metric
+    if logs := not design.is_plain and metric.units_decide and metric.is_positive:
+        blocks = blocks.with_logs()
     if options.posthoc in POSTHOCS:
         test = _named_test(data, blocks, design, options)
     elif options.posthoc == "max_t":
@@ -231,7 +235,7 @@ def _pairwise(
         test,
         zero_method=options.zero_method or "pratt",
         test_drops_zeros=options.zero_method is None and test.test == "wilcoxon",
-        ratios=test.ratios or options.scale == "log",
+        ratios=test.ratios or logs or options.scale == "log",
     )
 
 
@@ -370,7 +374,8 @@ def compare(
 
     The max-T test of `beam.stats.max_t` compares all pairs at once, with or without gaps. Two tools
     get Wilcoxon's test, on the logarithms if the datasets have units of their own. Every pair also
-    gets a Hodges-Lehmann estimate of its difference, which describes its size.
+    gets a Hodges-Lehmann estimate of its difference, or with weights or groups a weighted mean,
+    which describes its size.
 
     Parameters
     ----------

@@ -67,7 +67,7 @@ def _scale_axis(canvas: Canvas, values: Floats, ratios: bool) -> tuple[float, fl
 
 @figure
 def forest(result: BaseResult, page: Page, *, control: Label | None = None) -> Figure:
-    """Draw each tool's Hodges-Lehmann difference from one tool, with its confidence interval.
+    """Draw each tool's estimated difference from one tool, with its confidence interval.
 
     Parameters
     ----------

@@ -13,7 +13,7 @@ from beam._core.result import BaseResult, describe, record
 from beam._core.table import Table
 from beam._core.text import listed, number, p_marked, plural, written
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._cautions import Lead, lead_of, unit_noun
+from beam.analysis._cautions import Lead, fair_lead, lead_of, unit_noun
 from beam.analysis._verdicts import design_for, lead_text
 from beam.data._gaps import gaps_last, without_empty_datasets
 from beam.data._labels import indices_of
@@ -255,7 +255,8 @@ class Comparison(Workflow):
     @cached_property
     def lead(self) -> Lead:
         ranks = competition_ranks(-self.mean_ranks)
-        return lead_of(self.tool_names, ranks, [self.blocks], self.unit_word)
+        lead = lead_of(self.tool_names, ranks, [self.blocks], self.unit_word)
+        return fair_lead(lead, self.prepared.metric, self.tool_names)
 
     @property
     def withholds_winner(self) -> bool:

@@ -14,7 +14,7 @@ from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import cite, listed, number, plural
 from beam._core.types import Floats, Ints, Names
-from beam.analysis._cautions import Lead, lead_of, unit_noun
+from beam.analysis._cautions import Lead, fair_lead, lead_of, unit_noun
 from beam.analysis._leaderboard.intervals import Bootstrap, Differences, ResampledRuns
 from beam.analysis._leaderboard.summaries import BY_RANKS, SUMMARIES, leaderboard_test, make_sample
 from beam.data._failures import PENALTIES
@@ -191,13 +191,13 @@ class Leaderboard(Workflow):
 
     @cached_property
     def lead(self) -> Lead:
-        if self.n_datasets.min() == len(self.dataset_names) or self.statistic == "solved":
-            return Lead(self.leaders[0])
-        table = self.prepared.metric.tested
-        table = table.take(
-            indices_of(self.tool_names, table.tools), indices_of(self.dataset_names, table.datasets)
-        )
-        return lead_of(self.tool_names, self.ranks, [table], self.unit_word)
+        lead, metric, tools = Lead(self.leaders[0]), self.prepared.metric, self.tool_names
+        if self.n_datasets.min() < len(self.dataset_names) and self.statistic != "solved":
+            whole = metric.tested
+            at = indices_of(tools, whole.tools), indices_of(self.dataset_names, whole.datasets)
+            lead = lead_of(tools, self.ranks, [whole.take(*at)], self.unit_word)
+        # A shift says that times of 0 are meant.
+        return lead if self.options.shift else fair_lead(lead, metric, tools)
 
     @property
     def withholds_winner(self) -> bool:

@@ -84,14 +84,13 @@ class Quantity:
 
     def estimates(self) -> dict[str, str]:
         """Each tool's estimate alone, with the decimals that suit most of them."""
-        texts = [x.partition(" (")[0].rstrip("%") for x in self.values().values()]
-        decimals = int(np.median([len(x.partition(".")[2]) for x in texts]) + 0.5)
-        values = self.board.estimates * (100 if self.in_percent else 1)
-        if self.board.statistic != "geometric_mean":  # Those span orders of magnitude.
-            texts = [_signed(fixed(x, decimals)) for x in values.tolist()]
-        return {
-            x: y + "%" * self.in_percent for x, y in zip(self.board.tool_names, texts, strict=True)
-        }
+        board, factor = self.board, 100 if self.in_percent else 1
+        values = (factor * board.estimates).tolist()
+        own = list(map(_decimals, values, factor * (board.upper - board.lower) / 2))
+        if board.statistic != "geometric_mean":  # Those span orders of magnitude.
+            own = [int(np.median(own) + 0.5)] * len(own)
+        texts = (_signed(text) + "%" * self.in_percent for text in map(fixed, values, own))
+        return dict(zip(board.tool_names, texts, strict=True))
 
     def values(self, opening: str = "") -> dict[str, str]:
         """Each tool's estimate and interval."""

@@ -31,7 +31,6 @@ from beam.cards._card import is_cost
 from beam.data import _wording
 from beam.data._items import datasets_of
 from beam.data._labels import NO_DATASET
-from beam.data._table import Treatment
 from beam.data._wording import capitalised
 from beam.mcda._recipe import AGGREGATIONS
 from beam.mcda._run import pareto_front
@@ -50,10 +49,6 @@ def _whose(counts: Ints, tools: Names) -> str:
         return f", {counts.max():,} for each of {listed(most) if n < 4 else f'{n:,} tools'}"
     each = " each" if most[1:] else ""
     return f", across {n:,} tools; {listed(most, 3)} had the most ({counts.max():,}{each})"
-
-
-def _is_censored(part: Treatment) -> bool:
-    return part.rule.censors and bool(part.unequal.any())
 
 
 @record
@@ -337,8 +332,7 @@ class Story(BaseResult):
                     for kind in ("harder", "easier")
                     if (flagged := part.flagged(kind == "harder"))
                 ]
-        censored = [x for x in metric.parts if _is_censored(x)]
-        if late := sum(x.prepared.failed.sum() - x.recorded.failed.sum() for x in censored):
+        if late := sum(x.n_late for x in metric.parts if x.is_censored):
             lines.append(f"Censoring made time-outs of {plural(late, 'finished run')} too.")
         if left := [x for x in tools if x not in self.main.tool_names]:
             lines.append(f"For lack of scores, the analysis{of} left out {listed(left, 8)}.")
@@ -541,9 +535,7 @@ def _design(story: Story) -> list[str]:
         )
     clauses = [*_wording.run_rules(main.prepared), _wording.weighting_text(main.prepared)]
     if any(
-        _is_censored(part)
-        for x in (main, *(y.board for y in story.others))
-        for part in x.prepared.parts
+        y.is_censored for x in (main, *(z.board for z in story.others)) for y in x.prepared.parts
     ):
         clauses.append(
             f"as time limits differed, times were censored at the smallest on each {story.unit}"

@@ -12,6 +12,7 @@ from beam._core.errors import BeamError, option
 from beam._core.options import About
 from beam._core.parallel import batches
 from beam._core.types import Labels
+from beam.analysis._cautions import FEWEST_TESTED
 from beam.analysis._options import (
     AlphaOption,
     CardsLike,
@@ -29,8 +30,6 @@ from beam.analysis._verdicts import design_for
 from beam.data._table import Prepared
 from beam.stats._mean_intervals import detectable, paired_errors, units_needed
 from beam.stats._pairs import pairs_of
-
-_FEWEST_UNITS = 6  # With fewer, no difference is significant at 5%, however large it is.
 
 
 class Options(OneMetric, frozen=True, kw_only=True):
@@ -78,10 +77,10 @@ def compute(data: Prepared, options: Options) -> Power:
     control = None if options.control is None else checks.position(options.control, tools, "tool")
     first, second = pairs_of(len(tools), control, False)
     design = design_for(data, data.scores.dataset_names, options.dataset_groups)
-    if (size := design.effective_sizes(np.ones((1, table.shape[1]), bool))[0]) < _FEWEST_UNITS:
+    if (size := design.effective_sizes(np.ones((1, table.shape[1]), bool))[0]) < FEWEST_TESTED:
         raise BeamError(
             f"The table is worth {size:.2g} independent datasets or items, given their weights and "
-            f"groups. With fewer than {_FEWEST_UNITS}, no power can be estimated: add more."
+            f"groups. With fewer than {FEWEST_TESTED}, no power can be estimated: add more."
         )
     sizes, (errors, units) = np.empty(len(first), np.int64), np.empty((2, len(first)))
     for part in batches(len(first), max(parallel.BATCH_CELLS // table.shape[1], 1), "Pairs"):
@@ -92,7 +91,7 @@ def compute(data: Prepared, options: Options) -> Power:
     smallest = detectable(errors, units, options.alpha, options.power)
     wanted = units_needed(errors, units, options.difference or np.nan, options.alpha, options.power)
     needed = np.ceil(wanted * sizes / np.maximum(units, 1))
-    fewest = _FEWEST_UNITS
+    fewest = FEWEST_TESTED
     if data.metric.is_binary and options.difference:
         # McNemar's test needs this many items on which only the better tool is right.
         wins = special.gammaincinv(np.ceil(1 - np.log2(options.alpha)), options.power)

@@ -11,7 +11,7 @@ from beam._core.result import describe, record
 from beam._core.table import Score, Table, fixed
 from beam._core.text import listed, plural
 from beam._core.types import Floats, Ints, Mask, Names
-from beam.analysis._cautions import Lead, lead_of
+from beam.analysis._cautions import Lead, fair_lead, lead_of
 from beam.analysis._results.scores import (
     CAUSES,
     ShownScores,
@@ -242,7 +242,9 @@ class ResultsTable(Workflow):
     def lead(self) -> Lead:
         part = ranked_part(self.cells, self.options.missing)
         ranks = competition_ranks(-self.mean_ranks[indices_of(part.tools, self.tool_names)])
-        return lead_of(part.tools, ranks, [part], "dataset")
+        return fair_lead(
+            lead_of(part.tools, ranks, [part], "dataset"), self.cells.table, part.tools
+        )
 
     @property
     def withholds_winner(self) -> bool:

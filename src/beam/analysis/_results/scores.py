@@ -70,7 +70,7 @@ class ShownScores:
     @cached_property
     def counts(self) -> RunCounts:
         """How the runs ended. A run that is censored at a smaller limit counts as a time-out."""
-        censored = any(part.rule.censors and part.unequal.any() for part in self.table.parts)
+        censored = any(part.is_censored for part in self.table.parts)
         return count_runs(self.all_runs) if censored else self.table.counts
 
     @cached_property

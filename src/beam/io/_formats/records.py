@@ -206,18 +206,21 @@ def _as_columns(data: Mapping[Any, Any], request: Request) -> pd.DataFrame | Non
     return None
 
 
-def _without_curves(run: Run, request: Request) -> Run:
+def without_curves(data: Mapping[Any, Any], request: Request) -> Mapping[Any, Any]:
     """Beside a final score, the scores of the steps of training are no replicates."""
     curves = [
-        path
-        for path, value in run.items()
-        if _is_records(value) and {"epoch", "step", "iteration"} & value[0].keys()
+        key
+        for key, value in data.items()
+        if _is_records(value)
+        and {"epoch", "step", "iteration"} & value[0].keys()
+        and not _roles(value[0], request) & {"tool", "dataset"}
     ]
-    if not curves or not any(request.is_metric(x[-1]) for x in run if type(run[x]) in _PLAIN):
-        return run
-    shown = listed(repr(path[-1]) for path in curves)
-    warn([Fact("fields_left_out", f"The final scores were read, and not the steps in {shown}.")])
-    return {path: value for path, value in run.items() if path not in curves}
+    finals = (path[-1] for path, value in _fields(data) if type(value) in _PLAIN)
+    if not curves or not any(map(request.is_metric, finals)):
+        return data
+    text = f"The final scores were read, and not the steps in {listed(map(repr, curves))}."
+    warn([Fact("fields_left_out", text)])
+    return {key: value for key, value in data.items() if key not in curves}
 
 
 def one_run(data: Any, given: set[str], request: Request) -> Run | None:
@@ -227,7 +230,7 @@ def one_run(data: Any, given: set[str], request: Request) -> Run | None:
     if set(map(type, data.values())) <= _PLAIN:
         named = "tool" in given or "tool" in _roles(data, request)
         return {(str(key),): value for key, value in data.items()} if named else None
-    run = {path: _unboxed(x) for path, x in _without_curves(dict(_fields(data)), request).items()}
+    run = {path: _unboxed(x) for path, x in _fields(data)}
     outer = _roles((path[0] for path in run if not path[1:]), request)
     if not (outer and "tool" in given | outer):  # Then the outer keys could be labels.
         known = given | _roles(_short_names(run).values(), request)
