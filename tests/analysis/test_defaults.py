@@ -348,6 +348,10 @@ def test_times_of_zero_and_short_limits_make_no_winner():
     for scores, cause in ((zeros, "times of 0"), (limits, "time-outs under shorter limits")):
         for analysis in (beam.compare, beam.results, partial(beam.leaderboard, summary="win_rate")):
             assert f"because B leads only through {cause}." in analysis(scores).findings()[0]
+        assert f"through {cause}." in beam.rank(scores, across_datasets="rank").findings()[0]
+    for within in (False, True):
+        assert beam.rank(limits, per_dataset=within).top_tool is None
+        assert beam.rank(limits, per_dataset=within, on_failure=0).top_tool == "B"
     assert beam.compare(limits, on_failure=0).findings()[0].startswith("B has the best")
 
 
@@ -358,3 +362,11 @@ def test_a_weighted_estimate_of_errors_is_a_ratio():
     test = beam.compare([a, a * ratios], "rmse", dataset_weights=weights).pairwise
     expected = np.exp(np.average(np.log(ratios), weights=range(1, 8)))
     assert (test.ratios, test.estimate[1, 0]) == (True, pytest.approx(expected))
+
+
+@pytest.mark.parametrize(("column", "cause"), [("timed_out", "timeout"), ("is_oom", "memory")])
+def test_the_advice_for_a_column_of_flags_works_at_once(column, cause):
+    text = f"tool,dataset,runtime,{column} / A,x,1,True / B,x,5,False / A,y,2,False / B,y,6,False"
+    with pytest.raises(beam.BeamError, match=f'status="{column}"'):
+        typed(text)
+    assert beam.gaps(typed(text, status=column)).runs[cause].tolist() == [1, 0]

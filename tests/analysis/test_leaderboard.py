@@ -9,6 +9,7 @@ from scipy import stats
 
 import beam
 from beam._core.errors import find_note
+from beam.publish._outputs import Job, save
 from tests.support.runs import loaded, random_runs, remark, typed
 
 SUMMARIES = ("mean", "median", "iqm", "geometric_mean", "win_rate", "elo", "solved")
@@ -200,12 +201,14 @@ def test_the_other_policies(gapped):
     assert "a complete block of" in beam.methods_text(block)
 
 
-def test_a_tool_that_ran_once_is_no_winner():
+def test_a_tool_that_ran_once_is_no_winner(tmp_path):
     result = board(typed("dataset,A,B / easy,.99,.96 / b,,.6 / c,,.5"), missing="available")
-    assert result.findings() == [
+    assert result.document().answer == [
         "No winner is named, because the first place of A rests on only 1 of the 3 datasets. "
         'Complete its scores, or leave it out with drop_tools="A".'
     ]
+    save([Job("section", tmp_path / "results.tex", result)])
+    assert "1 of the 3 datasets. See Table" in (tmp_path / "results.tex").read_text()
     assert (result.estimates[0], np.isnan(result.lower[0])) == (
         pytest.approx(2.06 / 3 + 0.03),
         True,

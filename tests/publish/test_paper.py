@@ -136,11 +136,9 @@ def test_every_number_in_the_prose_is_that_of_its_result(example):
         *(results["leaderboard_nmi"].estimates.max(), times.min()),
         *(scores["estimate"][first], scores["estimate"][fastest], times[first], times.min()),
     ]
-    printed = re.findall(r"−?\d+(?:\.\d+)?", re.sub(r"(Table|Figure) \d", "", prose))
+    printed = re.findall(r"-?\d+(?:\.\d+)?", re.sub(r"(Table|Figure) \d", "", prose))
     decimals = [len(text.partition(".")[2]) for text in printed]
-    assert printed == [
-        f"{x:.{n}f}".replace("-", "−") for x, n in zip(expected, decimals, strict=True)
-    ]
+    assert printed == [f"{x:.{n}f}" for x, n in zip(expected, decimals, strict=True)]
 
 
 def test_the_text_is_short_and_for_people(example):

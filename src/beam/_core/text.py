@@ -90,6 +90,11 @@ def see(*keys: str) -> str:
     return cite("see", *keys)
 
 
+def aside(advice: str) -> str:
+    """Advice to the user, with the space before it, which is left out in print."""
+    return cite("aside", f" {advice}")
+
+
 def pieces(text: str) -> list[Piece]:
     return [part.split(",") if i % 2 else part for i, part in enumerate(text.split(_MARK))]
 
@@ -100,9 +105,7 @@ def joined(parts: Iterable[Piece]) -> str:
 
 
 def cited(text: str) -> list[str]:
-    marks = (
-        piece for piece in pieces(text) if isinstance(piece, list) and piece[0] not in ("p", "see")
-    )
+    marks = (x for x in pieces(text) if isinstance(x, list) and x[0] not in ("p", "see", "aside"))
     return list(dict.fromkeys(key for keys in marks for key in keys))
 
 
@@ -118,6 +121,8 @@ def written(
     def write(piece: Piece) -> str:
         if isinstance(piece, str):
             return words(piece)
+        if piece[0] == "aside":
+            return "" if for_print else words(",".join(piece[1:]))
         if piece[0] != "p":
             return reference(piece[1:]) if piece[0] == "see" else citation(piece)
         p = float(piece[1])

@@ -1,14 +1,14 @@
 """What the analyses that order or resample the tools warn of, and what they resample."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from beam._core.arrays import mean_present
 from beam._core.errors import Fact, Note, option
-from beam._core.text import listed, percent
-from beam._core.types import Ints, Mask, Names
+from beam._core.text import aside, listed, percent
+from beam._core.types import Floats, Ints, Mask, Names
 from beam.data._labels import indices_of
 from beam.data._table import MetricTable
 from beam.stats._blocks import Blocks
@@ -29,7 +29,7 @@ class Lead(NamedTuple):
     def headline(self, claim: str, advises: bool = True) -> str:
         """The claim of first place with its basis, or the reason for making none."""
         if self.doubt:
-            return f"No winner is named, because {self.doubt}." + f" {self.advice}" * advises
+            return f"No winner is named, because {self.doubt}." + aside(self.advice) * advises
         return claim + f" For {self.tool}, this rests on {self.basis}." * bool(self.basis)
 
 
@@ -77,13 +77,19 @@ def _unfair_datasets(metric: MetricTable) -> Iterator[tuple[Mask, str, str]]:
             yield short, "time-outs under shorter limits", advice
 
 
-def fair_lead(lead: Lead, metric: MetricTable, tools: Names) -> Lead:
-    """No winner is named if it has the best mean rank only with the unfair datasets."""
+def fair_lead(
+    lead: Lead, metric: MetricTable, tools: Names, without: Callable[[Mask], Floats] | None = None
+) -> Lead:
+    """No winner is named if it is first only with the unfair datasets.
+
+    `without` gives the tools' merits without some datasets, if mean ranks do not order them.
+    """
     for unfair, cause, advice in () if lead.doubt else _unfair_datasets(metric):
         table = metric.tested.take(indices_of(tools, metric.tested.tools), range(len(unfair)))
         places, i = np.where(table.present, table.centred, np.nan), tools.index(lead.tool)
         whole, rest = (mean_present(x, 1) for x in (places, places[:, ~unfair]))
-        if not (whole < whole[i]).any() and (rest < rest[i]).any():
+        gains = whole[i] < rest[i] if without else not (whole < whole[i]).any()
+        if gains and ((merits := without(unfair) if without else -rest) > merits[i]).any():
             return lead._replace(doubt=f"{lead.tool} leads only through {cause}", advice=advice)
     return lead
 

@@ -97,12 +97,10 @@ UNSETTLED = re.compile(
     r"|stopped|revoked|requeued|correct-unconfirmed",
     re.I,
 )
-# In a column with one of these names, yes means that the run finished.
-_AFFIRMATIVE = ("succeeded", "success", "solved", "converged", "finished", "completed", "ok")
+
 _VERDICTS = {"correct": OK, "wrong": CRASH, "unknown": CRASH}  # in BenchExec's `category`
-_ANSWERS = {"true": OK, "yes": OK, "1": OK, "1.0": OK} | dict.fromkeys(
-    ("false", "no", "0", "0.0"), CRASH
-)
+ANSWERS = dict.fromkeys(("true", "yes", "1", "1.0"), True)
+ANSWERS |= dict.fromkeys(("false", "no", "0", "0.0"), False)
 _MEANINGS = (
     "a finished run",
     "a time-out",
@@ -137,8 +135,9 @@ class StatusWords:
         word = text.strip().casefold()
         if word in self.declared:
             return self.declared[word]
-        if column.removeprefix("is_") in _AFFIRMATIVE and word in _ANSWERS:
-            return _ANSWERS[word]
+        asked = usual_status(re.sub("^(is|has|was)_", "", column)) if word in ANSWERS else None
+        if asked is not None:  # The column asks a question, as `solved` and `timed_out` do.
+            return asked if ANSWERS[word] else CRASH if asked == OK else OK
         if column == "category" and word in _VERDICTS:
             return _VERDICTS[word]
         if (column, word) == ("runstatus", "other"):  # ASlib's word for any other aborted run

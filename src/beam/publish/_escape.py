@@ -1,5 +1,6 @@
 """Keeping text as text in LaTeX, Markdown and spreadsheets."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -72,7 +73,8 @@ def bibtex(text: str) -> str:
 
 def markdown(text: str) -> str:
     text = re.sub(r"[\\`*\[\]|$~#^@]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    # pandoc's default route to PDF has no minus sign.
+    return html.escape(text, quote=False).replace("−", "-")
 
 
 def paragraph(text: str) -> str:

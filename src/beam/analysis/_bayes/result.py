@@ -9,7 +9,7 @@ from beam._core import checks
 from beam._core.errors import BeamError, collecting, option
 from beam._core.result import describe, record
 from beam._core.table import Table
-from beam._core.text import cite, listed, number, plural
+from beam._core.text import aside, cite, listed, number, plural
 from beam._core.types import Floats, Ints, Label, Mask, Names
 from beam.analysis._bayes.options import (
     TEST_NAMES,
@@ -186,9 +186,8 @@ class BayesComparison(Workflow):
         if not self.decides:
             return (
                 f"The probabilities of the {len(self.pairs[0]):,} pairs come without decisions, "
-                f"since among so many some would be made by chance. Name a {option('control')} to "
-                "get decisions, or use compare."
-            )
+                "since among so many some would be made by chance."
+            ) + aside(f"Name a {option('control')} to get decisions, or use compare.")
         if len(self.pairs[0]) > 1:
             same = f"{equivalent:,} practically equivalent and " if self.rope or equivalent else ""
             return (

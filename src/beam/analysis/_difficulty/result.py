@@ -10,7 +10,7 @@ from beam import mcda
 from beam._core.errors import BeamError, option
 from beam._core.result import BaseResult, describe, record
 from beam._core.table import Table
-from beam._core.text import listed
+from beam._core.text import aside, listed
 from beam.data._options import Preparation
 from beam.data._scaling import on_unequal_scales
 from beam.data._table import Prepared
@@ -82,7 +82,8 @@ class DifficultyReport(Workflow):
         return [
             *(self.concordance.findings()[:1] if self.concordance else ()),
             f"No dataset is singled out, because their units of {listed(x.id for x in unlike)} "
-            f"differ so widely that they decide the spread. Use {way}, or other metrics.",
+            "differ so widely that they decide the spread."
+            + aside(f"Use {way}, or other metrics."),
         ]
 
     def figures(self) -> list[str]:

@@ -11,12 +11,12 @@ import numpy as np
 from beam import mcda
 from beam._core.codec import decode
 from beam._core.document import WeightedSum
-from beam._core.errors import option
+from beam._core.errors import collecting, option
 from beam._core.result import describe, record, source
 from beam._core.table import Table, verbatim
 from beam._core.text import cite, listed, plural
-from beam._core.types import Floats, Ints, Names
-from beam.analysis._cautions import Lead, lead_of, unit_noun
+from beam._core.types import Floats, Ints, Mask, Names
+from beam.analysis._cautions import Lead, fair_lead, lead_of, unit_noun
 from beam.analysis._rank.options import (
     ranking_pipeline,
     ranking_recipe,
@@ -161,10 +161,19 @@ class RunResult(Workflow):
             )
             way = option("across_datasets", "rank" if self.per_dataset else "adjusted")
             return Lead(first[0], "", doubt, f"Choose {way}, or complete the table.")
-        if not data.gaps.any():
-            return Lead(first[0])
-        tables = [data.weighted_part(x.tested) for x in compress(data.metrics, self.result.weights)]
-        return lead_of(self.tool_names, self.result.ranks, tables, "dataset")
+        lead, metrics = Lead(first[0]), list(compress(data.metrics, self.result.weights))
+        if data.gaps.any():
+            tables = [data.weighted_part(x.tested) for x in metrics]
+            lead = lead_of(self.tool_names, self.result.ranks, tables, "dataset")
+
+        def composites(left_out: Mask) -> Floats:
+            weights = self.reduction.dataset_weights * ~left_out
+            with collecting():
+                return ranking_pipeline(data, self.options, {})[0].resampled(weights[None])[0]
+
+        for metric in metrics:
+            lead = fair_lead(lead, metric, self.tool_names, composites)
+        return lead
 
     @property
     def withholds_winner(self) -> bool:

@@ -21,6 +21,7 @@ from beam.data._labels import NO_METRIC
 from beam.io._formats.sheet import Sheet, cell_text, read_labels
 from beam.io._layouts import Layout, columns_of, is_text
 from beam.io._notation import (
+    ANSWERS,
     UNSETTLED,
     Entry,
     StatusWords,
@@ -212,7 +213,6 @@ _FLAG = re.compile(
     r"|finished|completed?|valid|solved|converged|success(ful)?)"
 )
 _MESSAGE = re.compile(r"(error|exception)(_(message|msg))?|traceback")
-_TRUTHS = {"true", "false", "yes", "no", "0", "1", "0.0", "1.0"}
 
 
 def _named_as_status(sheet: Sheet) -> list[int]:
@@ -246,7 +246,9 @@ def _holds_verdicts(reading: Reading, j: int) -> bool:
     if (key := header_key(reading.header[j])) not in ("solved", "converged", "category"):
         return False
     words = {x.casefold() for x in read_labels(reading.body[j], "status").names if not is_gap(x)}
-    return bool(words & {"correct", "wrong"} if key == "category" else words and words <= _TRUTHS)
+    return bool(
+        words & {"correct", "wrong"} if key == "category" else words and words <= ANSWERS.keys()
+    )
 
 
 def find_status_column(reading: Reading) -> None:
@@ -297,7 +299,7 @@ def _refuse_unused_statuses(reading: Reading, columns: Sequence[int]) -> None:
             continue
         if _EXIT.fullmatch(header_key(name)):
             tells = reading.body[j].nunique() > 1 and not any(map(is_fraction, cells))
-        elif _FLAG.fullmatch(header_key(name)) and {x.casefold() for x in cells} <= _TRUTHS:
+        elif _FLAG.fullmatch(header_key(name)) and {x.casefold() for x in cells} <= ANSWERS.keys():
             tells = reading.body[j].map(cell_text).nunique() > 1
         elif _MESSAGE.fullmatch(header_key(name)) and not any(map(is_number, cells)):
             tells = not all(map(is_gap, read_labels(reading.body[j], "status").names))
