@@ -102,11 +102,15 @@ class Design:
 
     def unit_sums(self, table: Floats) -> Floats:
         """The sums of each row over the datasets of each unit."""
-        order = np.argsort(self.units, kind="stable")
-        if self.n_units == len(order):
-            return table.take(order, axis=1)
-        starts = np.searchsorted(self.units[order], np.arange(self.n_units))
-        return np.add.reduceat(table.take(order, axis=1), starts, axis=1)
+        ordered = table.take(self._order, axis=-1)
+        if self.n_units == len(self.units):
+            return ordered
+        starts = np.searchsorted(self.units[self._order], np.arange(self.n_units))
+        return np.add.reduceat(ordered, starts, axis=-1)
+
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(self.units, kind="stable")
 
     def effective_sizes(self, present: Mask) -> Floats:
         """For each row, the number of equally weighted units that its datasets are worth (Kish)."""

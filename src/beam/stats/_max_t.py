@@ -28,7 +28,7 @@ _MOST_CELLS = 100_000_000  # tools times patterns of gaps times datasets
 _ROUNDING = 1e-10  # Statistics this close count as equal.
 _FLIPS_AT_ONCE, _SUMS_AT_ONCE = 512, 2**22
 _WORK_OF_A_STREAM = 2**16
-_PAIRS_AT_ONCE, _TERMS_AT_ONCE = 2**18, 2**16
+_PAIRS_AT_ONCE, _TERMS_AT_ONCE = 2**18, 2**14
 
 
 def gap_patterns(blocks: Blocks) -> tuple[Mask, Ints]:
@@ -48,29 +48,27 @@ def is_testable(blocks: Blocks) -> bool:
 
 
 def _terms(
-    blocks: Blocks, weights: Floats, masks: Mask, pattern: Ints, scores: Floats | None
+    blocks: Blocks, design: Design, masks: Mask, pattern: Ints, scores: Floats | None
 ) -> Floats:
-    """Pattern by tool by dataset: a tool's part of D against any tool that has that pattern.
+    """Pattern by tool by unit: a tool's part of D against any tool that has that pattern.
 
-    It is 0 on the datasets that the two do not share.
+    Datasets that the two do not share add nothing.
     """
-    has = masks.astype(float)
-    if scores is not None and masks.all() and blocks.higher_is_better and (weights == 1).all():
-        return scores[None]
+    has, weights = masks.astype(float), design.weights
     if scores is not None:
-        terms = scores * (has * (weights if blocks.higher_is_better else -weights))[:, None]
-        np.copyto(terms, 0, where=np.isnan(scores))
-        return terms
+        factors = has * (weights if blocks.higher_is_better else -weights)
+        return design.unit_sums(np.nan_to_num(scores) * factors[:, None])
     if len(masks) == 1:
-        return blocks.centred * (has * weights / -2)[:, None]
+        return design.unit_sums(blocks.centred * (has * weights / -2)[:, None])
     leads = blocks.leads(pattern, len(masks)).swapaxes(0, 1)
-    out, size = np.empty((len(has), *blocks.values.shape)), len(has) * max(has.shape)
+    out, size = np.empty((len(has), blocks.k, design.n_units)), len(has) * max(has.shape)
     for tools in batches(blocks.k, _TERMS_AT_ONCE // size, "Adjusting for gaps"):
         shared = has * (has[pattern[tools], None] * weights)
         triples = shared @ has.T
         pairs = triples.diagonal(0, 1, 2)[:, :, None]
         factors = pairs / 2 / np.where(triples > 0, triples, np.inf)
-        np.multiply(factors @ leads[tools], shared, out=out[:, tools].swapaxes(0, 1))
+        shared *= factors @ leads[tools].astype(float, "C")
+        out[:, tools] = design.unit_sums(shared).swapaxes(0, 1)
     return out
 
 
@@ -88,23 +86,22 @@ class _Differences:
             "as the product of tools, datasets and patterns of gaps",
             f"Leave out tools that have many gaps, or use {name_of_test('wilcoxon')}.",
         )
-        terms = _terms(blocks, design.weights, masks, self.pattern, scores)
         self.blocks, self.of_bits = blocks, False
         if design.is_plain and not blocks.has_gaps:  # Bytes are quicker to put in order.
-            self.rows = design.unit_sums(flips.compact(terms[0], use_vector()))
+            sign = 1 if blocks.higher_is_better else -1
+            terms = blocks.centred / -2 if scores is None else scores if sign > 0 else -scores
+            self.rows = design.unit_sums(flips.compact(terms, use_vector()))
             self.totals = self.rows.sum(axis=1) / (2 if self.rows.dtype == np.uint8 else 1)
             self.sizes, self.products = np.full((3, 1, 1), float(blocks.n)), self.totals[None]
             # Two halves make 1, and any other bit shows another score.
             self.of_bits = self.rows.dtype == np.uint8 and not np.bitwise_and(self.rows, 0xFD).any()
             return
-        rows = design.unit_sums(terms.reshape(-1, blocks.n))
-        del terms
+        rows = _terms(blocks, design, masks, self.pattern, scores).reshape(-1, design.n_units)
         # By the patterns of a pair, the moments of its units' weights; by row, those with D.
         self.sizes = np.empty((3, len(masks), len(masks)))
         self.products = np.empty((len(masks), blocks.k))
         for p in batches(len(masks), _TERMS_AT_ONCE // masks.size, "Adjusting for gaps"):
-            shared = (masks[p, None] * design.weights * masks).reshape(-1, blocks.n)
-            w = design.unit_sums(shared).reshape(-1, len(masks), rows.shape[1])
+            w = design.unit_sums(masks[p, None] * design.weights * masks)
             self.sizes[:, p] = (w > 0).sum(axis=2), w.sum(axis=2), np.vecdot(w, w)
             own = rows.reshape(len(masks), blocks.k, -1)[p]
             self.products[p] = np.einsum(
