@@ -71,6 +71,7 @@ draw_leaderboard <- function(x, top = NULL) {
 draw_forest <- function(x, top = NULL, control = NULL) {
   tools <- tested_tools(x)$tool
   test <- x$pairwise$details
+  if (is.numeric(control) && !control %in% tools) control <- test$tool_names[control]
   control <- c(control, test$control, tools[1])[1]
   if (!control %in% if (is.null(test$control)) tools else test$control) {
     refuse(sprintf("The tools were not compared with %s.", control))
@@ -175,6 +176,7 @@ autoplot.beam_result <- function(object, which = NULL, ...) {
   if (inherits(object, "beam_by_group")) {
     refuse(sprintf('autoplot() draws one group, as in autoplot(x[["%s"]]). plot() draws all groups.', names(object)[1]))
   }
+  if (inherits(object, "beam_test")) refuse("autoplot() draws analyses. plot() draws a single test.")
   own <- intersect(c(if (inherits(object, "beam_rank")) "funky_heatmap", beam_figures(object)), names(ggplots))
   which <- if (is.null(which)) own[1] else if (is.numeric(which)) beam_figures(object)[which] else which
   if (!isTRUE(which %in% names(ggplots))) {

@@ -73,7 +73,10 @@ without_formula <- function(arguments, call) {
     return(arguments[names(arguments) != "data"])
   }
   formula <- arguments[[which(is_formula)[1]]]
-  table <- intersect(c("data", names(arguments)[1:2]), names(Filter(is.data.frame, arguments)))[1]
+  # If the second argument was given by name, the data frame is in the next free place.
+  frames <- Filter(is.data.frame, arguments)
+  fits <- Filter(function(x) any(all.vars(formula[[2]]) %in% names(x)), frames)
+  table <- intersect(c("data", names(arguments)[1:2], names(fits)), names(frames))[1]
   data <- if (!is.na(table)) arguments[[table]]
   blocks <- utils::tail(as.list(formula[[length(formula)]]), 1)[[1]]
   nested <- is.call(blocks) && identical(blocks[[1]], quote(`/`))
@@ -81,11 +84,16 @@ without_formula <- function(arguments, call) {
   variables <- formula_variables(formula, data, pattern, call)
   roles <- stats::setNames(as.list(names(variables)), all.vars(pattern))
   for (twice in intersect(names(roles), names(arguments))) {
-    refuse(sprintf("The formula names the %s already, so leave out `%s`.", twice, twice), call[1])
+    if (!roles[[twice]] %in% arguments[[twice]]) {
+      refuse(sprintf("The formula names the %s already, so leave out `%s`.", twice, twice), call[1])
+    }
+    roles[[twice]] <- NULL
   }
   # The other columns stay, since they may hold the replicates, the statuses or the groups.
   columns <- c(variables, as.list(data)[!names(data) %in% c(names(variables), all.vars(formula))])
-  c(list(scores = list2DF(columns)), roles, arguments[!is_formula & !names(arguments) %in% table])
+  derived <- if (is.call(formula[[2]])) c(names(variables)[1], arguments[["metric_column"]])
+  scores <- structure(list2DF(columns), derived = derived)
+  c(list(scores = scores), roles, arguments[!is_formula & !names(arguments) %in% table])
 }
 
 run_function <- function(name, call, frame, required) {

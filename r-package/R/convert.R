@@ -2,6 +2,12 @@
 
 texts <- function(x) {
   x <- enc2utf8(as.character(x))
+  for (text in utils::head(x[!validUTF8(x)], 1)) {
+    refuse(sprintf(
+      'The text "%s" is not UTF-8. Read its file again, as with fileEncoding = "latin1".',
+      iconv(text, "UTF-8", "UTF-8", sub = "byte")
+    ))
+  }
   as.list(replace(x, is.na(x), ""))
 }
 
@@ -16,12 +22,9 @@ describe_values <- function(x, name) {
     x <- as.character(x)
     return(coded("integer64"))
   }
-  if (is.factor(x) || is.character(x)) {
+  if (is.character(x) || inherits(x, c("factor", "POSIXt", "Date"))) {
     x <- as.character(x)
     return(coded("character"))
-  }
-  if (inherits(x, c("POSIXt", "Date"))) {
-    return(list(mode = "time", values = as.double(as.POSIXct(x))))
   }
   if (inherits(x, "difftime")) x <- as.double(x, units = "secs")
   if (!typeof(x) %in% c("logical", "integer", "double")) {
@@ -54,7 +57,8 @@ describe_frame <- function(x, name) {
   rows <- attr(x, "row.names")
   list(
     mode = "frame", items = unname(columns), names = texts(names(x)),
-    rows = texts(if (is.character(rows)) rows)
+    rows = if (is.character(rows)) texts(rows) else as.list(if (.row_names_info(x) > 0) rows),
+    derived = texts(attr(x, "derived"))
   )
 }
 

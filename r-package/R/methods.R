@@ -88,7 +88,7 @@ confint.beam_result <- function(object, parm, level = NULL, pairs = inherits(obj
   table <- if (inherits(object, "beam_test")) as_tidy(as.data.frame(object)) else tidy(object, pairs = pairs)
   if (!"conf.low" %in% names(table)) refuse("This result has no confidence intervals.")
   computed <- level_of(whole, level)
-  labels <- if ("tool_a" %in% names(table)) paste(table$tool_a, "vs", table$tool_b) else table$tool
+  labels <- if ("tool_a" %in% names(table)) paste(table$tool_a, "vs", table$tool_b) else table[["tool"]]
   if (inherits(object, "beam_by_group")) labels <- paste0(table$group, ": ", labels)
   sides <- c(if (pairs) whole$pairwise$details$alternative, whole$details$alternative, "two.sided")[1]
   below <- (1 - computed) * switch(sides, greater = 1, less = 0, 0.5)

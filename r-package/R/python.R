@@ -3,7 +3,7 @@
 state <- new.env(parent = emptyenv())
 environment_name <- "r-beamstats"
 bridge_module <- "beam._beamstats"
-protocol <- 2L
+protocol <- 3L
 
 has_beam <- function(python) {
   code <- sprintf("import importlib.util as u, sys; sys.exit(not u.find_spec('%s'))", bridge_module)

@@ -135,3 +135,40 @@ test_that("what is not a table of scores is refused", {
   }
   expect_error(beam_rank(), "scores")
 })
+
+test_that("a function of the scores of a long table is another metric", {
+  long <- transform(as_long(exp(random_table(1))), metric = "runtime")
+  expect_error(beam_compare(1 / value ~ algorithm | set, long), "direction", class = "beam_error")
+  speeds <- beam_compare(1 / value ~ algorithm | set, long, higher_is_better = TRUE)
+  times <- beam_compare(value ~ algorithm | set, long, metric = "runtime")
+  expect_identical(tidy(speeds)$tool, tidy(times)$tool)
+  expect_match(about(speeds)$title, "1/value of runtime", fixed = TRUE)
+})
+
+test_that("numbers that are groups, weights or row names are no positions", {
+  x <- random_table(2)
+  p <- function(...) quietly(beam_max_t(x, ...))$p.value
+  expect_identical(p(groups = rep(1:7, 2)), p(groups = rep(letters[1:7], 2)))
+  expect_equal(p(weights = rep(0.1, 14)), p())
+  wide <- read.csv(text = "id,a,b,c\n3,1,1,1\n2,2,2,2\n1,3,3,3", row.names = 1)
+  expect_identical(tidy(quietly(beam_compare(wide, higher_is_better = TRUE)))$tool, c("1", "2", "3"))
+  expect_identical(glance(quietly(beam_leaderboard(
+    as.data.frame(t(replace(x, 1, NA))), missing = "complete", higher_is_better = TRUE
+  )))$n_datasets, 13L)
+})
+
+test_that("dates are the labels that R prints, and other surprises are refused", {
+  long <- transform(as_long(random_table(3)), set = as.Date("2020-01-01") + 0:13, seen = as.Date(Inf))
+  result <- beam_compare(value ~ algorithm | set, long, higher_is_better = TRUE, drop_datasets = long$set[1])
+  expect_identical(beam_runs(result)$dataset[1], "2020-01-02")
+  expect_error(beam_compare(split(long$value, long$algorithm)), "rbind", class = "beam_error")
+  broken <- `Encoding<-`("M\xfcller", "UTF-8")
+  expect_error(beam_compare(transform(long, note = broken)), "not UTF-8", class = "beam_error")
+})
+
+test_that("the control of a figure is a position from 1", {
+  first <- comparison$tool_names[1]
+  caption <- beam_save_figure(comparison, tempfile(fileext = ".pdf"), "forest", control = 1)
+  expect_match(caption, paste0(" ", first, "\\b"))
+  expect_match(ggplot2::autoplot(comparison, "forest", control = 1)$labels$alt, paste("against", first))
+})

@@ -17,7 +17,7 @@ from beam._core.registry import ANALYSES
 from beam.r._objects import r_object
 
 # The version of the descriptions. The R half refuses any other than its own.
-PROTOCOL = 2
+PROTOCOL = 3
 
 
 def _run(name: str, given: Mapping[str, Any]) -> Any:

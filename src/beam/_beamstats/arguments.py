@@ -17,6 +17,7 @@ from beam._core.text import listed, plural
 from beam.analysis._inputs import gather, long_table
 from beam.analysis._stored import restore
 from beam.cards import Registry
+from beam.data._scores import Scores
 from beam.data._stored import scores_reader
 from beam.io._notation import usual_role
 from beam.io._options import ReadOptions
@@ -101,6 +102,10 @@ def resolved(
     """New values for the arguments that give a position."""
     if type(sheet := arguments.get("sheet")) is int:
         return {"sheet": checks.whole(sheet, "sheet", 1) - 1}
+    if isinstance(scores := getattr(arguments.get("result"), "scores", None), Scores):
+        axes = {"control": "tool", "metric": "metric"}  # the options of figures
+        named = axes.keys() & arguments.keys()
+        return {x: _labelled(arguments[x], scores._axes[axes[x]], axes[x]) for x in named}
     if "scores" not in arguments or name == "paper":
         return {}
     numbered = [
@@ -111,6 +116,7 @@ def resolved(
     if name in ANALYSES:
         numbered = [key for key in numbered if not types[key] & {int, float, Any}]
         return _in_analysis(name, arguments, numbered) if numbered else {}
+    numbered = [key for key in numbered if key not in ("groups", "weights")]  # of the datasets
     return _in_test(arguments, numbered) if numbered else {}
 
 
@@ -128,8 +134,6 @@ def _values(node: Node) -> Any:
     if mode in ("character", "integer64"):
         levels = map(int if mode == "integer64" else str, node["levels"])
         return np.array([None, *levels], object)[np.where(gaps, 0, numbers).astype(np.int64)]
-    if mode == "time":
-        return pd.to_datetime(numbers, unit="s")
     if mode == "double" or gaps.any():
         return np.where(gaps, np.nan, numbers)
     return numbers.astype(bool if mode == "logical" else np.int64)
@@ -147,6 +151,9 @@ def _column(node: Node) -> Any:
 def _frame(node: Node) -> pd.DataFrame:
     columns = {j: _column(column) for j, column in enumerate(node["items"])}
     frame = pd.DataFrame(columns).set_axis(node["names"], axis="columns")
+    if derived := node["derived"]:  # A function of the scores is another metric than theirs.
+        for name in (x for x in frame if usual_role(str(x)) == "metric" or x in derived[1:]):
+            frame[name] = derived[0] + " of " + frame[name].astype(str)
     return frame.set_axis(node["rows"]) if node["rows"] else frame
 
 
@@ -167,7 +174,7 @@ def _blocks(scores: Any) -> dict[str, Any]:
     """R has the tools in columns, unless the name of an axis or a first column says otherwise."""
     if not isinstance(scores, pd.DataFrame) or not scores.size:
         return {}
-    if foreign.is_unlabelled(scores.index) and usual_role(str(first := scores.columns[0])) in _AXES:
+    if scores.index.dtype.kind == "i" and usual_role(str(first := scores.columns[0])) in _AXES:
         scores = scores.iloc[:, 1:].set_axis(pd.Index(scores.iloc[:, 0], name=first))
     down, across = (usual_role(str(axis.name)) for axis in scores.axes)
     turned = down == "tool" or across == "dataset"
@@ -234,6 +241,12 @@ def _data(node: Node | None, name: str, run: Run) -> Any:
         return node["value"]
     if node is not None and node.get("dim"):
         return _array(node)
+    items = node["items"] if node and node["mode"] == "list" and node["names"] else ()
+    if items and all(x and x["mode"] in ("double", "integer") for x in items):
+        raise BeamError(
+            "The names of a list could be tools or datasets. For one row per name, pass "
+            "do.call(rbind, x)."
+        )
     if node is None or node["mode"] in ("result", "frame", "list", "character"):
         return _plain(node, name, run, keep_names=False)
     values = np.array(_values(node), float)

@@ -62,7 +62,10 @@ def _overview(result: BaseResult) -> dict[str, Any]:
     if isinstance(result, Workflow):
         scores = result.scores
         row = {"n_tools": len(getattr(result, "tool_names", scores.tool_names))}
-        row["n_datasets"] = len(scores.dataset_names)
+        blocks = result.find(Blocks)  # which has items, if those are the sample
+        own = getattr(result, "dataset_names", blocks.datasets if blocks else ())
+        used = set(scores.dataset_names).intersection(own)
+        row["n_datasets"] = len(used or scores.dataset_names)
     row |= {k: v for k, v in _fields(result).items() if isinstance(v, str | int | float)}
     if test := getattr(result, "main_test", None):
         first = test.to_frame().iloc[0]

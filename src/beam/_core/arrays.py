@@ -170,7 +170,9 @@ def _numeric(data: Any, name: str, ndim: int | None, axes: str) -> Floats:
     limits.within(array.size, limits.CELLS, f"cells in {name}")
     if (mask := _mask(data)).any():
         array = np.where(mask, np.nan if array.dtype.kind == "f" else None, array)  # type: ignore[arg-type]
-    return _convert(array, lambda *index: f"{name}[{', '.join(map(str, index))}]")
+    return _convert(
+        array, lambda *index: f"{name}[{', '.join(str(i + foreign.in_r()) for i in index)}]"
+    )
 
 
 def _mask(data: Any) -> Mask:
@@ -227,9 +229,12 @@ def _unpack(frame: "pd.DataFrame", name: str) -> tuple[Floats, Any, Any]:
         rows, frame = frame.iloc[:, 0].to_list(), frame.iloc[:, 1:]
     array = widened(frame).to_numpy()
     if array.dtype != np.float64:
-        array = _convert(
-            array, lambda i, j: f"{name} at row {frame.index[i]}, column {frame.columns[j]}"
+        index = (
+            frame.index + 1
+            if foreign.in_r() and foreign.is_unlabelled(frame.index)
+            else frame.index
         )
+        array = _convert(array, lambda i, j: f"{name} at row {index[i]}, column {frame.columns[j]}")
     return array, rows, _axis_labels(frame.columns)
 
 
