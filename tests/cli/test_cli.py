@@ -139,7 +139,7 @@ def test_warnings_go_to_standard_error():
             ["compare", TABLE, "--metric", "ari", "--on-failure", "gap"],
             "--on-missing available.*--on-missing complete.*--on-missing worst",
         ),
-        (["compare", TABLE], "--metric: ari, nmi"),
+        (["compare", TABLE], "--metric ari, or name nmi"),
         (["rank", "nowhere.csv"], "Cannot read nowhere.csv"),
         (["rank", TABLE, "--weights", "1,x"], "--weights must be a number"),
         (["rank", TABLE, "--weights", "ari=1,2"], "NAME=VALUE"),
@@ -230,3 +230,30 @@ def test_the_help_has_a_commands_own_options_first(command, own):
         "Output",
         "Reading the table",
     ]
+
+
+@pytest.mark.parametrize("where", ["flag", "top", "analysis"])
+def test_no_json_of_a_run_holds_scores_that_are_kept_private(where, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outputs = {
+        "top": {"result": "all.json", "tool_noun": "solver"},
+        "analysis": {"result": "a.json"},
+    }
+    outputs.get(where, {})["store_scores"] = False
+    step = {"kind": "compare", "metric": "ari", "outputs": outputs["analysis"]}
+    recipe = {"inputs": {"scores": str(TABLE)}, "analyses": {"a": step}, "outputs": outputs["top"]}
+    (tmp_path / "beam.yaml").write_text(yaml.safe_dump(recipe))
+    invoke(
+        "run", "--out", "b.json", "--methods", "m.txt", *["--no-store-scores"] * (where == "flag")
+    )
+    texts = [(tmp_path / f"{name}.json").read_text() for name in ("all", "a", "b")]
+    assert not any('"run_tables"' in x or '"scores": {' in x for x in texts)
+    assert "12 solvers" in (tmp_path / "m.txt").read_text()
+    (tmp_path / "beam.yaml").write_text(yaml.safe_dump(recipe | {"outputs": {"report": False}}))
+    assert "name of a file, not false" in invoke("run", code=2).stderr
+
+
+def test_the_advice_for_a_metric_with_a_comma_works():
+    text = 'tool,dataset,"acc,strict","acc,loose"\nA,x,.9,.9\nB,x,.8,.9\n'
+    advice = re.search(r"--metric '(.*?)'", invoke("results", "-", input=text, code=2).stderr)[1]
+    assert invoke("results", "-", "--metric", advice, "--higher", advice, input=text).stdout

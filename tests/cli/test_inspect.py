@@ -54,3 +54,11 @@ def test_the_printed_inputs_read_the_table_alike(text, flags, tmp_path):
     project = tmp_path / "beam.yaml"
     project.write_text(printed[printed.index("inputs:") :] + "analyses: {g: {kind: gaps}}")
     assert beam.run(project)["g"].scores.runs()["value"].sum() == scores.runs()["value"].sum()
+
+
+def test_the_recipe_has_the_metric_and_its_direction(tmp_path):
+    (path := tmp_path / "a.csv").write_text(",A,B\nx,1,2\ny,3,5")
+    text = inspect(path, "--tools-in", "columns", "--metric", "energy", "--lower", "energy")
+    (recipe := tmp_path / "beam.yaml").write_text(text.partition("beam.yaml:")[2])
+    result = beam.run(recipe)
+    assert (result.top_tool, result.scores.dataset_names) == ("A", ("x", "y"))

@@ -22,12 +22,13 @@ from beam.cli import _flags
 from beam.cli._flags import output_flags, values_of
 from beam.data._scores import Scores
 from beam.publish._folder import write_project
-from beam.publish._outputs import Job, Outputs, all_warnings, check_jobs, render, rendered
+from beam.publish._outputs import Job, Outputs, Style, all_warnings, check_jobs, render, rendered
 from beam.publish._project import read_result, run_file
 
 
-def _jobs(result: Any, flags: Mapping[str, Any], view: str | None = None) -> list[Job]:
-    outputs = Outputs(**values_of(Outputs, flags))
+def _jobs(
+    result: Any, flags: Mapping[str, Any], outputs: Outputs, view: str | None = None
+) -> list[Job]:
     jobs = outputs.jobs(result, Path())
     if flags["out"] is None:
         return jobs
@@ -44,7 +45,7 @@ def _is_standard_input(path: Path) -> bool:
 
 def check_outputs_early(flags: Mapping[str, Any]) -> None:
     """Refuse a bad output before the work is done."""
-    jobs = _jobs(None, flags)
+    jobs = _jobs(None, flags, Outputs(**values_of(Outputs, flags)))
     piped = [job.path for job in jobs if "-" in flags["file"] and _is_standard_input(job.path)]
     check_jobs(jobs, [*map(Path, flags["file"]), *piped])
 
@@ -56,10 +57,13 @@ def deliver(
     view: str | None = None,
     inputs: Sequence[Path] = (),
     folder: Path | None = None,
+    shared: Style | None = None,
 ) -> None:
-    """`also` holds the outputs of the beam.yaml in `folder`. `view` names a part to print."""
-    jobs, outputs = _jobs(result, flags, view), Outputs(**values_of(Outputs, flags))
-    replaced, style = {job.kind for job in jobs}, outputs.chosen()
+    """`also` and `shared` come from the beam.yaml in `folder`. `view` names a part to print."""
+    typed = Outputs(**values_of(Outputs, flags))
+    outputs, style = typed.inheriting(shared or typed), typed.chosen()
+    jobs = _jobs(result, flags, outputs, view)
+    replaced = {job.kind for job in jobs}
     jobs[:0] = [
         dataclasses.replace(job, outputs=msgspec.structs.replace(job.outputs, **style))
         for job in also
@@ -132,8 +136,8 @@ def command_of(analysis: Analysis) -> click.Command:
 def run(config: Path, **flags: Any) -> None:
     """Run the analyses that a beam.yaml describes."""
     with working("Analysing"):
-        result, jobs = run_file(config)
-    deliver(result, flags, jobs, folder=config.parent)
+        result, jobs, shared = run_file(config)
+    deliver(result, flags, jobs, folder=config.parent, shared=shared)
 
 
 @click.command(params=output_flags())

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -45,7 +46,7 @@ def _facts(account: "Account", source: str | list[str]) -> dict[str, Any]:
     }
 
 
-def _text(account: "Account", facts: dict[str, Any]) -> str:
+def _text(account: "Account", facts: dict[str, Any], cards: Sequence[str]) -> str:
     import yaml
 
     scores, files = account.scores, facts["files"]
@@ -67,9 +68,15 @@ def _text(account: "Account", facts: dict[str, Any]) -> str:
         "Cells without a score": [metric["n_gaps"] for metric in facts["metrics"]],
     }
     size = plural(len(scores.tool_names) * len(scores.dataset_names), "cell")
-    block = yaml.safe_dump(
-        {"inputs": facts["inputs"]}, sort_keys=False, allow_unicode=True, width=1000
-    )
+    recipe, request = {"inputs": facts["inputs"]}, account.reading.request
+    if request.wanted or request.polarity:
+        ways = scores.polarity if request.polarity else {}
+        recipe["metrics"] = [
+            {"id": x, "polarity": ways[x]} if x in ways else x for x in scores.metric_ids
+        ]
+    if cards:
+        recipe["cards"] = list(cards)
+    block = yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True, width=1000)
     parts = [
         "\n".join(map(wrap, lines)),
         "\n".join(["Columns", *(wrap(line).replace("\n  ", "\n    ") for line in roles)]),
@@ -94,7 +101,7 @@ def _inspect(**flags: Any) -> None:
     if flags["format"] == "json":
         click.echo(json.dumps(facts, indent=1, ensure_ascii=False))
     else:
-        click.echo(_text(account, facts), nl=False)
+        click.echo(_text(account, facts, flags["cards"]), nl=False)
 
 
 inspect = _flags.Command(

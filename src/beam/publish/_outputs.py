@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 
-from beam._core.errors import BeamError
+from beam._core.errors import BeamError, option
 from beam._core.files import Content, PathLike, as_path, check_outputs, write_files
 from beam._core.nouns import Reword, checked_noun, reworded, rewording
 from beam._core.options import About, checked, split_items
@@ -93,6 +93,9 @@ class Style(msgspec.Struct, frozen=True, kw_only=True):
     figure_title: Annotated[bool, About("Whether figures have a title.")] = True
     tool_noun: Annotated[str, _noun("What the paper's text calls a tool, such as method.")] = "tool"
     dataset_noun: Annotated[str, _noun("What it calls a dataset, such as case.")] = "dataset"
+    store_scores: Annotated[
+        bool, About("Whether the JSON holds the scores, which its figures and R script need.")
+    ] = True
 
     def chosen(self) -> dict[str, Any]:
         """The settings of the style that are not at their defaults."""
@@ -137,9 +140,9 @@ class Outputs(Style, frozen=True, kw_only=True):
     control: Annotated[
         str | None, About("The tool that the main text sets against the others.", flags=())
     ] = None
-    store_scores: Annotated[
-        bool, About("Whether the JSON holds the scores, which its figures and R script need.")
-    ] = True
+
+    def inheriting(self, shared: Style) -> "Outputs":
+        return msgspec.structs.replace(self, **shared.chosen() | self.chosen())
 
     def jobs(self, result: Any, folder: Path) -> list["Job"]:
         """The files to write. Their paths are relative to the folder."""
@@ -150,6 +153,9 @@ class Outputs(Style, frozen=True, kw_only=True):
             if (names := getattr(self, kind, None)) is not None
             for name in (names if isinstance(names, list) else [names])
         ]
+        for kind, name, _ in wanted:
+            if name.lower() in ("true", "false", "yes", "no", "on", "off"):
+                raise BeamError(f"{option(kind)} takes the name of a file, not {name}.")
         for request in (self.plots or {}).items():
             name, files, options = read_request(*request)
             settings = {"name": name, "options": options, "drawn": []}  # once for all its files

@@ -224,7 +224,7 @@ def _write(folder: Path, source: Any, given: Mapping[str, Any], copy: Path | Non
             project_text(top, entries, outputs | trade_off, remarks),
             dict[str, BeamError](),
         )
-        results, jobs = run_file(path, text.encode(), copy, refused)
+        results, jobs, _ = run_file(path, text.encode(), copy, refused)
         if not refused:
             break
         remarks += [f"The analysis {name} is left out. {error}" for name, error in refused.items()]

@@ -19,11 +19,7 @@ from beam._core.yaml_files import check_version, convert
 from beam.analysis._stored import restore
 from beam.data._workflow import Workflow
 from beam.publish._folder import write_project
-from beam.publish._outputs import Job, Outputs, all_warnings, check_jobs, rendered
-
-
-def _inheriting(own: Outputs, shared: Outputs) -> Outputs:
-    return msgspec.structs.replace(own, **shared.chosen() | own.chosen())
+from beam.publish._outputs import Job, Outputs, Style, all_warnings, check_jobs, rendered
 
 
 def run_file(
@@ -31,8 +27,8 @@ def run_file(
     content: bytes | None = None,
     source: Path | None = None,
     refused: dict[str, BeamError] | None = None,
-) -> tuple[Workflow | dict[str, Workflow], list[Job]]:
-    """The results that a beam.yaml describes, and the files that it asks for.
+) -> tuple[Workflow | dict[str, Workflow], list[Job], Style]:
+    """The results that a beam.yaml describes, the files that it asks for, and their style.
 
     `content` and `source` stand in for the file and its input, if these are not yet written.
     """
@@ -42,11 +38,12 @@ def run_file(
         project = read_project(path, content)
         shared = convert(project.outputs or {}, Outputs, f"{path}, outputs")
         own = {
-            name: _inheriting(
-                convert(step.outputs or {}, Outputs, f"{path}, outputs of {name}"), shared
-            )
+            name: convert(step.outputs or {}, Outputs, f"{path}, outputs of {name}")
             for name, step in project.steps.items()
         }
+        if not all(x.store_scores for x in own.values()):  # The analyses share their scores.
+            shared = msgspec.structs.replace(shared, store_scores=False)
+        own = {name: x.inheriting(shared) for name, x in own.items()}
 
         def jobs(whole: Any, results: Mapping[str, Any]) -> list[Job]:
             parts = (job for name in own for job in own[name].jobs(results[name], path.parent))
@@ -56,9 +53,9 @@ def run_file(
         check_jobs(jobs(None, defaultdict(lambda: None)), [path, *sources], folders=True)
         results = run_project(replace(project, source=source or project.source), refused)
     if refused:
-        return results, []
+        return results, [], shared
     whole = results["rank"] if project.single else results
-    return whole, jobs(whole, results)
+    return whole, jobs(whole, results), shared
 
 
 def run(path: PathLike = "beam.yaml") -> Workflow | dict[str, Workflow]:
@@ -87,7 +84,7 @@ def run(path: PathLike = "beam.yaml") -> Workflow | dict[str, Workflow]:
     ...     beam.run(path)["best"].top_tool
     'A'
     """
-    result, jobs = run_file(file := as_path(path, "path"))
+    result, jobs, _ = run_file(file := as_path(path, "path"))
     write_project(file.parent, rendered(jobs))
     warn(all_warnings(result))
     return result
