@@ -8,6 +8,7 @@ import pytest
 
 import beam
 from tests.io.test_hints import hints
+from tests.support.runs import typed
 
 ROWS = "x,.91,.85,.7|y,.72,.78,.6|z,.66,.51,.4|w,.83,.62,.5"
 
@@ -262,3 +263,13 @@ def test_small_times_are_neither_minima_nor_row_numbers():
 def test_whole_numbers_near_a_mean_are_no_mean():
     rows = "a,70,75,76|b,74,78,80|c,78,82,84|d,81,85,87|e,75,79,82"
     assert len(load(f"dataset,A,B,C|{rows}").dataset_names) == 5
+
+
+@pytest.mark.parametrize("name", ["{} Average", "Mean ({})", "subtotal_{}"])
+def test_subtotals_are_no_datasets(name):
+    first, second = name.format("vision"), name.format("text")
+    text = f"dataset,A,B / v1,.9,.8 / v2,.8,.7 / {first},.85,.75 / t1,.5,.7 / t2,.6,.8 / {second},"
+    with pytest.raises(beam.BeamError, match=r"the mean of v1 and v2.*the mean of t1 and t2"):
+        typed(text + ".55,.75 / Grand Average,.7,.75")
+    assert len(typed(text + ".55,.75", leave_out=[first, second]).dataset_names) == 4
+    assert len(typed(text.replace(".85", ".35") + ".15,.25").dataset_names) == 6

@@ -249,3 +249,22 @@ def test_a_named_column_of_a_known_metric_wins_over_a_setting_called_metric():
         {"tool": ["A", "B"], "dataset": "d", "metric": "euclidean", "ari": [0.9, 0.8]}
     )
     assert beam.load_scores(table, score="ari").metric_ids == ("ari",)
+
+
+def test_what_a_workbook_hides_and_a_year_as_a_heading(tmp_path):
+    book = openpyxl.Workbook()
+    for page, score in ((book.active, 0.1), (book.create_sheet("Now"), 0.9)):
+        for row in (["dataset", "A", "B"], ["x", score, 0.5], [2024], ["y", 0.7, 0.6], ["z", 1, 0]):
+            page.append(row)
+    book.active.sheet_state, book.active = "hidden", page
+    page.merge_cells("A3:C3")
+    page.row_dimensions[5].hidden = True
+    book.save(path := tmp_path / "a.xlsx")
+    scores = beam.load_scores(path)
+    np.testing.assert_array_equal(scores.values[0].ravel(), [0.9, NAN, 0.7, 1])
+    assert "hidden rows," in find_note(scores.warnings, "hidden_cells")
+
+
+def test_a_column_named_dataset_may_hold_fractions():
+    frame = pd.DataFrame({"tool": [*"AABB"], "dataset": [0.1, 0.2] * 2, "f1": [1, 0, 1, 1]})
+    assert beam.load_scores(frame).dataset_names == ("0.1", "0.2")

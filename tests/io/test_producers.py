@@ -125,3 +125,29 @@ def test_the_real_files_of_tsml(shared):
     scores = beam.load_scores(shared / "data" / "as_saved" / "tsml_multivariate")
     assert (scores.values.shape, scores.metric_ids) == ((20, 26, 1), ("accuracy",))
     assert beam.stats.friedman(scores.table().dropna()).statistic == pytest.approx(116.5298368780)
+
+
+@pytest.mark.parametrize(
+    ("key", "column", "values"),
+    [("n-shot", "n_shot", (0, 5)), ("n-samples", "n_samples", [{"effective": x} for x in (9, 99)])],
+)
+def test_runs_of_the_harness_under_other_conditions_are_refused(tmp_path, key, column, values):
+    for tool, value in zip("AB", values, strict=True):
+        data = harness(tool, 0) | {key: {"a": value}}
+        (tmp_path / f"results_{tool}.json").write_text(json.dumps(data))
+    with pytest.raises(beam.BeamError, match=f'different conditions.*keep="{column}"'):
+        beam.load_scores(tmp_path)
+    assert beam.load_scores(tmp_path, keep=column).values.shape == (2, 2, 3)
+
+
+def test_means_over_different_subsets_of_mteb_are_refused(tmp_path):
+    for tool, found in (("A", {"en": 0.8, "de": 0.4}), ("B", {"en": 0.7})):
+        scores = {"test": [{"hf_subset": x, "main_score": y} for x, y in found.items()]}
+        (folder := tmp_path / tool / "1").mkdir(parents=True)
+        data = {"task_name": "T", "mteb_version": "2", "scores": scores}
+        (folder / "T.json").write_text(json.dumps(data))
+    with pytest.raises(beam.BeamError, match=r"\(test/de test/en and test/en\)"):
+        beam.load_scores(tmp_path)
+    chosen = beam.load_scores(tmp_path, where={"split": "test", "hf_subset": "en"})
+    assert chosen.values.ravel().tolist() == [0.8, 0.7]
+    assert beam.load_scores(tmp_path, keep="subsets").values.ravel() == pytest.approx([0.6, 0.7])

@@ -121,12 +121,17 @@ def is_text(sheet: Sheet, j: int) -> bool:
 
 
 def _named_for(sheet: Sheet, free: list[int], role: str, weak: bool = False) -> list[int]:
-    """The columns with a usual name for the role. A column of fractions holds no labels."""
+    """The columns with a usual name for the role. Fractions are labels only under a plain name."""
     return [
         j
         for j in free[:1000]
         if usual_role(sheet.header[j], weak) == role
-        and (role == "score" or j == free[0] or not any(map(is_fraction, sheet.column(j)[:50])))
+        and (
+            role == "score"
+            or j == free[0]
+            or (role in AXES[:2] and header_key(sheet.header[j]) == role)
+            or not any(map(is_fraction, sheet.column(j)[:50]))
+        )
     ]
 
 

@@ -333,10 +333,15 @@ def read_cell(typed: str, words: StatusWords, decimal: str | None, likely: str |
 _SPREADS = "sd|std|stdev|stddev|se|sem|var"
 
 
-_SUMMARIES = f"totals?|sum|mean|average|avg|ave|median|geomean|overall|all|ranks?|wins|{_SPREADS}"
+_SUMMARIES = (
+    f"(?:sub)?totals?|sum|mean|average|avg|ave|median|geomean|overall|all|ranks?|wins|{_SPREADS}"
+)
 
 
-_QUALIFIERS = "grand|geometric|geo|geom|adjusted|of|number|scores?|error|dev|deviation|standard"
+_QUALIFIERS = (
+    "grand|geometric|geo|geom|adjusted|weighted|macro|micro|of|number|scores?|error|dev|deviation"
+    "|standard"
+)
 
 
 _ANY_SUMMARY = re.compile(f"{_SUMMARIES}|min|max|best")

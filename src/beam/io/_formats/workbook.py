@@ -19,8 +19,9 @@ from beam.io._formats.sheet import Grid, Sheet, choose_grid, from_frame, from_gr
 from beam.io._notation import is_unfinished
 from beam.io._options import ReadOptions
 
-# openpyxl's streaming reader reports neither merged cells nor formulas that lack a value.
+# openpyxl's streaming reader reports no merged or hidden cells, nor formulas that lack a value.
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
+_HIDDEN = re.compile(rb'<(row|col) [^>]{0,299}hidden="(?:1|true)"')
 _UNCOMPUTED = re.compile(
     rb'<c r="(\w{1,10})"(?![^>]{0,99}t="str")[^>]{0,99}>'
     rb"<f[^<]{0,9999}(?:</f>)?(?:<v ?/>|<v></v>)?</c>"
@@ -66,7 +67,8 @@ def _grid(page: Any, xml: bytes) -> Grid:
         left, top, right, bottom = range_boundaries(found[1].decode())
         value = (rows[top - 1][left - 1 : left] or [""])[0] if top <= len(rows) else ""
         # pandas merges the labels that repeat down a column. A result holds for all its cells.
-        if not (isinstance(value, int | float) or is_unfinished(str(value))):
+        is_result = isinstance(value, int | float) or is_unfinished(str(value))
+        if not (is_result and any(x != "" for x in rows[top - 1][: left - 1])):
             right = left
         for row in rows[top - 1 : bottom]:
             limits.within(size := size + right, limits.CELLS, "cells")
@@ -92,7 +94,11 @@ def from_excel(raw: bytes, name: str, options: ReadOptions) -> Sheet:
             xml = archive.read(members[title])
             return _grid(pages[title], xml)
 
-        grid, pins = choose_grid(list(pages), load, options)
+        shown = sorted(pages, key=lambda title: pages[title].sheet_state != "visible")
+        grid, pins = choose_grid(shown if options.sheet is None else list(pages), load, options)
+    if hidden := sorted({"rows" if x == b"row" else "columns" for x in _HIDDEN.findall(xml)}):
+        text = f"{name} has hidden {listed(hidden)}, which were read like the others."
+        warn([Note("hidden_cells", text)])
     if cells := [found[1].decode() for found in _UNCOMPUTED.finditer(xml)]:
         text = (
             f"{name} stores no value for the formula in {listed(cells, 5)}, so beam read a blank. "

@@ -57,6 +57,8 @@ def results(data: Any, source: Source) -> Sheet | None:
         }
         for key, metric in _metric_names(scores if task not in groups else (), source).items():
             labels = {"tool": tool, "dataset": task, "group": parents.get(task), "filter": key[1]}
+            labels["n_shot"] = data.get("n-shot", {}).get(task)
+            labels["n_samples"] = data.get("n-samples", {}).get(task, {}).get("effective")
             rows.append(labels | {"metric": metric, "score": scores[key]})
             higher = data.get("higher_is_better", {}).get(task, {}).get(key[0])
             if higher is not None:

@@ -118,6 +118,21 @@ def _parts_of(names: Sequence[str]) -> dict[int, list[int]]:
     return {stem: members for stem, members in parts.items() if len(members) > 1}
 
 
+_SUBTOTAL = re.compile(
+    r"(?<![a-z])((sub)?total|sum|mean|average|avg|median|overall)(?![a-z])", re.I
+)
+
+
+def _subtotals(table: Floats, names: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Rows such as 'Vision average' that summarise the run of rows before or after them."""
+    marks = [-1, *(i for i, name in enumerate(names) if _SUBTOTAL.search(name)), len(names)]
+    for before, i, after in zip(marks, marks[1:], marks[2:], strict=False):
+        for rows in (slice(before + 1, i), slice(i + 1, after)):
+            found = len(table[rows]) > 1 and _what_it_equals(table[i], table[rows], False, True)
+            if found and "est of" not in found and np.ptp(table[rows], axis=0).any():
+                yield names[i], f"equals {found.replace('the others', listed(names[rows], 3))}"
+
+
 def _find_summaries(
     table: Floats, names: Sequence[str], noun: str, settled: Collection[str], are_columns: bool
 ) -> tuple[dict[str, str], dict[str, str]]:
@@ -133,7 +148,9 @@ def _find_summaries(
             spread = np.ptp(sample[members], axis=0)
             if noun == "dataset" and (spread > 2 * _step(sample[i])).any():
                 sure[names[i]] = found.replace("the others", listed((names[k] for k in members), 3))
-    plain = [i for i in plain if names[i] not in sure]
+    if sample.shape[1] > 1:
+        doubtful = {x: why for x, why in _subtotals(sample, names) if not is_summary(x, noun)}
+    plain = [i for i in plain if names[i] not in sure and names[i] not in doubtful]
     for i in named if plain else ():
         if len(plain) > 1 and (found := _what_it_equals(sample[i], sample[plain], whole, True)):
             sure[names[i]] = found
@@ -356,17 +373,18 @@ def check_replicates(reading: Reading) -> None:
             )
 
 
+_CONDITIONS = ("subsets", "n_shot", "n_samples")  # columns that the readers of producers add
+
+
 def refuse_unlike_scores(reading: Reading) -> None:
-    """The tools' scores on one dataset must have one unit, and come from one split."""
+    """The tools' scores on one dataset must have one unit, one split and the same conditions."""
+    sheet = reading.sheet
     for j, name in enumerate(reading.header[:1000]):
-        is_split = bool(cells := reading.sheet.column(j)) and all(map(SPLITS.fullmatch, cells))
-        if not (is_split or re.fullmatch(r"(.+_)?units?", header_key(name))) or reading.is_kept(j):
-            continue
-        if (
-            j in reading.label_columns
-            or name in reading.sheet.unused
-            or not is_text(reading.sheet, j)
-        ):
+        is_split = bool(cells := sheet.column(j)) and all(map(SPLITS.fullmatch, cells))
+        is_unit = re.fullmatch(r"(.+_)?units?", header_key(name)) and is_text(sheet, j)
+        is_condition = sheet.producer and name in _CONDITIONS
+        settled = reading.is_kept(j) or j in reading.label_columns or name in sheet.unused
+        if settled or not (is_split or is_unit or is_condition):
             continue
         units, rows = read_labels(reading.body[j], "unit"), pd.DataFrame()
         units = merged([x.casefold() for x in units.names], units.codes) if is_split else units
@@ -376,10 +394,23 @@ def refuse_unlike_scores(reading: Reading) -> None:
         rows = rows[np.array([not is_gap(x) for x in units.names])[units.codes]].drop_duplicates()
         if (mixed := rows.duplicated(rows.columns[:-1], keep=False)).any():
             levels = [units.names[code] for code in rows["unit"][mixed].unique()]
-            way = (
-                _ways_for_factor(reading, name, levels) if is_split else "Convert them to one unit."
-            )
+            what, way = "units", "Convert them to one unit."
+            if is_condition:
+                choice = (
+                    {"split": "NAME", "hf_subset": "NAME"}
+                    if name == "subsets"
+                    else {name: levels[0]}
+                )
+                what, way = (
+                    "conditions",
+                    (
+                        f"Keep those that compare, as in {option('where', choice)}, or accept the "
+                        f"difference with {option('keep', name)}."
+                    ),
+                )
+            elif is_split:
+                what, way = "splits", _ways_for_factor(reading, name, levels)
             raise BeamError(
-                f"The column {name} gives scores on the same dataset different "
-                f"{'splits' if is_split else 'units'} ({listed(levels, 4)}). {way}"
+                f"The column {name} gives scores on the same dataset different {what} "
+                f"({listed(levels, 4)}). {way}"
             )
