@@ -176,7 +176,7 @@ def test_a_tool_or_dataset_without_scores_is_left_out_by_name():
 @pytest.mark.parametrize(
     ("scores", "options", "message"),
     [
-        (benchmark(), {}, "one metric at a time.*accuracy, runtime or logloss"),
+        (benchmark(), {}, "one metric at a time.*accuracy., or name runtime or logloss"),
         (T, {}, "higher_is_better=True or False"),
         (one_metric(T), {"posthoc": "nemenyi", "control": "A"}, "dunn"),
         (one_metric(T), {"control": "Z"}, "no tool 'Z'"),

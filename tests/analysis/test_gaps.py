@@ -96,3 +96,16 @@ def test_the_concordance_of_the_real_table(shared):
     ).concordance
     assert report.mean_pairwise_concordance == pytest.approx(0.885714285714, rel=1e-11)
     assert report.family_score[:, 0] == pytest.approx([0.766594058218, 0.648491390867], rel=1e-11)
+
+
+def test_datasets_that_nobody_ran_leave_the_order_open():
+    scores = np.where(np.arange(6) < 2, [[0.9], [0.8]], np.nan)
+    report = beam.gaps(scores, "accuracy", posterior=True)
+    assert report.only.bounds.worst.tolist() == pytest.approx([10 / 6, 2])
+    assert report.findings()[0] == beam.plan(scores, "accuracy").posterior.bounds.verdict()
+    assert "0 of 1 pair" in report.findings()[0]
+
+
+def test_the_advice_names_no_option_of_rank():
+    report = beam.gaps([[0.0, 2, None], [1, 3, 4]], "runtime")
+    assert report.skipped["mean"].endswith("Otherwise use another policy.")

@@ -182,3 +182,18 @@ def test_gift_eval_by_domain(shared):
     ranks = runs.assign(rank=runs.groupby("dataset").mase.rank())
     means = ranks.pivot_table("rank", "model", "domain")
     assert [tools[0] for tools in result.feature.leaders] == means.idxmin().tolist()
+
+
+def test_benchmarks_with_different_tools_and_one_order_are_typical():
+    scores, skill = np.full((9, 12), np.nan), np.linspace(0.9, 0.1, 9)[:, None]
+    scores[:5, :6], scores[4:, 6:11], scores[3:6, 11:] = skill[:5], skill[4:], skill[3:6]
+    np.testing.assert_allclose(explain(scores).typicality, 1)
+
+
+def test_a_tool_that_ran_once_leads_no_group():
+    scores = np.repeat([[0.9, 0.5], [0.7, 0.7], [0.5, 0.9], [np.nan, np.nan]], 10, axis=1)
+    scores[3, 0] = 0.91
+    found = beam.heterogeneity(scores, "accuracy", feature=["x"] * 10 + ["y"] * 10)
+    assert found.feature.leaders == ((), ("tool_3",))
+    with pytest.raises(beam.BeamError, match="no scores, only gaps"):
+        explain(scores * np.nan)

@@ -70,3 +70,12 @@ def test_open_problems(shared):
     assert_close(report.mean_pairwise_concordance, 0.885714285714)
     assert report.family_names == ("classical", "DL")
     assert_close(report.family_score[:, datasets.index("dkd")], [0.766594058218, 0.648491390867])
+
+
+@pytest.mark.parametrize(
+    ("other", "said"),
+    [([9, 8, 7], []), ([7, 6, 7], ["The families differ most on a and b."])],
+)
+def test_tied_datasets_are_named_together(other, said):
+    report = mcda.difficulty_concordance(np.dstack([[[9, 8, 7], other]]), HIGHER, [*"xy"], [*"abc"])
+    assert report.findings()[1:] == said

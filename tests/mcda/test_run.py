@@ -3,9 +3,10 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from beam import mcda
+from beam import BeamError, mcda, stats
 from tests.mcda.tables import HIGHER, LOWER, METHODS, NAN, OBJECTIVE, assert_close, read_long
 
 WEIGHTINGS = ["equal", "given", "ahp", *OBJECTIVE]
@@ -133,3 +134,27 @@ class TestEveryMethod:
             better, worse = np.nonzero((oriented[:, None] >= oriented).all(axis=2))
             assert (better != worse).any()
             assert (ranks[better] <= ranks[worse]).all()
+
+
+def test_a_series_is_matched_by_labels_that_are_numbers():
+    scores = pd.DataFrame([[0.9, 0.1], [0.1, 0.9]], ["A", "B"], [31, 7])
+    weights = pd.Series({7: 1, 31: 9})
+    assert mcda.run(scores, HIGHER, weights).leaders == ("A",)
+    assert stats.max_t(scores, weights=weights).mean_ranks.tolist() == pytest.approx([1.1, 1.9])
+    assert mcda.run(scores, HIGHER, pd.Series([1, 9])).leaders == ("B",)
+    with pytest.raises(BeamError, match="no family for tool_1"):
+        mcda.difficulty_concordance(np.ones((2, 3, 1)), HIGHER, pd.Series({"B": "x", "A": "y"}))
+
+
+def test_names_do_not_swap_the_labels_of_a_frame():
+    scores = pd.DataFrame({"acc": [0.9, 0.8], "time": [60, 5]}, ["A", "B"])
+    with pytest.raises(BeamError, match=r"metric_ids .* another order"):
+        mcda.run(scores, HIGHER, metric_ids=["time", "acc"])
+    with pytest.raises(BeamError, match=r"tool_names .* another order"):
+        stats.friedman(scores, tool_names=["B", "A"])
+
+
+def test_a_lead_through_a_gap_and_a_target_without_effect_are_told():
+    result = mcda.run([[0.9, NAN], [0.95, 7], [0.1, 7]], [HIGHER, LOWER], missing="available")
+    assert result.findings()[0].startswith("No winner is named, because tool_1 leads only")
+    assert mcda.run([[0.9], [0.8]], HIGHER, targets=0.8).warnings[0].code == "option_unused"

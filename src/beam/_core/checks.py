@@ -121,6 +121,19 @@ def labels(value: object, count: int, name: str) -> tuple[str, ...]:
     return names
 
 
+def renamed(given: Any, carried: Any, count: int, name: str) -> tuple[str, ...] | None:
+    """The labels that were given, or else those that the data carry, if there are any."""
+    if given is None:
+        return None if carried is None else labels(carried, count, name)
+    new, own = labels(given, count, name), () if carried is None else tuple(map(str, carried))
+    if new != own and set(new) == set(own):
+        raise BeamError(
+            f"{name} has the labels of the scores in another order, and would swap them. Leave it "
+            "out, or reorder the scores."
+        )
+    return new
+
+
 @functools.lru_cache(maxsize=8)
 def numbered(noun: str, count: int) -> tuple[str, ...]:
     """Labels for an axis that came without any: tool_1, tool_2, ..."""
@@ -171,13 +184,22 @@ def position(label: object, names: Sequence[str], noun: str) -> int:
     return index
 
 
+def unpacked(value: Any, names: Sequence[str]) -> Any:
+    """A Series as a mapping, or as a list if its index only numbers its rows."""
+    if not foreign.is_pandas(value, "Series"):
+        return value
+    keys = list(map(str, value.index))
+    matches = all if foreign.is_unlabelled(value.index) else any
+    if value.index.dtype.kind == "i" and not matches(map(set(names).__contains__, keys)):
+        return value.to_list()
+    return dict(zip(labels(keys, len(keys), "the index of a Series"), value, strict=True))
+
+
 def per_label(
     value: Any, names: Sequence[str], name: str, noun: str = "metric", default: Any = None
 ) -> list[Any]:
     """One entry per label, from a mapping or Series by label, a sequence, or one value for all."""
-    value = foreign.as_argument(value)
-    if hasattr(value, "index") and hasattr(value, "to_dict"):
-        value = value.to_list() if value.index.dtype.kind == "i" else value.to_dict()
+    value = unpacked(foreign.as_argument(value), names)
     if isinstance(value, Mapping):
         given = dict(zip(positions(list(value), names, noun), value.values(), strict=True))
         if len(given) < len(value):

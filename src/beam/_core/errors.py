@@ -250,4 +250,6 @@ def option(name: str, value: object = None) -> str:
     flag = "on-missing" if name == "missing" else name.replace("_", "-")
     if value is None or isinstance(value, bool):
         return f"--no-{flag}" if value is False else f"--{flag}"
-    return f"--{flag} {shlex.quote(value if isinstance(value, str) else _typed(value, style))}"
+    # A flag that takes a list splits its value at commas.
+    whole = isinstance(value, str) and not name.startswith(("metric", "drop", "keep", "leave"))
+    return f"--{flag} {shlex.quote(str(value) if whole else _typed(value, style))}"

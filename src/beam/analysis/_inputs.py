@@ -70,6 +70,8 @@ def _from_array(data: Any, wanted: list[Any], wide: str, tools_in: str | None) -
             "scores must be loaded scores, a path, a data frame, or an array that is tool by "
             f"{wide} or tool by dataset by metric, but has shape {values.shape}."
         )
+    if values.size and np.isnan(values).all():
+        raise BeamError("The table holds no scores, only gaps.")
     names = foreign.r_dimnames(data) or [None] * values.ndim
     if tools_in == "columns":
         values, names[:2] = values.swapaxes(0, 1), names[1::-1]

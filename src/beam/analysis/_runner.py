@@ -94,9 +94,10 @@ def _cards(
         targets = getattr(options, "targets", None)
         return _inputs.cards_for(table, registry, targets, required=options.needs_directions)
     if options.metric is None and len(table.metric_ids) > 1:
+        others = f", or name {listed(table.metric_ids[1:], 15, 'or')}"
         raise BeamError(
-            f"{analysis.name} takes one metric at a time. Choose it with {option('metric')}: "
-            f"{listed(table.metric_ids, 15, 'or')}."
+            f"{analysis.name} takes one metric at a time. Choose it with "
+            f"{option('metric', table.metric_ids[0])}{others}."
         )
     return _inputs.cards_for(table, registry, spelled="higher_is_better")
 

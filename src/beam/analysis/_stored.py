@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 import msgspec
 
+from beam._core import foreign
 from beam._core.codec import decode_notes, jsonable
 from beam._core.document import Document, main_for_people, restore_document, restore_table
 from beam._core.errors import BeamError, collecting, methods_of
@@ -57,6 +58,12 @@ class StoredResult(BaseResult):
 
     def lacks(self, what: str) -> str:
         """The message that the file cannot give something, with the way to get it."""
+        if "manifest" not in self.stored:
+            way = "saveRDS" if foreign.in_r() else "pickle"
+            return (
+                f"This file holds only the numbers of a single test or part, so it cannot give "
+                f"{what}. Only analyses are rebuilt from JSON. Keep other results with {way}."
+            )
         return (
             f"This result was stored without its scores, so it cannot give {what}. Run the "
             "analysis again on the input; the manifest in the file has its options."

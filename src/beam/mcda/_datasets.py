@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from beam._core import checks, foreign
+from beam._core import checks
 from beam._core.arrays import cell_number, mean_present, refuse_cells
 from beam._core.errors import BeamError, Note, announce, collecting, find_note, option
 from beam._core.parallel import batches
@@ -61,7 +61,8 @@ def _uneven_metrics(scaled: Floats, datasets: Names, metrics: list[str]) -> list
         f"There was no score for {listed(some, 4, 'or')} on some datasets ({listed(names, 4)}), so "
         "the datasets were pooled over different metrics, and are not put in an order."
     )
-    text = f"{fact} To order them, pool the shared metrics with {option('shared_metrics', True)}."
+    way = option("shared_metrics", True)
+    text = f"{fact} To order them, keep only the shared metrics, as {way} does in difficulty."
     return [Note("uneven_metrics", text, methods=fact, datasets=names, metrics=some)]
 
 
@@ -110,11 +111,13 @@ def pool(
     return Pooled(tensor, higher, tools, datasets, metrics, tuple(used), pooled, tuple(notes))
 
 
+def _highest(values: Floats, names: Names) -> list[str]:
+    """The names that share the largest finite value, in the order of the alphabet."""
+    return sorted(names[i] for i in np.flatnonzero(values >= np.fmax.reduce(values) - TIE))
+
+
 def largest(values: Floats, names: Names | None) -> str | None:
-    """The name with the largest finite value; among equal ones, the first in the alphabet."""
-    if names is None or np.isnan(values).all():
-        return None
-    return min(names[i] for i in np.flatnonzero(values >= np.nanmax(values) - TIE))
+    return next(iter(_highest(values, names)), None) if names else None
 
 
 @record
@@ -179,10 +182,9 @@ class DatasetDiscriminationReport(BaseResult):
     def findings(self) -> list[str]:
         lines = []
         if self.most_discriminating != self.least_discriminating and self.pooled.is_even:
-            lines.append(
-                f"{self.most_discriminating} separates the tools most, "
-                f"and {self.least_discriminating} least."
-            )
+            most, least = (_highest(x * self.spread, self.pooled.datasets) for x in (1, -1))
+            verb = "separate" if most[1:] else "separates"
+            lines.append(f"{listed(most, 3)} {verb} the tools most, and {listed(least, 3)} least.")
         return [
             *lines,
             f"Mean spread {number(self.mean_spread, 3)}; "
@@ -399,8 +401,13 @@ class DifficultyConcordanceReport(BaseResult):
             "Mean Spearman correlation of the families' difficulty profiles: "
             f"{number(self.mean_pairwise_concordance, 3)} (1 means the same order of datasets)."
         ]
-        if self.most_divergent_dataset is not None:
-            lines.append(f"The families differ most on {self.most_divergent_dataset}.")
+        most = _highest(self.per_dataset_range, self.datasets)
+        if (
+            self.dataset_ids
+            and self.is_ordered
+            and 0 < len(most) < np.isfinite(self.per_dataset_range).sum()
+        ):
+            lines.append(f"The families differ most on {listed(most, 3)}.")
         return lines
 
     def main_table(self) -> Table:
@@ -441,10 +448,8 @@ def _is_blank(entry: object) -> bool:
     return not str(entry).strip() if value is None else math.isnan(value)
 
 
-def _read_families(families: Any, tools: Names, named: bool) -> Names:
-    if named and foreign.is_pandas(families, "Series") and families.index.dtype.kind != "i":
-        families = families.to_dict()
-    if isinstance(families, Mapping):
+def _read_families(families: Any, tools: Names) -> Names:
+    if isinstance(families := checks.unpacked(families, tools), Mapping):
         keys, values = [str(key) for key in families], list(families.values())
         entries = [None if (i := checks.find(tool, keys)) is None else values[i] for tool in tools]
     else:
@@ -458,10 +463,10 @@ def _read_families(families: Any, tools: Names, named: bool) -> Names:
 
 
 def concordance_of(
-    pooled: Pooled, families: object, min_pairwise: int, named: bool = True, labelled: bool = True
+    pooled: Pooled, families: object, min_pairwise: int, labelled: bool = True
 ) -> DifficultyConcordanceReport:
-    """`named` and `labelled` say whether the user gave the labels of the tools and datasets."""
-    members = _read_families(families, pooled.tools, named)
+    """`labelled` says whether the user gave the labels of the datasets."""
+    members = _read_families(families, pooled.tools)
     names = tuple(dict.fromkeys(members))
     if len(names) < 2:
         raise BeamError(
@@ -563,5 +568,4 @@ def difficulty_concordance(
     """
     min_pairwise = checks.whole(min_pairwise, "min_pairwise")
     pooled = pool(scores, polarity, dataset_ids, tool_names, metric_ids)
-    labels = tool_names is not None, dataset_ids is not None
-    return concordance_of(pooled, families, min_pairwise, *labels)
+    return concordance_of(pooled, families, min_pairwise, dataset_ids is not None)

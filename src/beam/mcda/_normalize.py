@@ -11,7 +11,7 @@ from scipy import special
 
 from beam._core import checks, limits
 from beam._core.arrays import as_matrix, mean_present, refuse_cells
-from beam._core.errors import BeamError, IncompleteMatrixError, Note, option
+from beam._core.errors import BeamError, IncompleteMatrixError, Note, option, warn
 from beam._core.text import listed, plural
 from beam._core.types import NORMALIZATIONS, POLARITIES, Floats, Mask, Names, Numbers, PerLabel
 from beam._ext.spacing import has_near_ties
@@ -284,13 +284,20 @@ def read_criteria(
         optional(baselines, "baselines"),
         optional(targets, "targets"),
     )
-    return tuple(Criterion(*fields) for fields in zip(metrics, *columns, strict=True))
+    found = tuple(Criterion(*fields) for fields in zip(metrics, *columns, strict=True))
+    for name, given, choice, made in (
+        ("baselines", columns[3], "baseline_relative", columns[1]),
+        ("targets", columns[4], "target_value", columns[0]),
+    ):
+        if given.count(None) < len(given) and choice not in made:
+            text = f'The {name} have no effect, since no metric is "{choice}".'
+            warn([Note("option_unused", text, option=name)])
+    return found
 
 
 def axis_labels(given: Any, carried: Any, size: int, noun: str, argument: str) -> Names:
     """The labels passed as `argument`, else those that the data carried, else numbered ones."""
-    labels = carried if given is None else given
-    return checks.numbered(noun, size) if labels is None else checks.labels(labels, size, argument)
+    return checks.renamed(given, carried, size, argument) or checks.numbered(noun, size)
 
 
 def read_matrix(

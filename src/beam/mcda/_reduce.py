@@ -7,7 +7,7 @@ import numpy as np
 
 from beam._core import checks, foreign
 from beam._core.arrays import as_floats, refuse_cells
-from beam._core.errors import BeamError, IncompleteMatrixError, option
+from beam._core.errors import BeamError, IncompleteMatrixError
 from beam._core.types import Floats, Labels, Names, Numbers, PerLabel
 from beam.mcda._normalize import axis_labels
 from beam.stats._blocks import describe_gaps
@@ -52,17 +52,20 @@ def summarise_weighted(table: Floats, rule: str, weights: Floats) -> Floats:
     return (weighted_medians if rule == "median" else weighted_means)(table, weights)
 
 
-def check_summable(table: Floats, rule: str, tools: Names, datasets: Names, metric: str) -> None:
+def check_summable(
+    table: Floats, rule: str, tools: Names, datasets: Names, metric: str, by_rank: str = ""
+) -> None:
+    """`by_rank` is the option, if the caller has one, that takes ranks instead."""
+
     def describe(i: int, j: int) -> str:
         return f"{metric} of {tools[i]} on {datasets[j]}"
 
-    by_rank, by_median = option("across_datasets", "rank"), option("across_datasets", "median")
     refuse_cells(
         np.isinf(table),
         table,
         describe,
         "An infinite score cannot be averaged",
-        f"Make it a gap, or use {by_rank}.",
+        f"Make it a gap, or use {by_rank}." if by_rank else "Make it a gap.",
     )
     if rule == "geometric_mean":
         refuse_cells(
@@ -70,8 +73,9 @@ def check_summable(table: Floats, rule: str, tools: Names, datasets: Names, metr
             table,
             describe,
             "A geometric mean needs positive scores",
-            f"If these runs failed, record them as failures. Otherwise use {by_median} or "
-            f"{by_rank}.",
+            f"If these runs failed, record them as failures. Otherwise use {by_rank}."
+            if by_rank
+            else 'Use the rule "median".',
         )
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from beam._core.errors import option
 from beam._core.types import Floats, Ints, Mask, Names
 from beam.mcda._recipe import Recipe
 from beam.mcda._reduce import check_summable, summarise, summarise_weighted
@@ -120,7 +121,8 @@ def make_reduction(
         if rule == "rank":
             criteria.append(criterion.on_ranks())
         else:
-            check_summable(tensor[:, :, j], rule, recipe.tools, datasets, criterion.id)
+            by_rank = option("across_datasets", "rank")
+            check_summable(tensor[:, :, j], rule, recipe.tools, datasets, criterion.id, by_rank)
             criteria.append(criterion.on_distances())
     higher = tuple(criterion.polarity == "higher_is_better" for criterion in recipe.criteria)
     reduction = Reduction(tensor, tuple(rules), higher, recipe.tools, datasets, recipe.metrics)

@@ -199,12 +199,19 @@ class Result(BaseResult):
         of_groups = " for the groups of metrics" if self.recipe.groups else ""
         return f"Ranking by {method} with {weighting} weights{of_groups}"
 
-    def findings(self) -> list[str]:
+    def claim(self) -> str:
+        verb = "tie for first place" if self.leaders[1:] else "ranks first"
+        return f"{listed(self.leaders)} {verb}."
 
-        leaders = self.leaders
-        lines = [
-            f"{listed(leaders)} {'ranks first' if len(leaders) == 1 else 'tie for first place'}."
-        ]
+    def findings(self) -> list[str]:
+        leaders, lines = self.leaders, [self.claim()]
+        if (gaps := np.isnan(self.matrix)).any() and not leaders[1:]:
+            known = np.where(gaps, np.nan, self.normalized)[:, self.weights > 0]
+            if gaps[i := self.order[0], self.weights > 0].any() and not pareto_front(known)[i]:
+                lines = [
+                    f"No winner is named, because {leaders[0]} leads only through its gaps: "
+                    "another tool equals or beats each of its scores."
+                ]
         if self.compromise_set:
             lines.append(f"VIKOR's compromise set: {listed(self.compromise_set)}.")
         if self.consistency_ratio is not None:

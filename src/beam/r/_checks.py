@@ -24,7 +24,7 @@ from beam.mcda._datasets import Pooled
 from beam.mcda._recipe import OBJECTIVE, Recipe
 from beam.r._source import Check, Code, Items
 from beam.stats._blocks import Blocks
-from beam.stats._bradley_terry import fit_blocks
+from beam.stats._bradley_terry import fit_resamples
 from beam.stats._pairs import EFFECTS, RANK_COLUMNS
 
 _MOST_WALSH_AVERAGES = 100_000_000  # R lists and sorts them all
@@ -155,7 +155,7 @@ def on_table(table: Mapping[str, Any], *parts: Check | None) -> Check:
 
 def has_one_fit(blocks: Blocks) -> bool:
     """Whether glm's answer is determined: it is arbitrary for a pair that no wins order."""
-    return not (blocks.has_gaps and blocks.k > 1 and fit_blocks(blocks)[0].open.any())
+    return not (blocks.has_gaps and blocks.k > 1 and fit_resamples(blocks).open.any())
 
 
 def mean_ranks_check(blocks: Blocks, ranks: Floats) -> Check:

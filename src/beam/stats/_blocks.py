@@ -412,11 +412,10 @@ def read_blocks(
             if tools is not None or datasets is not None:
                 _check_orientation(tools, datasets)
         k, n = values.shape
-        tools = tools if tool_names is None else tool_names
         blocks = Blocks(
             values,
             checks.flag(higher_is_better, "higher_is_better"),
-            None if tools is None else checks.labels(tools, k, "tool_names"),
+            checks.renamed(tool_names, tools, k, "tool_names"),
             None if datasets is None else checks.labels(datasets, n, "the dataset names"),
             has_gaps,
             n_threads,

@@ -185,7 +185,7 @@ def friedman(
     )
     blocks.require_complete(
         "Friedman's test",
-        "Use skillings_mack, which allows gaps, or pick a block with complete_block.",
+        "Use beam.stats.skillings_mack, which allows gaps, or beam.stats.complete_block.",
     )
     k, n = blocks.values.shape
     if n < 2:

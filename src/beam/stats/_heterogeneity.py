@@ -11,6 +11,7 @@ from beam._core.parallel import map_streams
 from beam._core.types import Floats, Ints, Mask
 from beam.stats._adjust import p_adjust
 from beam.stats._blocks import Blocks, centred_ranks
+from beam.stats._bradley_terry import fit_resamples
 from beam.stats._spearman_matrix import rank_rows
 
 _LISTED_CYCLES = 10
@@ -41,13 +42,13 @@ def rank_shifts(blocks: Blocks) -> Floats:
 def typicality(blocks: Blocks) -> Floats:
     """For each dataset, Spearman's rho between its order of the tools and that of the others.
 
-    The order of the others is that of the tools' mean records against their rivals, less the part
-    that is due to this dataset. Without gaps, these are the mean ranks on the other datasets.
+    The order of the others is that of the adjusted ranks, less the part that is due to this
+    dataset. Without gaps, these are the mean ranks on the other datasets.
     """
-    shifts, rivals = rank_shifts(blocks), (blocks.shared > 0).sum(axis=1) - 1
-    overall = _deficits(blocks).sum(axis=1) / np.maximum(rivals, 1) * (blocks.k - 1) / 2
+    shifts = rank_shifts(blocks)
+    overall = fit_resamples(blocks).ranks[0] if blocks.has_gaps else _deficits(blocks).sum(1) / 2
     others = (~np.isnan(shifts)).sum(axis=1, keepdims=True) - 1.0
-    elsewhere = np.round(overall[:, None] - shifts / np.where(others > 0, others, np.nan), 9)
+    elsewhere = np.round(overall[:, None] - shifts / np.where(others > 0, others, np.nan), 7)
     here = np.where(np.isnan(elsewhere), np.nan, blocks.centred)
     x, y = (centred_ranks(side).astype(float) for side in (here, elsewhere))
     scale = np.sqrt((x**2).sum(axis=0) * (y**2).sum(axis=0))

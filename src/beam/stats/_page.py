@@ -154,7 +154,7 @@ def page(
     blocks = read_blocks(
         scores, False, tool_names, tools_in, n_threads, paired=False, columns=columns
     )
-    blocks.require_complete("Page's test", "Pick a block without gaps with complete_block.")
+    blocks.require_complete("Page's test", "Pick a block with beam.stats.complete_block.")
     k, n, positions = blocks.k, blocks.n, _positions(order, blocks)
     exact = k <= most_tools and n <= most_datasets
     if method == "exact" and not exact:

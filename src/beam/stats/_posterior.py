@@ -184,7 +184,7 @@ class PosteriorRanks(BaseResult):
 
     def findings(self) -> list[str]:
 
-        k, leader = self.blocks.k, self.order[0]
+        k, shown = self.blocks.k, self.mean_ranks.round(2)
         if self.is_exact:
             return ["There are no gaps, so the mean ranks are exact."]
         if not self.blocks.has_gaps:
@@ -193,12 +193,11 @@ class PosteriorRanks(BaseResult):
                 "that are missing or were stopped early."
             ]
         sure = int((self.ahead >= self.level if self.claims is None else self.claims).sum())
-        line = (
-            f"{self.tool_names[leader]} has the best predicted mean rank, "
-            f"{self.mean_ranks[leader]:.2f}."
-        )
+        first = [self.tool_names[i] for i in self.order if shown[i] == shown.min()]
+        verb = "share" if first[1:] else "has"
+        line = f"{listed(first, 5)} {verb} the best predicted mean rank, {shown.min():.2f}."
         count = f"The data establish the order of {sure:,} of {plural(k * (k - 1) // 2, 'pair')}."
-        trusted = not any(self.tool_names[leader] in tools for tools in self.untrusted.values())
+        trusted = all(map(set(first).isdisjoint, self.untrusted.values()))
         return [f"{line} {count}" if trusted else count, *self.distrust(), self.bounds.verdict()]
 
     def distrust(self) -> list[str]:

@@ -127,7 +127,7 @@ def quade(
     )
     blocks.require_complete(
         "Quade's test",
-        "Use skillings_mack, which allows gaps, or pick a block with complete_block.",
+        "Use beam.stats.skillings_mack, which allows gaps, or beam.stats.complete_block.",
     )
     k, n = blocks.k, blocks.n
     if n < 2:

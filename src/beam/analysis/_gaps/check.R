@@ -22,7 +22,7 @@ cell_ranges <- function(runs, merit, gehan) {
   by <- order(share, mean, side)
   changes <- function(v) c(TRUE, v[by][-1] != v[by][-length(v)])
   place <- replace(by, by, cumsum(changes(share) | changes(mean) | changes(side)))
-  array(place, c(dim(total), 2))[, colSums(cell_counts(runs, is_observed(runs))) > 0, , drop = FALSE]
+  array(place, c(dim(total), 2))
 }
 
 # To set i furthest behind j, i takes its worst place and j its best. Each other tool then takes
@@ -77,7 +77,7 @@ check_metric_gaps <- function(x, beam, metric = NULL) {
   if (beam$has_posterior) skip("the posterior, which rests on beam's random draws.")
   if (!beam$from_outcomes) {
     check_gap_difficulty(x, beam)
-    return(check_bounds(x[, colSums(!is.na(x)) > 0, drop = FALSE], beam$bounds))
+    return(check_bounds(x, beam$bounds))
   }
   if (is.null(metric)) {
     check_gap_difficulty(x, beam)

@@ -7,11 +7,7 @@ from beam import stats
 from beam._core.errors import BeamError, option
 from beam._core.options import About
 from beam._core.types import Labels, PerLabel
-from beam.analysis._gaps.policies import (
-    for_one_metric,
-    for_several_metrics,
-    scored_part,
-)
+from beam.analysis._gaps.policies import for_one_metric, for_several_metrics
 from beam.analysis._gaps.result import GapsReport, MetricGaps
 from beam.analysis._options import (
     CardsLike,
@@ -57,11 +53,10 @@ class Options(ManyMetrics, frozen=True, kw_only=True):
 
 def analyse_metric(data: Prepared, j: int, seed: int | None) -> MetricGaps:
     """With a `seed`, the posterior is drawn too."""
-    blocks = read_blocks(data.metrics[j].bounded)
-    scored, posterior = scored_part(blocks), None
+    blocks, posterior = read_blocks(data.metrics[j].bounded), None
     positions, skipped = for_one_metric(data, j)
     if seed is not None:
-        posterior = posterior_ranks(scored, seed=seed)
+        posterior = posterior_ranks(blocks, seed=seed)
         positions["posterior"] = competition_ranks(-posterior.mean_ranks).astype(float)
     components = tuple(tuple(blocks.tools[i] for i in group) for group in blocks.components)
     return MetricGaps(
@@ -71,7 +66,7 @@ def analyse_metric(data: Prepared, j: int, seed: int | None) -> MetricGaps:
         components,
         *gap_difficulty(blocks),
         positions,
-        posterior.bounds if posterior else stats.rank_bounds(scored),
+        posterior.bounds if posterior else stats.rank_bounds(blocks),
         skipped,
         (),
         posterior,

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from beam import stats
+from beam._core.errors import option
 from beam._core.types import Floats, Names
 from beam.analysis._reruns import Reruns
 from beam.cards import Card
@@ -41,13 +42,6 @@ MEANINGS_FOR_SEVERAL = {
 POLICY_HEADINGS = {name: name.capitalize() for name in MEANINGS_FOR_ONE | MEANINGS_FOR_SEVERAL}
 
 
-def scored_part(blocks: Blocks) -> Blocks:
-    """The table without the datasets on which no tool has a result."""
-    if blocks.sizes.all():
-        return blocks
-    return blocks.take(range(blocks.k), np.flatnonzero(blocks.sizes))
-
-
 def _counts_failures(data: Prepared) -> bool:
     return data.has_failures and any(part.rule.how != "gap" for part in data.parts)
 
@@ -58,7 +52,9 @@ _FINISHED = {"on_failure": "gap", "fallback": None, "scale": None, "reference": 
 
 def _side_by_side(runs: Mapping[str, Callable[[], Order]]) -> SideBySide:
     found, skipped = attempts(runs, "Trying the policies")
-    return {policy: order.positions for policy, order in found.items()}, skipped
+    by_rank = option("across_datasets", "rank")  # which `gaps` does not take
+    reasons = {policy: why.replace(by_rank, "another policy") for policy, why in skipped.items()}
+    return {policy: order.positions for policy, order in found.items()}, reasons
 
 
 def for_one_metric(data: Prepared, j: int) -> SideBySide:

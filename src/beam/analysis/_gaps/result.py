@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from beam import stats
-from beam._core.codec import decode, decode_record
+from beam._core.codec import decode
 from beam._core.errors import option
 from beam._core.result import BaseResult, describe, record, source
 from beam._core.table import Table
@@ -19,7 +19,6 @@ from beam.analysis._gaps.policies import (
     POLICY_HEADINGS,
     first_places,
     policy_order,
-    scored_part,
 )
 from beam.data._outcomes import RunBlocks
 from beam.data._table import Prepared
@@ -328,17 +327,14 @@ class GapsReport(Workflow):
 
     @classmethod
     def _restore(cls, data: Mapping[str, Any], sources: dict[Any, Any], **given: Any) -> Self:
-        parts = {}
-        for metric, part in data["by_metric"].items():
-            blocks = sources[Prepared].metrics[data["metric_ids"].index(metric)].bounded
-            scored = {Blocks: scored_part(blocks)}
-            parts[metric] = decode_record(
+        parts = {
+            metric: decode(
                 part,
                 MetricGaps,
-                {Blocks: blocks},
-                bounds=decode(part["bounds"], stats.RankBounds, scored),
-                posterior=decode(part.get("posterior"), PosteriorRanks | None, scored),
+                {Blocks: sources[Prepared].metrics[data["metric_ids"].index(metric)].bounded},
             )
+            for metric, part in data["by_metric"].items()
+        }
         return super()._restore(data, sources, by_metric=parts)
 
 

@@ -31,13 +31,13 @@ rank_shifts <- function(ranks, wins) {
   residual_ranks(ranks, wins) * (nrow(ranks) - 1) / (colSums(!is.na(ranks))[col(ranks)] - 1)
 }
 
-typicality <- function(ranks, wins) {
+typicality <- function(x, wins) {
+  ranks <- within_ranks(x)
   shifts <- rank_shifts(ranks, wins)
   shifts[, colSums(!is.na(ranks)) < 2] <- NA
-  rivals <- pmax(rowSums(tcrossprod(!is.na(ranks)) > 0) - 1, 1)
-  overall <- rowSums(pair_deficits(ranks, wins)) / rivals * (nrow(ranks) - 1) / 2
+  overall <- weighted_mean_ranks(x, rep(1, ncol(x)))
   others <- rowSums(!is.na(shifts)) - 1
-  elsewhere <- round(overall - shifts / ifelse(others > 0, others, NA), 9)
+  elsewhere <- round(overall - shifts / ifelse(others > 0, others, NA), 7)
   sapply(seq_len(ncol(ranks)), function(d) {
     kept <- !is.na(elsewhere[, d])
     if (sum(kept) < 3) return(NA)
@@ -124,7 +124,8 @@ check_heterogeneity <- function(data, beam) {
   if (length(variance) && variance[3] > 1e-6 * sum(variance)) check_group_variances(runs, beam$feature)
   x <- kept_table(metric, beam$kept)
   wins <- head_to_head(x)
-  check("typicality", beam$typicality, typicality(within_ranks(x), wins), 1e-10, 1e-12, colnames(x))
+  if (!beam$is_ordered) skip(paste("the typicality,", ARBITRARY))
+  else check("typicality", beam$typicality, typicality(x, wins), 1e-10, 1e-12, colnames(x))
   check("decided triples", beam$n_triples, count_triangles(wins != t(wins)) / 2, 0)
   check("cyclic triples", beam$n_cycles, count_triangles(wins > t(wins)), 0)
   if (beam$n_cycles > 0) skip("the sign tests of the cycles.")

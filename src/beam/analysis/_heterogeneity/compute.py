@@ -9,12 +9,13 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from beam._core import checks, foreign, limits
+from beam._core import checks, limits
 from beam._core.arrays import mean_present
 from beam._core.errors import BeamError, Fact, Note, option, warn
 from beam._core.options import About
 from beam._core.text import listed, number, plural
 from beam._core.types import Floats, Frame, Ints, Labels, Names
+from beam.analysis._cautions import lead_of
 from beam.analysis._heterogeneity.result import Conflicts, FeatureEffect, Heterogeneity, Split
 from beam.analysis._options import (
     AlphaOption,
@@ -45,6 +46,7 @@ from beam.stats._heterogeneity import (
 )
 from beam.stats._reml import Components, group_variances, variance_components
 from beam.stats._runs import Runs
+from beam.stats._ties import competition_ranks
 
 
 class Options(OneMetric, frozen=True, kw_only=True):
@@ -79,10 +81,7 @@ def _plain(value: Any) -> str | float | None:
 def read_feature(scores: Scores, given: Any) -> tuple[str | None, Values]:
     """The feature's column, if it is one, and its value for each dataset that has a value."""
     column, names = None, scores.dataset_names
-    if foreign.is_pandas(given, "Series"):
-        by_label = not set(names).isdisjoint(map(str, given.index))
-        given = given.to_dict() if by_label else given.to_list()
-    if isinstance(given, str):
+    if isinstance(given := checks.unpacked(given, names), str):
         column = annotation_name(scores, "dataset", given, "feature")
         given = scores._dataset_info[column]
     if isinstance(given, Mapping):
@@ -115,11 +114,13 @@ def _coded(name: str, entries: list[str | float]) -> tuple[Floats, Names]:
 
 
 def _leaders(blocks: Blocks, datasets: Ints) -> Names:
-    """The best tools by adjusted rank, among those that ran there and if all of them are linked."""
+    """The best tools by adjusted rank among those that ran there, unless the gaps leave doubt."""
     part = blocks.take(np.flatnonzero(blocks.present[:, datasets].any(axis=1)), datasets)
     if len(part.components) > 1:
         return ()
     ranks = fit_blocks(part)[0].ranks[0] if part.has_gaps else part.mean_ranks
+    if lead_of(part.tools, competition_ranks(-ranks), [part], "dataset").doubt:
+        return ()
     return tuple(part.tools[i] for i in part.best_first(ranks) if ranks[i] == ranks.min())
 
 

@@ -15,7 +15,7 @@ from beam.data._scores import entry_text
 from beam.data._table import MetricTable
 from beam.data._wording import data_facts, data_sentences
 from beam.data._workflow import Workflow
-from beam.r._checks import kept, kept_for_ranks, r_check, taken
+from beam.r._checks import has_one_fit, kept, kept_for_ranks, r_check, taken
 from beam.r._source import Check
 from beam.stats._heterogeneity import smallest_side
 from beam.stats._sentences import RANKED
@@ -136,7 +136,8 @@ class FeatureEffect:
     shifts : ndarray of shape (n_groups, n_tools)
         Each tool's mean rank in the group minus its usual one. Negative is better.
     leaders : tuple of tuple of str
-        The tools with the best mean rank in each group, which is adjusted if there are gaps.
+        The tools with the best mean rank in each group, which is adjusted if there are gaps. There
+        are none where the gaps leave the first place in doubt.
     same_tools : bool
         False if some category lacks a tool. Each pair was then tested only among the categories
         that have both.
@@ -458,6 +459,7 @@ def _(result: Heterogeneity) -> Check:
     values = {
         **taken(result, "variance on_logs typicality n_triples n_cycles"),
         "kept": kept_for_ranks(metric),
+        "is_ordered": has_one_fit(metric.ranked),
         "feature": result.feature and _feature_values(result.feature, metric),
     }
     return Check("check_heterogeneity", values)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 import msgspec
 import numpy as np
 
-from beam._core import checks, foreign
+from beam._core import checks
 from beam._core.errors import BeamError, option
 from beam._core.options import About, per_label, split_items
 from beam._core.text import listed, suggestion
@@ -238,8 +238,7 @@ def group_metrics(
     """
     names = tuple(metric_groups)
     of_metric = _homes(read_groups(metric_groups, ids, registry), ids)
-    if foreign.is_pandas(weights, "Series") and weights.index.dtype.kind != "i":
-        weights = weights.to_dict()
+    weights = checks.unpacked(weights, (*names, *ids))
     if not isinstance(weights, Mapping):
         return Groups(names, of_metric, np.ones(len(ids))), weights
     of_groups, of_metrics = _split(weights, names, ids, registry)

@@ -211,7 +211,7 @@ class RunResult(Workflow):
         return f"{claim[:-1]}, but {varied_text(list(self.other_leaders))} {verb} this: {others}."
 
     def findings(self) -> list[str]:
-        claim, *others = self.result.findings()
+        claim, others = self.result.claim(), self.result.findings()[1:]
         lead = self.lead._replace(doubt="") if self.top_tool else self.lead  # as it was stored
         lines = [lead.headline(self._qualified(claim)), *others]
         if (ends := self.intervals) and np.isnan(ends.lower).any():
