@@ -15,8 +15,9 @@ tested_tools <- function(x) {
 }
 
 draw_critical_difference <- function(x, top = NULL) {
-  tools <- leading(tested_tools(x), top)
+  tools <- tested_tools(x)
   control <- x$pairwise$details$control
+  tools <- tools[tools$tool %in% c(leading(tools$tool, top), control), ]
   pairs <- as.data.frame(x$pairwise)
   alike <- pairs[!is.na(pairs$p_value) & !pairs$significant, c("tool_a", "tool_b")]
   groups <- unique(lapply(if (is.null(control)) x$groups else list(unlist(alike)), intersect, tools$tool))

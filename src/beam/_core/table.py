@@ -120,7 +120,7 @@ def fixed(value: float, decimals: int) -> str:
     """The number to these decimals, or in scientific notation if that is far shorter."""
     if not math.isfinite(value):
         return number(value)
-    if value and (abs(value) >= 1e8 or (decimals > _MOST_DECIMALS and abs(value) < 1e-4)):
+    if value and (abs(value) >= 1e12 or (decimals > _MOST_DECIMALS and abs(value) < 1e-4)):
         return f"{value:.2e}"
     return f"{round(value, decimals) + 0.0:.{decimals}f}"
 

@@ -83,7 +83,7 @@ def fitted(labels: Sequence[str], inches: float, size: float = SIZE) -> tuple[li
     """Labels and a font size that fit a width.
 
     The font shrinks first. Labels that are still too long lose their middle, unless two of them
-    would then look alike.
+    would then look alike but for a number at their end.
     """
     labels = list(map(printable, labels))
     needed = text_width(labels, size)
@@ -91,7 +91,8 @@ def fitted(labels: Sequence[str], inches: float, size: float = SIZE) -> tuple[li
         return labels, size
     size = max(size * inches / needed * 0.999, min(size, SMALLEST))
     short = [_elided(label, inches, size) for label in labels]
-    return short if len(set(short)) == len(set(labels)) else labels, size
+    names = [{re.sub(r"(  +\S+| \([^(]*\))$", "", x) for x in each} for each in (short, labels)]
+    return short if len(names[0]) == len(names[1]) else labels, size
 
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Shape or lightness always

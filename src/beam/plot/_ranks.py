@@ -66,7 +66,11 @@ def subject_text(result: BaseResult, word: str = "of") -> str:
 
 def procedure_text(test: stats.PairwiseResult) -> str:
     way = {"greater": ", one-sided for higher scores", "less": ", one-sided for lower scores"}
-    return f"{test.title()}{way.get(test.alternative, '')}, α = {test.alpha:g}"
+    text = test.title() + f" against {test.control}" * (test.control is not None)
+    if design := test.design:
+        text += f" on {design.n_units:,} groups" * (design.n_units < test.blocks.n)
+        text += ", weighted" * bool((design.weights != 1).any())
+    return f"{text}{way.get(test.alternative, '')}, α = {test.alpha:g}"
 
 
 def remarks(result: BaseResult, test: stats.PairwiseResult) -> list[str]:
@@ -320,7 +324,8 @@ def _draw_bars(diagram: _Diagram, page: Page) -> tuple[Canvas, str]:
 def _bar_caption(diagram: _Diagram) -> str:
     test = diagram.test
     if not diagram.groups:
-        return "Every tested pair of these tools differs significantly."
+        others = "" if test.control is None else f" Only those with {test.control} were tested."
+        return f"Every tested pair of these tools differs significantly.{others}"
     if test.control is None:
         text = "A bar joins tools, marked by dots, of which no two differ significantly."
     else:
@@ -415,6 +420,9 @@ def critical_difference(result: BaseResult, page: Page, *, style: str = "auto") 
     test = pairwise_part(result)
     page.top = page.top and max(page.top, 2)
     order = page.first(test.blocks.best_first(ranks := test.mean_ranks))
+    if test.control is not None and (control := test.tool_names.index(test.control)) not in order:
+        order = np.append(order, control)
+        page.notes.append("The control is shown too.")
     may_have_bars = style == "bars" or (style == "auto" and len(order) <= _CLEAR_TOOLS)
     diagram = _Diagram(test, order, ranks[order], _groups(test, order) if may_have_bars else [])
     if style == "bars" and len(diagram.groups) > _MOST_BARS:

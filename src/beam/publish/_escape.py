@@ -54,7 +54,9 @@ def latex(text: str) -> str:
 
 def beyond_pdflatex(names: Iterable[str]) -> str:
     """The first name with a letter that pdflatex may not have, or an empty string."""
-    return next((name for name in names if re.search("[^\x00-\u017f–—‘’“”…]", latex(name))), "")
+    return next(
+        (name for name in names if re.search("[^\x00-\u017f–—‘’“”…]|[ĦħĸĿŀŉŦŧſ]", latex(name))), ""
+    )
 
 
 def bibtex(text: str) -> str:

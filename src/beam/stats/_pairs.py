@@ -548,7 +548,8 @@ class PairwiseResult(BaseResult):
         }
         adjusted = "adjusted" if self.adjust != "none" or self.simultaneous else "not adjusted"
         title = f"{name} (the p-value is {adjusted}; wins, ties and losses are those of tool A)"
-        return Table(title, columns, {"estimate": "Ratio"} if self.ratios else {})
+        headings = {"p_unadjusted": "Simultaneous p"} if self.simultaneous else {}
+        return Table(title, columns, headings | ({"estimate": "Ratio"} if self.ratios else {}))
 
     def brief_table(self, rows: Ints | None = None, name: str = "Pairs") -> Table:
         """`main_table` with the columns that a reader needs."""

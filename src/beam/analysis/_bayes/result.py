@@ -265,7 +265,9 @@ class BayesComparison(Workflow):
             "p_b_better": self.p_better[j, i],
             "decision": np.where(self.better[pairs] | self.better[j, i], winner, other),
         }
-        return Table("Posterior probabilities", columns, _HEADINGS)
+        note = "No pair is decided, since among so many some decisions would be made by chance."
+        notes = () if self.decides else (note,)
+        return Table("Posterior probabilities", columns, _HEADINGS, notes=notes)
 
     def tables(self) -> list[Table]:
         """The main table without digits that the draws do not determine."""

@@ -38,7 +38,10 @@ def _against(test: stats.PairwiseResult, baseline: int) -> tuple[Ints, Floats]:
     """The other tools, and the estimate and the two limits of each against the baseline."""
     first, second = test.pairs
     both_orders = len(first) > test.blocks.k * (test.blocks.k - 1) // 2
-    rows = np.flatnonzero((second == baseline) | ((first == baseline) & (not both_orders)))
+    p, other = test.p_value[first, second], test.p_value[second, first]
+    # Of two one-sided tests, the figure shows the one whose p-value is smaller.
+    shown = np.where(first == baseline, p < other, ~(other < p)) | (not both_orders)
+    rows = np.flatnonzero(((first == baseline) | (second == baseline)) & shown)
     columns, mirrored = test.main_table(rows).columns, first[rows] == baseline
     values = np.array([columns[name] for name in ("estimate", "lower", "upper")])
     with np.errstate(divide="ignore"):
@@ -122,6 +125,8 @@ def forest(result: BaseResult, page: Page, *, control: Label | None = None) -> F
         f"Points are {points}; an infinite one is not drawn. The intervals describe "
         f"them, and significance is that of {test.name_in_prose()}."
     )
+    if test.alternative != "two-sided":
+        page.notes.append("The tests and the intervals are one-sided.")
     if test.shares is not None:
         caption = f"Points are differences of shares, with the intervals of {test.name_in_prose()}."
     unbounded = ((values[1] < low) | (values[2] > high)).any()

@@ -155,5 +155,5 @@ def score_tables(scores: Scores, cards: Sequence[Card | None]) -> list[tuple[Tab
                     )
             except IncompleteMatrixError:  # The metric has no score at all.
                 continue
-            tables.append((printed_table(result), plain_table(result)))
+            tables.append((printed_table(result, False), plain_table(result)))
     return tables

@@ -54,7 +54,9 @@ class Shown:
 
     def gap_note(self, consequence: str) -> str:
         count = int((self.cells.n_observed == 0).sum())
-        return f"The table has {plural(count, 'gap')}; {consequence}." if count else ""
+        left = any(x.rule.how == "gap" and x.recorded.failed.any() for x in self.cells.table.parts)
+        text = f"The table has {plural(count, 'gap')}; {consequence}." * bool(count)
+        return f"Failed runs are left out. {text}".strip() if left else text
 
 
 def _as_scores(result: BaseResult) -> Scores:
@@ -113,11 +115,31 @@ def wants_log(values: Floats, log: bool | None, bounded: bool = False, span: flo
     return log
 
 
+def _scale(values: Floats, log: bool | None, bounded: bool) -> dict[str, Any]:
+    """The scale of an axis. A few scores of 0 or less do not flatten a wide range of others."""
+    finite = values[np.isfinite(values)]
+    positive = finite[finite > 0]
+    if log is None and 0.9 * len(finite) <= len(positive) < len(finite):
+        least = max(positive.min(), -finite.min())
+        if not bounded and positive.max() >= 1e4 * least:
+            return {"value": "symlog", "linthresh": 10 ** np.ceil(np.log10(least)), "linscale": 3}
+    return {"value": "log" if wants_log(values, log, bounded) else "linear"}
+
+
+def _infinite_note(values: Floats) -> str:
+    count = int(np.isinf(values).sum())
+    return f"Not drawn: {plural(count, 'infinite score')}." if count else ""
+
+
 def plain_ticks(axis: Axis, inches: float) -> None:
     """Ticks that are written as ordinary numbers, and that have room on an axis of this length."""
-    count = int(np.clip(inches / 0.55, 2, 8))
-    axis.set_major_formatter(FuncFormatter(lambda x, _: f"{x + 0.0:g}".replace("-", "−")))
     low, high = sorted(axis.get_view_interval())
+    digits = max(6, int(np.log10(max(-low, high) / (high - low))) + 3)
+    count = int(np.clip(inches / (0.55 if digits == 6 else 0.09 * digits), 2, 8))
+    axis.set_major_formatter(FuncFormatter(lambda x, _: f"{x + 0.0:.{digits}g}".replace("-", "−")))
+    if axis.get_scale() == "symlog":
+        axis.get_major_locator().set_params(numticks=count)  # type: ignore[call-arg]
+        return
     if axis.get_scale() != "log":
         axis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10]))
         return
@@ -213,8 +235,7 @@ def scores(
     canvas = rows_canvas(
         page, 4, [cells.tools[i] for i in order], beside=_COUNT_COLUMN * len(counts)
     )
-    if wants_log(every := np.concatenate(values), log, _is_bounded(shown)):
-        canvas.ax.set_xscale("log")
+    canvas.ax.set_xscale(**_scale(every := np.concatenate(values), log, _is_bounded(shown)))
     for row, own in enumerate(values):
         _strip(canvas, row, own, len(every) > 2500)
     canvas.ax.set_xlim(canvas.ax.get_xlim())
@@ -239,11 +260,10 @@ def scores(
         parts.append(
             f"The numbers on the right count the runs without a score of their own{legend}."
         )
-    infinite = int(np.isinf(every).sum())
     return canvas.finish(
         f"Scores of each tool: {cells.name(True)}",
         shown.stand_in_note(),
-        f"Not drawn: {plural(infinite, 'infinite score')}." if infinite else "",
+        _infinite_note(every),
         caption=" ".join(parts),
     )
 
@@ -308,10 +328,9 @@ def scatter(
     cells, pair = shown.cells, _two_tools(shown, x, y)
     names = [cells.tools[i] for i in pair]
     table, first, second = cells.blocks.paired(np.array(pair[1:]), np.array(pair[:1]))
-    with np.errstate(invalid="ignore"):
-        up, across = table[first[0]], table[second[0]]
-        lead = np.where(up == across, 0, np.sign(up - across))
-    lead = lead if cells.blocks.higher_is_better else -lead
+    ranks = cells.blocks.take(pair, range(cells.blocks.n)).centred
+    shared = ~np.isnan(table[first[0]]) & ~np.isnan(table[second[0]])
+    lead = np.where(shared, np.sign(ranks[0] - ranks[1]), np.nan)
     points = cells.means[list(pair)]
     failed = np.isnan(points) & (cells.n_observed[list(pair)] > 0)
 
@@ -334,10 +353,10 @@ def scatter(
     parts = ["A point is one dataset, and the diagonal marks equal scores."]
     if (edge & ~np.isnan(lead)).any():
         parts.append("Hollow points at the edge are datasets on which no run of a tool finished.")
-    if (cells.n_scored[list(pair)] < cells.counts.total[list(pair)])[
-        :, ~edge & ~np.isnan(lead)
-    ].any():
-        parts.append("Points are means of the finished runs; colours also count the other runs.")
+    if (cells.n_scored < cells.n_observed)[list(pair)][:, ~edge & shared].any():
+        parts.append("Points are means of the finished runs; colours also count the failed runs.")
+    if np.isinf(cells.means[list(pair)][:, shared]).any():
+        parts.append("Infinite scores are drawn at the edge.")
     lacking = int(np.isnan(lead).sum())
     return canvas.finish(
         f"One tool against another: {shown.label}",
@@ -379,7 +398,8 @@ def _curves(
 def _shortfalls(shown: Shown, measure: str | None) -> tuple[Floats, str]:
     """Tool by dataset: how far each mean is from the best, and the measure that was used."""
     values, higher = shown.merit(shown.cells.means)
-    positive = not (values <= 0).any()
+    usable = ~(values <= 0).any(axis=0)
+    positive = usable.mean() >= 0.9
     if measure is None:
         measure = "ratio" if positive else "difference"
     if checks.choice(measure, _MEASURES, "measure") == "score":
@@ -391,9 +411,8 @@ def _shortfalls(shown: Shown, measure: str | None) -> tuple[Floats, str]:
     best = np.where(higher, np.fmax.reduce(values), np.fmin.reduce(values))
     with np.errstate(all="ignore"):
         if measure == "ratio":
-            return np.where(
-                values == best, 1, np.where(higher, best / values, values / best)
-            ), measure
+            ratios = np.where(values == best, 1, np.where(higher, best / values, values / best))
+            return np.where(usable, ratios, np.nan), measure
         return np.where(values == best, 0, abs(values - best)), measure
 
 
@@ -411,8 +430,8 @@ def performance_profile(
         The metric to show. By default, it is the first.
     measure : {"ratio", "difference", "score"}, optional
         What the horizontal axis shows: the ratio to the best score of the dataset, the distance
-        from it, or the score itself. The default is the ratio if all scores are positive, and
-        otherwise the difference.
+        from it, or the score itself. The ratio leaves out datasets with a score of 0 or less. It is
+        the default unless that is over a tenth of them; then the difference is.
 
     Notes
     -----
@@ -435,6 +454,12 @@ def performance_profile(
     shown = shown_metric(result, metric)
     cells, (places, measure) = shown.cells, _shortfalls(shown, measure)
     weights = (cells.n_observed > 0) * (1 if cells.data.weights is None else cells.data.weights)
+    left_out = np.isnan(places).all(axis=0) & (cells.n_scored > 0).any(axis=0)
+    if left_out.any():
+        page.notes.append(
+            f"Left out for a score of 0 or less: {plural(left_out.sum(), 'dataset')}."
+        )
+    weights = weights * ~left_out
     steps = weights * cells.n_scored / np.maximum(cells.n_observed, 1)
     steps = steps / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
     # The axis reaches as far as the named curves do.
@@ -466,7 +491,7 @@ def performance_profile(
     return canvas.finish(
         f"Performance profile: {cells.name(True)}",
         shown.stand_in_note(),
-        shown.gap_note("each curve covers the datasets that its tool was run on"),
+        shown.gap_note("each curve covers the datasets on which its tool has a result"),
         caption=f"Each curve gives the {share} on which a tool is {_MEASURES[measure]}. A higher "
         f"curve is better.{failures}",
     )
@@ -497,7 +522,7 @@ def cactus(
     """
     shown = shown_metric(result, metric)
     cells = shown.cells
-    runs = cells.runs.where(~cells.runs.failed & np.isfinite(cells.runs.value))
+    runs = cells.runs.where(~cells.runs.failed)
     values, higher = shown.merit(runs.value)
     if higher.any() != higher.all():
         raise BeamError("Scores of metrics with different directions cannot share an axis.")
@@ -508,8 +533,7 @@ def cactus(
 
     canvas = Canvas(page, 4.2, 2.3)
     _curves(canvas, shown, curve)
-    if wants_log(values, log, bool(np.isfinite(cells.table.card.ends[1]))):
-        canvas.ax.set_yscale("log")
+    canvas.ax.set_yscale(**_scale(values, log, _is_bounded(shown)))
     total = int(cells.counts.total.sum(axis=1).max())
     canvas.ax.set_xlim(0, 1.02 * total)
     canvas.ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
@@ -521,6 +545,7 @@ def cactus(
     return canvas.finish(
         f"Cactus plot: {cells.name(True)}",
         shown.gap_note("a gap shortens a curve just as a failure does"),
+        _infinite_note(values),
         caption=f"Each curve shows a tool's finished runs, sorted from best to worst. A curve that "
         f"stays {'higher' if higher.all() else 'lower'} and reaches further right is better.",
     )

@@ -64,7 +64,8 @@ def _decimals(result: "ResultsTable") -> list[int]:
         return chosen
     # On a common scale from 0 to 1, a score near 0 needs no more decimals than the others.
     common = 3 if varies.any() else own_decimals(result.means, 3)
-    return [min(max(places, common), 4) for places in chosen]
+    tiny = np.count_nonzero(abs(result.means) >= 1e-3, axis=0) == 0
+    return [x if own else min(max(x, common), 4) for x, own in zip(chosen, tiny, strict=True)]
 
 
 def _bold(result: "ResultsTable", decimals: Sequence[int]) -> Mask:
@@ -112,13 +113,15 @@ def _mark_legend(result: "ResultsTable") -> list[str]:
     return lines
 
 
-def _legend(result: "ResultsTable", bold: Mask) -> tuple[str, ...]:
+def _legend(result: "ResultsTable", bold: Mask, ranked: bool) -> tuple[str, ...]:
     lines, counts = [], result.cells.n_scored
     if counts.max() > 1 and result.options.scale != "rank":
         runs = listed(dict.fromkeys((counts[counts > 0].min(), counts.max())), word="to")
         spread = " ± standard deviation" if result.options.sd else ""
         lines.append(f"Cells give the mean{spread} of {runs} runs.")
     lines += _mark_legend(result)
+    if not ranked:
+        return tuple(lines)
     if (result.cells.all_runs.last & result.cells.all_runs.failed).any():
         within = " within its time limit" * result.cells.table.is_censored
         lines.append(f"A failed run counts as worse than any score{within}.")
@@ -164,8 +167,9 @@ def mean_columns(result: "ResultsTable") -> dict[str, Sequence[object]]:
     return _arranged(result, result.means, {})[0]
 
 
-def printed_table(result: "ResultsTable") -> Table:
-    decimals, summaries = _decimals(result), _summaries(result)
+def printed_table(result: "ResultsTable", ranked: bool = True) -> Table:
+    """Unless it is `ranked`, the table says nothing that depends on a rule for failures."""
+    decimals, summaries = _decimals(result), _summaries(result) if ranked else {}
     cells = _scores(result, decimals, np.where(result.options.sd, result.sds, np.nan))
     bold = _bold(result, decimals)
     for i, d in np.argwhere(bold):
@@ -175,7 +179,7 @@ def printed_table(result: "ResultsTable") -> Table:
         *_arranged(result, cells, summaries),
         scores=True,
         n_summaries=0 if result.options.turned else len(summaries),
-        notes=_legend(result, bold),
+        notes=_legend(result, bold, ranked),
         stands_alone=True,
     )
 
