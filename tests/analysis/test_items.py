@@ -264,3 +264,27 @@ def test_bayes_decides_a_steady_lead_on_few_clusters_and_seldom_errs():
 
     assert chance(0, 0.15) > 0.95
     assert sum(chance(seed, 0) >= 0.95 for seed in range(40)) <= 4
+
+
+def unequal_tasks():
+    shares = {"A": [0.9, 0.4], "B": [0.5, 0.6]}
+    return [
+        {"tool": tool, "dataset": f"d{d}", "item": i, "accuracy": float(i < own[d] * n)}
+        for tool, own in shares.items()
+        for d, n in enumerate((20, 200))
+        for i in range(n)
+    ]
+
+
+def test_sizes_weight_the_datasets_in_every_analysis():
+    board = beam.leaderboard(unequal_tasks(), dataset_weights="size", over="datasets")
+    assert board.estimates == pytest.approx([98 / 220, 130 / 220])
+    result = beam.robustness(unequal_tasks(), dataset_weights="size", scale="min_max")
+    assert result.findings()[0].startswith("B came first")
+    assert "Within each item" in beam.methods_text(result)
+
+
+def test_groups_and_warnings_call_items_items():
+    assert "on 200 items" in beam.methods_text(beam.leaderboard(unequal_tasks(), by="dataset"))
+    few = [x for x in unequal_tasks() if x["dataset"] == "d0" and 8 <= x["item"] < 12]
+    assert "few independent items" in beam.compare(few).warnings[0]

@@ -6,6 +6,7 @@ import pytest
 
 import beam
 from beam import mcda
+from tests.support.runs import typed
 from tests.support.tables import EXAMPLE, benchmark, one_metric
 
 CLUSTERING = EXAMPLE / "clustering.csv"
@@ -186,3 +187,10 @@ def test_the_grid_on_real_tables(shared, name):
                 else:
                     ranking = beam.rank(scores, weights, method, missing=missing, **options)
                     assert np.isfinite(ranking.result.composite).all()
+
+
+@pytest.mark.parametrize("options", [{}, {"normalization": {"accuracy": "zscore"}}])
+def test_a_manifest_repeats_the_other_choices_too(options):
+    text = "tool,dataset,runtime,accuracy / A,x,2.2,.5 / A,y,9.4,.6 / B,x,3.5,.7 / B,y,crash,"
+    first = beam.rank(typed(text), choice_grid=True, n_samples=10, **options)
+    assert str(beam.rank(typed(text), **first.manifest["options"])) == str(first)

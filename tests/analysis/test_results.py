@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import beam
 from beam._core.table import fixed
 from beam.analysis._results.scores import choose_decimals
+from tests.support.runs import typed
 from tests.support.tables import one_metric
 
 RUNS = """tool,dataset,fold,auc
@@ -153,3 +154,14 @@ def test_beam_reads_its_own_table_back(tmp_path, suffix, turned):
     assert (again.tool_names, again.dataset_names) == (result.tool_names, result.dataset_names)
     np.testing.assert_allclose(again.means, result.means, atol=1e-12)
     assert again.cell_frame()["timeout"][0] == 1
+
+
+def test_tiny_and_huge_scores_keep_their_differences():
+    table = beam.table(beam.results([[3e-6, 0.1], [1e-5, 0.2], [4e-5, 0.3]], "error_rate"))
+    assert table.count("**") == 4
+    assert fixed(123456789, 0) == "123456789"
+
+
+def test_ranks_give_a_failure_a_number():
+    scores = typed("dataset,A,B / x,1,2 / y,crash,5 / z,5,6", metrics="rmse")
+    assert beam.leaderboard(scores, scale="rank").estimates == pytest.approx([4 / 3, 5 / 3])

@@ -12,7 +12,7 @@ from beam import plot, stats
 from beam.plot._page import to_bytes
 from tests.support.examples import T
 from tests.support.figures import LONG, check_layout, drawn_texts
-from tests.support.tables import AWKWARD, one_metric, result
+from tests.support.tables import AWKWARD, EXAMPLE, one_metric, result
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing")  # no CJK font need be installed
 FIGURES = [
@@ -190,3 +190,25 @@ def test_the_wrong_result_is_refused():
     for options in ({"width": 1.5}, {"top": 0}, {"title": 3}):
         with pytest.raises(beam.BeamError, match=f"{next(iter(options))} must be"):
             plot.ranking(result("rank"), **options)
+
+
+def test_captions_name_the_control_the_groups_and_the_failures():
+    scores = np.arange(4.0)[::-1, None] + np.zeros(16)
+    test = stats.max_t(scores, control="tool_4", groups=np.arange(16) // 2)
+    figure = plot.critical_difference(test, top=2, style="matrix")
+    assert [x.get_text()[-1] for x in figure.axes[0].get_yticklabels()] == [*"124"]
+    assert "against tool_4 on 8 groups" in plot.caption(figure)
+    board = beam.leaderboard(EXAMPLE / "clustering.csv", "ari")
+    assert all("21 failed" in x for x in (plot.caption(plot.leaderboard(board)), beam.table(board)))
+
+
+def test_a_one_sided_forest_draws_the_interval_of_the_test_that_it_marks():
+    scores = np.arange(3.0)[::-1, None] + np.random.default_rng(0).normal(0, 0.1, (3, 20))
+    figure = plot.forest(stats.max_t(scores, alternative="greater"))
+    assert all(line[:, 0].max() < 0 for line in figure.axes[0].collections[0].get_segments())
+
+
+def test_shortened_names_stay_distinct():
+    names = [f"meta-llama/Llama-3.1-8B-Instruct-lr{x}e-5-openhermes-epochs3-bf16" for x in "125"]
+    figure = plot.critical_difference(stats.max_t(np.eye(3), tool_names=names), width=1)
+    assert len({x.get_text()[:-2] for x in figure.axes[0].get_yticklabels()}) == 3

@@ -7,6 +7,7 @@ import pytest
 
 import beam
 from beam import plot
+from tests.support.runs import typed
 
 TIMES = """tool,dataset,runtime
 A,x,1\nA,y,8\nA,z,timeout\nA,w,2
@@ -112,3 +113,32 @@ def test_the_funky_heatmap_has_subtotals_annotations_and_gaps():
     np.testing.assert_allclose(subtotals / subtotals.max(), [0.75, 1, 0])
     crosses = np.concatenate([x.get_xydata() for x in ax.lines if x.get_marker() == "x"])
     assert crosses.tolist() == [[ax.get_xticks()[4], 0]]
+
+
+def test_the_scatter_counts_wins_as_the_tests_do():
+    result = beam.compare(typed("dataset,A,B / x,0,crash / y,.5,.4"), "accuracy")
+    assert legend(plot.scatter(result)) == ["A is better (2)"]
+
+
+def test_what_is_not_drawn_is_told(times):
+    gaps = beam.results(times, on_failure="gap")
+    assert "Failed runs are left out." in plot.caption(plot.performance_profile(gaps))
+    figure = plot.cactus(beam.results([[np.inf, 30, 40], [35, 31, 39]], higher_is_better=True))
+    assert curves(figure)["tool_1"].get_xdata().tolist() == [1, 2, 3]
+    assert "Not drawn: 1 infinite score." in plot.caption(figure)
+
+
+def test_one_zero_does_not_flatten_a_figure():
+    errors = 10.0 ** np.arange(12) * [[1], [2]]
+    errors[0, 0] = 0
+    result = beam.results(errors, "rmse")
+    assert plot.scores(result).axes[0].get_xscale() == "symlog"
+    figure = plot.performance_profile(result)
+    assert "Left out for a score of 0 or less: 1 dataset." in plot.caption(figure)
+    x, y = curves(figure)["tool_2"].get_data()
+    assert (x[1], y[-1]) == (2, pytest.approx(1))
+
+
+def test_ticks_tell_close_scores_apart():
+    figure = plot.scores(beam.results(2.5e6 + np.arange(12).reshape(3, 4), higher_is_better=True))
+    assert "2500005" in [x.get_text() for x in figure.axes[0].get_xticklabels()]

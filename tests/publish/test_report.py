@@ -84,3 +84,9 @@ def test_load_result_refuses_other_files(tmp_path, text, message):
     (tmp_path / "a.json").write_text(text)
     with pytest.raises(beam.BeamError, match=message):
         beam.load_result(tmp_path / "a.json")
+
+
+def test_the_scores_of_a_report_assume_no_rule_for_failures(tmp_path):
+    found = beam.compare(EXAMPLE / "clustering.csv", "ari", on_failure="gap", missing="available")
+    text = beam.report(found, tmp_path / "a.html").read_text()
+    assert ("T/O" in text, "worse than any score" in text) == (True, False)

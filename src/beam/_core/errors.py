@@ -5,7 +5,7 @@ import re
 import shlex
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -45,6 +45,10 @@ class Note(str):
         note = super().__new__(cls, text)
         note.code, note.data, note.methods, note.subject = code, data, methods, subject
         return note
+
+    def reworded(self, reword: Callable[[str], str]) -> "Note":
+        text, methods = reword(self), reword(self.methods)
+        return type(self)(self.code, text, methods=methods, subject=self.subject, **self.data)
 
     def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
         return self.code, str(self)

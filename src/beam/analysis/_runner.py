@@ -15,7 +15,8 @@ import numpy as np
 import scipy
 
 from beam._core.codec import jsonable
-from beam._core.errors import BeamError, announce, collecting, option, sorted_notes, warn
+from beam._core.errors import BeamError, announce, as_note, collecting, option, sorted_notes, warn
+from beam._core.nouns import rewording
 from beam._core.options import checked, declared
 from beam._core.registry import ANALYSES, Analysis
 from beam._core.text import listed
@@ -24,7 +25,7 @@ from beam.analysis import _inputs
 from beam.analysis._by_group.compute import repeat_by_group
 from beam.analysis._options import Common, ManyMetrics, OneMetric
 from beam.cards import Card, Registry
-from beam.data._items import across_items, as_items
+from beam.data._items import across_items, as_items, with_sizes
 from beam.data._prepare import prepare
 from beam.data._scores import Scores
 from beam.data._table import Prepared
@@ -126,7 +127,9 @@ def sampled(table: Scores, options: Common) -> Scores:
     if table._origin.items != "within":
         return as_items(table) if over == "items" and not table._origin.items else table
     always = options.over_items == "always" and over != "datasets"
-    return across_items(table) if always or (has_one and options.over_items != "never") else table
+    if always or (has_one and options.over_items != "never"):
+        return across_items(table)
+    return with_sizes(table) if options.dataset_weights == "size" else table
 
 
 def _compute(
@@ -142,6 +145,8 @@ def _compute(
                 Prepared(table, *inputs), options, partial(_compute, analysis, cards)
             )
     manifest = make_manifest(analysis.name, result.prepared, result.options) | result.manifest
+    if result.is_over_items:
+        notes = [as_note(x).reworded(rewording(result)) for x in notes]
     warnings, remarks = sorted_notes(notes)
     return replace(result, manifest=manifest, warnings=warnings, remarks=remarks)
 

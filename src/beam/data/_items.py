@@ -1,12 +1,13 @@
 """Items as the sample: each takes the place of a dataset, with a share of that dataset's weight."""
 
 import math
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from beam._core import limits
-from beam._core.errors import BeamError, Fact, warn
+from beam._core.errors import BeamError, Fact, collecting, warn
 from beam._core.types import Ints
 from beam.data._labels import NO_DATASET, indices_of, run_keys
 from beam.data._scores import Scores
@@ -60,6 +61,14 @@ def across_items(scores: Scores) -> Scores:
         _dataset_info=info,
         _origin=origin,
     )
+
+
+def with_sizes(scores: Scores) -> Scores:
+    """The scores, with each dataset's number of items as the annotation `size`."""
+    with collecting():
+        homes = across_items(scores)._dataset_info[DATASET].values()
+    sizes = {str(name): float(n) for name, n in Counter(homes).items()}
+    return replace(scores, _dataset_info={"size": sizes, **scores._dataset_info})
 
 
 def as_items(scores: Scores) -> Scores:

@@ -109,6 +109,11 @@ class Scaling:
             return self.scores.tool_names[i] + ("" if dataset == NO_DATASET else f" on {dataset}")
 
         scale = option("scale", self.options.scale)
+        if self.scores._origin.items == "across":
+            way = (
+                f"scale the mean of each task, and not each item, with {option('over', 'datasets')}"
+            )
+            advice = advice.replace("leave those datasets out", way)
         refuse_cells(bad, values, cell, f"{scale} needs {problem}", advice)
 
     def _require(self, runs: Runs, bad: Mask, kind: str) -> None:

@@ -328,7 +328,7 @@ class MetricTable:
     def has_summary(self, rule: str) -> bool:
         """Whether the runs that are last have a number that this summary can take."""
         zero = rule == "geometric_mean" and (self.runs.value[self.runs.last] <= 0).any()
-        return rule == "rank" or not (zero or self.unbounded.any())
+        return "rank" in (rule, self.scale) or not (zero or self.unbounded.any())
 
     def require_summary(self, rule: str, other_way: str) -> None:
         """Refuse a summary of the scores that failures leave undefined."""

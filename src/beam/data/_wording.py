@@ -202,7 +202,7 @@ def _size_fact(data: Prepared) -> str:
     return f"{text}; no gaps" if data.all_finished else text
 
 
-def _runs_fact(data: Prepared, numbers: bool) -> str:
+def runs_fact(data: Prepared, numbers: bool) -> str:
     if data.all_finished:
         return ""
     rules = run_rules(data) + (stand_ins(data) if numbers else shared_replicates(data))
@@ -229,7 +229,7 @@ def data_facts(
         size += f"; each score is the mean of {counts} {_runs_noun(data)}"
     facts = {
         "data": size,
-        "runs": _runs_fact(data, numbers) if rules or data.all_finished else run_counts(data),
+        "runs": runs_fact(data, numbers) if rules or data.all_finished else run_counts(data),
         "metrics": merging_text(data),
         "scores": scaling_text(data) and f"within each dataset, {scaling_text(data)}",
         "dataset weights": weighting_text(data),

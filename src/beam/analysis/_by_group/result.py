@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from beam._core.errors import methods_of
+from beam._core.nouns import reworded, rewording
 from beam._core.result import describe, record
 from beam._core.table import Table, verbatim
 from beam._core.text import cite, listed, plural, written
@@ -22,6 +23,10 @@ from beam.stats._ties import competition_ranks
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def _own_table(result: Workflow) -> Table:
+    return reworded(result.main_table(), rewording(result))
 
 
 @record
@@ -138,13 +143,16 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
         return lines
 
     def _group_table(self) -> Table:
-        answers = [written("".join(each.findings()[:1])) for each in self.values()]
+        answers = [rewording(x)(written("".join(x.findings()[:1]))) for x in self.values()]
+        unit = {"n_datasets": "Items"} if any(x.is_over_items for x in self.values()) else {}
         columns = {
             "group": list(self),
             "n_datasets": [len(each.scores.dataset_names) for each in self.values()],
             "finding": answers,
         }
-        return Table(f"Groups by {self.by}", columns, {"group": "Group", "finding": "Finding"})
+        return Table(
+            f"Groups by {self.by}", columns, {"group": "Group", "finding": "Finding"} | unit
+        )
 
     def main_table(self) -> Table:
         if not self.has_positions:
@@ -157,8 +165,8 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
         }
         for group, column in zip(self, self.positions.T, strict=True):
             columns[f"{group} ({self.by})" if group in columns else group] = column
-        title = f"Positions within each {self.by} (1 is first)"
-        table = Table(title, columns, verbatim(list(columns)[3:]))
+        title = f"Positions within each {self.by} (1 is first; the mean gives ties their middle)"
+        table = Table(title, columns, verbatim(list(columns)[3:]) | {"mean_rank": "Mean position"})
         return table.take([self.tool_names.index(tool) for tool in self.consensus])
 
     def _stacked(self, tables: list[Table], group_first: bool = True) -> Table:
@@ -180,7 +188,7 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
         return pd.concat(frames, names=[key]).reset_index(0).reset_index(drop=True)
 
     def tables(self) -> list[Table]:
-        within = [each.main_table() for each in self.values()]
+        within = list(map(_own_table, self.values()))
         scored = self.has_positions and not within[0].scores
         return [self.main_table(), *([self._stacked(within)] if scored else [])]
 
@@ -193,7 +201,7 @@ class ByGroup(Workflow, Mapping[str, Workflow]):
     def report_tables(self) -> list[Table]:
         within = [
             replace(table, title=f"{group}: {table.title}")
-            for group, table in ((group, each.main_table()) for group, each in self.items())
+            for group, table in zip(self, map(_own_table, self.values()), strict=True)
         ]
         return [self.main_table(), *([self._group_table()] if self.has_positions else []), *within]
 
@@ -225,7 +233,10 @@ def _(result: ByGroup) -> Check:
 
 def _within_groups(result: ByGroup) -> list[str]:
     """The first group in full, and of the others what is not true of every group."""
-    texts = {g: [*describe(each), *methods_of(each.warnings)] for g, each in result.items()}
+    texts = {
+        group: [*map(rewording(each), describe(each)), *methods_of(each.warnings)]
+        for group, each in result.items()
+    }
     everywhere = set.intersection(*map(set, texts.values()))
     (first, sentences), *others = texts.items()
     lines = [f"The group {first} was analysed as follows.", *sentences]

@@ -91,7 +91,8 @@ def leaderboard(result: Leaderboard, page: Page) -> Figure:
         if board.comparable
         else ["The estimates rest on different datasets, so they are not comparable."]
     )
-    return canvas.finish(capitalised(board.name), *caveats, caption=_caption(board, logarithmic))
+    caption = " ".join([_caption(board, logarithmic), *board.footnotes()])
+    return canvas.finish(capitalised(board.name), *caveats, caption=caption)
 
 
 @figure

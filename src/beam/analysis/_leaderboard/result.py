@@ -21,7 +21,7 @@ from beam.data._failures import PENALTIES
 from beam.data._items import DATASET
 from beam.data._labels import NO_METRIC, indices_of
 from beam.data._scaling import UNIT_SCALES
-from beam.data._wording import capitalised, data_facts, data_sentences
+from beam.data._wording import capitalised, data_facts, data_sentences, runs_fact
 from beam.data._workflow import Resampling, Workflow
 from beam.r._checks import has_one_fit, kept, r_check, taken
 from beam.r._source import Check, Items
@@ -337,12 +337,15 @@ class Leaderboard(Workflow):
         whole = self.estimates, self.lower, self.upper
         table = np.dstack([np.stack([parts.estimates, parts.lower, parts.upper]), np.stack(whole)])
         cells = np.vectorize(cell, otypes=[object])(*table[:, self.order])
-        tools, tasks = [self.tool_names[i] for i in self.order], [*rows, "Average"]
+        fitted = self.n_datasets.min() < len(self.dataset_names)
+        tools = [self.tool_names[i] for i in self.order]
+        tasks = [*rows, "All, fitted together" if fitted else "Average"]
         # The shorter side goes across the page.
         turned = len(tools) < len(tasks)
         corner, down, across = ("task", tasks, tools) if turned else ("tool", tools, tasks)
         columns = {f"column {j}": x.tolist() for j, x in enumerate(cells if turned else cells.T)}
         title = f"{capitalised(self.quantity)} on each task, with {self.level_text} intervals"
+        title += " (gaps are fitted, so an estimate may rest on few items)" * bool(fitted)
         return [
             Table(
                 title,
@@ -354,6 +357,13 @@ class Leaderboard(Workflow):
     def tables(self) -> list[Table]:
         narrow = self.by_dataset and min(self.by_dataset.estimates.shape) <= 4
         return [self.main_table(), *(self._dataset_tables() if narrow else ())]
+
+    def footnotes(self) -> tuple[str, ...]:
+        """What a reader of the table or the figure alone must know."""
+        data = self.prepared
+        lines = [runs_fact(data, self.uses_numbers)] if data.has_failures else []
+        lines += ["the datasets are weighted"] * (data.options.dataset_weights is not None)
+        return tuple(f"{capitalised(x)}." for x in lines)
 
     def main_table(self) -> Table:
         columns = {
@@ -372,7 +382,8 @@ class Leaderboard(Workflow):
         }
         way = "higher" if self.higher_is_better else "lower"
         title = f"{self.quantity[0].upper()}{self.quantity[1:]}, with {self.level_text} intervals"
-        return Table(f"{title} ({way} is better)", columns, stands_alone=True).take(self.order)
+        title += f" ({way} is better)"
+        return Table(title, columns, notes=self.footnotes(), stands_alone=True).take(self.order)
 
     def report_tables(self) -> list[Table]:
         pairs = self.pairs.main_table()

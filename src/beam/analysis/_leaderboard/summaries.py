@@ -198,6 +198,8 @@ def default_summary(metric: MetricTable) -> str:
 def _pass_runs(metric: MetricTable, options: Options) -> Runs:
     """For each item, the chance that one, or all, of k of its replicates are right."""
     runs, k = metric.runs.scored(), options.k or 0
+    if metric.scores._origin.items == "within":
+        raise BeamError(f"{option('summary', options.summary)} needs {option('over', 'items')}.")
     if not (metric.is_binary and metric.higher_is_better):
         raise BeamError(
             f"{option('summary', options.summary)} needs scores of 1 for right and 0 for wrong."

@@ -28,6 +28,7 @@ from beam.analysis._options import (
 from beam.analysis._rank.options import (
     Options,
     adjusted,
+    as_asked,
     ranking_pipeline,
     ranking_recipe,
     recorded_options,
@@ -229,7 +230,7 @@ def _frame(values: Floats, tools: Names, columns: Names) -> "pd.DataFrame":
 def compute(data: Prepared, options: Options) -> RunResult:
     if options.choice_grid and not options.sensitivity:
         raise BeamError(f"{option('choice_grid')} is a sensitivity analysis, so leave those on.")
-    pipeline, reduction = ranking_pipeline(data, options, {})
+    pipeline, reduction = ranking_pipeline(data, options := as_asked(data, options), {})
     recipe, result, scored = pipeline.recipe, pipeline.result, ~np.isnan(data.values)
     if isinstance(pipeline, PerDataset):
         warn([*result.warnings, *per_dataset_gaps(pipeline)])

@@ -1,15 +1,17 @@
 """The options of `rank`, and how they become the steps of a ranking."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from typing import Annotated, Any, ClassVar
 
 import msgspec
 import numpy as np
 
 from beam._core import checks
-from beam._core.errors import BeamError, option
+from beam._core.errors import BeamError, collecting, option
 from beam._core.options import About, per_label, split_items
 from beam._core.text import listed, suggestion
 from beam._core.types import NORMALIZATIONS, RULES, Floats, Ints, Names
@@ -372,6 +374,27 @@ def _given_weights(recipe: Recipe) -> dict[str, float]:
         return weights
     within = zip(recipe.metrics, recipe.groups.weights.tolist(), strict=True)
     return {metric: weight for metric, weight in within if weight != 1} | weights
+
+
+def as_asked(data: Prepared, options: Options) -> Options:
+    """The options without the entries in which a manifest only spells out the defaults."""
+
+    def made(each: Options) -> dict[str, object]:
+        with collecting():
+            recipe, rules = ranking_recipe(data, each)
+        return dict(zip(recipe.metrics, zip(recipe.criteria, cycle(rules)), strict=True))
+
+    defaults = {"bounds": None, "baselines": None, "normalization": None, "across_datasets": "card"}
+    for name, usual in defaults.items():
+        given = getattr(options, name)
+        if isinstance(given, dict) and given.keys() <= set(data.metric_ids):
+            with suppress(BeamError):  # The defaults may be refused.
+                own, plain = made(options), made(msgspec.structs.replace(options, **{name: usual}))
+                kept = {
+                    m: x for m, x in given.items() if own[m] != plain[m] or str(x) == "adjusted"
+                }
+                options = msgspec.structs.replace(options, **{name: kept or usual})
+    return options
 
 
 def recorded_options(options: Options, recipe: Recipe, reduction: Reduction) -> Options:

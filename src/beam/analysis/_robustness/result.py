@@ -1,6 +1,6 @@
 """The result of `robustness`, with its words and its check in R."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
@@ -121,8 +121,17 @@ class Robustness(Workflow):
             if x not in self.grid.varied and (matters.get(x) or x in asked)
         ]
 
+    def described(self, describe: Callable[..., list[str]], subject: object) -> list[str]:
+        """The lines on the data, whose combinations may each take the items as their sample."""
+        within = self.scores._origin.items == "within" and self.options.over != "datasets"
+        if not (within and self.analysis == "leaderboard"):
+            return describe(subject, rules=False)
+        lines = describe(subject, averaged=False, rules=False)
+        lines = [x.replace("ithin each dataset", "ithin each item") for x in lines]
+        return [*lines, "Each summary was taken over the items."]
+
     def facts(self) -> list[str]:
-        lines = data_facts(self.prepared, rules=False)
+        lines = self.described(data_facts, self.prepared)
         lines += [f"{choice_noun(name)}: {'; '.join(ways)}" for name, ways in self.ways().items()]
         if held := self.held():
             lines.append(f"in every combination: {'; '.join(held)}")
@@ -180,7 +189,7 @@ def combinations_text(result: Robustness) -> str:
 
 @describe.register
 def _(result: Robustness) -> list[str]:
-    lines = [*data_sentences(result, rules=False), combinations_text(result)]
+    lines = [*result.described(data_sentences, result), combinations_text(result)]
     if len(result.influence) > 1:
         lines.append(
             "The variance of the positions was divided among the choices by Shapley's rule."
