@@ -91,7 +91,12 @@ without_formula <- function(arguments, call) {
   }
   # The other columns stay, since they may hold the replicates, the statuses or the groups.
   columns <- c(variables, as.list(data)[!names(data) %in% c(names(variables), all.vars(formula))])
-  derived <- if (is.call(formula[[2]])) c(names(variables)[1], arguments[["metric_column"]])
+  computed <- length(setdiff(all.names(formula[[2]]), c(all.vars(formula[[2]]), "$", "[[", "(", "I")))
+  derived <- if (computed) c(names(variables)[1], arguments[["metric_column"]])
+  for (name in intersect(c("metric", "metrics"), if (computed) names(arguments))) {
+    listed <- all(arguments[[name]] %in% unlist(lapply(Filter(Negate(is.numeric), data), as.character)))
+    if (listed) arguments[[name]] <- paste(derived[1], "of", arguments[[name]])
+  }
   scores <- structure(list2DF(columns), derived = derived)
   c(list(scores = scores), roles, arguments[!is_formula & !names(arguments) %in% table])
 }

@@ -48,9 +48,9 @@ string or a whole number.}
 \samp{\{"KILLED": "memory"\}}. The statuses are \samp{"ok"}, the failures \samp{"timeout"},
 \samp{"memory"} and \samp{"crash"}, and the gaps \samp{"not_run"}, \samp{"not_applicable"} and
 \samp{"unknown"}.}
-\item{limit}{The time limit, or the column that holds it. A time that reaches it is a time-out, unless the
-table says that the run finished. A cell such as \samp{>3600} has its own limit. It takes a
-number or a string.}
+\item{limit}{The time limit, or the column that holds it. A time past it is a time-out, and so is one at it
+unless its status is ok. A cell such as \samp{>3600} has its own limit. It takes a number or a
+string.}
 \item{empty_runs}{Whether a run that has no score for any loaded metric is a gap or a crash. One of \samp{"gap"},
 \samp{"failed"}.}
 \item{label_pattern}{A pattern that splits one column of labels into keys, as in

@@ -370,3 +370,17 @@ def test_the_advice_for_a_column_of_flags_works_at_once(column, cause):
     with pytest.raises(beam.BeamError, match=f'status="{column}"'):
         typed(text)
     assert beam.gaps(typed(text, status=column)).runs[cause].tolist() == [1, 0]
+
+
+def test_only_a_leaders_own_times_of_zero_cast_doubt_on_it():
+    times = [[2, 2, 2, 3, 3], [5, 5, 3, 2, 2], [0, 0, 4, 4, 4], [6, 6, 1, 6, 6], [7, 7, 7, 1, 7]]
+    assert beam.rank(times, metrics="runtime", across_datasets="rank").top_tool == "tool_1"
+    assert "No winner" not in beam.compare(times, "runtime").findings()[0]
+    zeros = np.repeat([[0], [1], [2]], 8, axis=1)
+    assert "only through times of 0" in beam.compare(zeros, "runtime").findings()[0]
+
+
+def test_timing_out_never_beats_finishing_late():
+    text = "tool,dataset,runtime,status / A,x,50,ok / A,y,10,ok / B,x,,timeout / B,y,5,ok"
+    board = beam.leaderboard(typed(text, limit=10), on_failure="par2")
+    assert board.estimates.tolist() == [15, 12.5]

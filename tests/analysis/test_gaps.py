@@ -5,6 +5,7 @@ from scipy import stats as scipy_stats
 import beam
 from beam.stats._gap_difficulty import mann_whitney
 from tests.support.examples import ISLANDS, T
+from tests.support.runs import typed
 from tests.support.tables import benchmark, one_metric
 
 
@@ -109,3 +110,8 @@ def test_datasets_that_nobody_ran_leave_the_order_open():
 def test_the_advice_names_no_option_of_rank():
     report = beam.gaps([[0.0, 2, None], [1, 3, 4]], "runtime")
     assert report.skipped["mean"].endswith("Otherwise use another policy.")
+
+
+def test_a_dataset_that_applies_to_no_tool_leaves_nothing_open():
+    scores = typed("dataset,A,B / x,.9,.8 / y,not applicable,not applicable", metrics="f1")
+    assert "A is first" in beam.gaps(scores).findings()[0]

@@ -194,3 +194,10 @@ def test_a_manifest_repeats_the_other_choices_too(options):
     text = "tool,dataset,runtime,accuracy / A,x,2.2,.5 / A,y,9.4,.6 / B,x,3.5,.7 / B,y,crash,"
     first = beam.rank(typed(text), choice_grid=True, n_samples=10, **options)
     assert str(beam.rank(typed(text), **first.manifest["options"])) == str(first)
+
+
+def test_leaving_out_a_metric_without_weight_is_no_check():
+    table, metrics = [[0.9, 0.5, 60], [0.8, 0.6, 5]], ["ari", "nmi", "runtime"]
+    found = beam.rank(table, [2, 1, 0], metrics=metrics).sensitivity
+    assert found.leave_one_metric_out.labels == ("ari", "nmi")
+    assert beam.rank(table, [1, 0, 0], metrics=metrics).sensitivity.leave_one_metric_out is None

@@ -273,3 +273,15 @@ def test_subtotals_are_no_datasets(name):
         typed(text + ".55,.75 / Grand Average,.7,.75")
     assert len(typed(text + ".55,.75", leave_out=[first, second]).dataset_names) == 4
     assert len(typed(text.replace(".85", ".35") + ".15,.25").dataset_names) == 6
+
+
+def test_a_subtotal_needs_more_agreement_than_chance_gives():
+    text = "dataset,A,B / a,.11,.9 / b,.92,.8 / c,.72,.6 / Vision mean,.82,.70 / d,.3,.1"
+    with pytest.raises(beam.BeamError, match="equals the mean of b and c"):
+        typed(text)
+    for seed in range(20):
+        answers = np.random.default_rng(seed).integers(2, size=(30, 3))
+        names = [f"sum-{i}" if i % 7 == 3 else f"q{i}" for i in range(30)]
+        frame = pd.DataFrame(answers, pd.Index(names, name="dataset"), [*"ABC"])
+        assert len(beam.load_scores(frame).dataset_names) == 30
+    assert len(typed("tool,x,y / IVW,1,2 / Egger,3,1 / Weighted median,7,9").tool_names) == 3

@@ -89,7 +89,8 @@ def test_limits():
     runs = load("tool,dataset,time|A,x,>600|B,x,3600|C,x,5", limit=3600).runs()
     assert runs["limit"].tolist() == [600, 3600, 3600]
     assert runs["status"].tolist() == ["timeout", "timeout", "ok"]
-    assert statuses("tool,dataset,time,nodes,status|A,x,61,99,ok", limit=60) == ["ok", "ok"]
+    late = "tool,dataset,time,nodes,status|A,x,60,99,ok|B,x,61,99,ok"
+    assert statuses(late, limit=60) == ["ok", "ok", "timeout", "timeout"]
 
 
 def test_runs_without_a_score():

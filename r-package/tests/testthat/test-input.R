@@ -172,3 +172,14 @@ test_that("the control of a figure is a position from 1", {
   expect_match(caption, paste0(" ", first, "\\b"))
   expect_match(ggplot2::autoplot(comparison, "forest", control = 1)$labels$alt, paste("against", first))
 })
+
+test_that("row numbers that sorting has left do not match annotations", {
+  long <- data.frame(expand.grid(tool = c("A", "B"), dataset = 1:6), accuracy = 1:12 / 20, metric = "f1")
+  info <- data.frame(id = 6:1, g = rep(c("b", "a"), each = 3))
+  found <- quietly(beam_compare(long[1:3], dataset_info = info[6:1, ], by = "g"))
+  expect_identical(unique(beam_runs(found[["a"]])$dataset), c("1", "2", "3"))
+  logs <- quietly(beam_compare(log(accuracy) ~ tool | dataset, long, metric = "f1", higher_is_better = TRUE))
+  expect_identical(tidy(logs)$tool[1], "B")
+  wide <- data.frame(id = 3:1, x = c(1, 2, 3), y = c(1, 2, 4))[3:1, ]
+  expect_identical(tidy(quietly(beam_compare(wide, higher_is_better = TRUE)))$tool[1], "1")
+})

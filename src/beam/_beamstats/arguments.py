@@ -219,8 +219,9 @@ def _plain(node: Node | None, name: str, run: Run, keep_names: bool = True) -> A
         return None
     if node["mode"] == "result":
         return _result(node, run)
-    if node["mode"] == "frame":
-        return _frame(node)
+    if node["mode"] == "frame":  # Row numbers that sorting has left are no labels of annotations.
+        numbered = node["rows"] and not isinstance(node["rows"][0], str)
+        return _frame({**node, "rows": None} if numbered and name not in _DATA else node)
     if node.get("dim"):
         array = _array(node)
         return array.tolist() if isinstance(array, np.ndarray) else array

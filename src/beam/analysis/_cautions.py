@@ -63,16 +63,16 @@ def lead_of(tools: Names, ranks: Ints, tables: Sequence[Blocks], unit: str) -> L
     )
 
 
-def _unfair_datasets(metric: MetricTable) -> Iterator[tuple[Mask, str, str]]:
-    """Datasets on which the order may say nothing about the tools, with the cause and the cure."""
+def _unfair_cells(metric: MetricTable, leader: int) -> Iterator[tuple[Mask, str, str]]:
+    """Cells whose loss to the leader may say nothing, with the cause and the cure."""
     if metric.card.is_time and metric.has_zeros:
         advice = "Record those runs as failures, or leave out their datasets."
-        yield (metric.values <= 0).sum(axis=0) > 0, "times of 0", advice
+        yield (metric.values[leader] <= 0) & (metric.values > 0), "times of 0", advice
     for part in metric.parts:
         if part.rule.how == "last" and not part.rule.censors and part.unequal.any():
             runs = part.recorded
             longest = runs.by_dataset(np.fmax, runs.limit)[runs.dataset]
-            short = runs.datasets_with((runs.status == TIMEOUT) & (runs.limit < longest))
+            short = runs.count((runs.status == TIMEOUT) & (runs.limit < longest)) > 0
             advice = f"Give all tools one limit, or choose a number for {option('on_failure')}."
             yield short, "time-outs under shorter limits", advice
 
@@ -80,16 +80,20 @@ def _unfair_datasets(metric: MetricTable) -> Iterator[tuple[Mask, str, str]]:
 def fair_lead(
     lead: Lead, metric: MetricTable, tools: Names, without: Callable[[Mask], Floats] | None = None
 ) -> Lead:
-    """No winner is named if it is first only with the unfair datasets.
+    """No winner is named if a rival is ahead of it but for the datasets that were unfair.
 
     `without` gives the tools' merits without some datasets, if mean ranks do not order them.
     """
-    for unfair, cause, advice in () if lead.doubt else _unfair_datasets(metric):
-        table = metric.tested.take(indices_of(tools, metric.tested.tools), range(len(unfair)))
-        places, i = np.where(table.present, table.centred, np.nan), tools.index(lead.tool)
+    at, i = indices_of(tools, metric.tested.tools), tools.index(lead.tool)
+    for cells, cause, advice in () if lead.doubt else _unfair_cells(metric, at[i]):
+        unfair, wronged = cells[at].any(axis=0), cells[at].any(axis=1)
+        table = metric.tested.take(at, range(len(unfair)))
+        places = np.where(table.present, table.centred, np.nan)
         whole, rest = (mean_present(x, 1) for x in (places, places[:, ~unfair]))
         gains = whole[i] < rest[i] if without else not (whole < whole[i]).any()
-        if gains and ((merits := without(unfair) if without else -rest) > merits[i]).any():
+        merits = without(unfair) if without and gains else -rest
+        only_zeros = cause == "times of 0" and unfair.all()
+        if only_zeros or (gains and (merits > merits[i])[wronged].any()):
             return lead._replace(doubt=f"{lead.tool} leads only through {cause}", advice=advice)
     return lead
 

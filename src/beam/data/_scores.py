@@ -388,7 +388,8 @@ def _size_text(scores: Scores) -> str:
         plural(len(names), noun) for noun, names in scores._axes.items() if names != (NO_DATASET,)
     )
     gaps = np.isnan(scores.values)
-    share = f"{plural(int(gaps.sum()), 'gap')} ({percent(gaps.mean())})"
+    noun = "empty cell" if scores._runs.failed.any() else "gap"
+    share = f"{plural(int(gaps.sum()), noun)} ({percent(gaps.mean())})"
     return f"{sizes}; {share if gaps.any() else 'no gaps'}"
 
 

@@ -109,8 +109,8 @@ def load_scores(
         ``"memory"`` and ``"crash"``, and the gaps ``"not_run"``, ``"not_applicable"`` and
         ``"unknown"``.
     limit : float or str, optional
-        The time limit, or the column that holds it. A time that reaches it is a time-out, unless
-        the table says that the run finished. A cell such as ``>3600`` has its own limit.
+        The time limit, or the column that holds it. A time past it is a time-out, and so is one
+        at it unless its status is ok. A cell such as ``>3600`` has its own limit.
     empty_runs : {"gap", "failed"}
         Whether a run that has no score for any loaded metric is a gap or a crash.
     label_pattern : str, optional

@@ -136,7 +136,7 @@ class StatusWords:
         if word in self.declared:
             return self.declared[word]
         asked = usual_status(re.sub("^(is|has|was)_", "", column)) if word in ANSWERS else None
-        if asked is not None:  # The column asks a question, as `solved` and `timed_out` do.
+        if asked is not None and not column.endswith("sat"):  # such as `solved` or `timed_out`
             return asked if ANSWERS[word] else CRASH if asked == OK else OK
         if column == "category" and word in _VERDICTS:
             return _VERDICTS[word]
@@ -185,7 +185,7 @@ _TAG = re.compile(r"</?(?:b|i|u|em|strong|sup|sub|ins|mark)>")
 _MARK = r"(?:\^ ?)?[*`†‡§¶↑↓]"
 _MARKS = re.compile(rf"(?<!\d)(?:{_MARK})+|(?:{_MARK})++(?!\d)|^_+|_+$|\^(?:[a-z]|\[\w+\])$")
 # `beam.results` counts the runs of a cell that have no score: 0.91 (2T,1C).
-_COUNTS = re.compile(r"(?<=.)[ ^]*\((?:\d+[tmcn],?)+\)$")
+_COUNTS = re.compile(r"(?<=.)[ ^]*\((?:\d+[tmcna],?)+\)$")
 _DIGITS = r"[\d.,][\d.,'’ ]*"
 _SPREAD = rf"(?:{_DIGITS}(?:e[-+]?\d+)? ?%?|nan?)"
 _SCORE = re.compile(
@@ -338,10 +338,7 @@ _SUMMARIES = (
 )
 
 
-_QUALIFIERS = (
-    "grand|geometric|geo|geom|adjusted|weighted|macro|micro|of|number|scores?|error|dev|deviation"
-    "|standard"
-)
+_QUALIFIERS = "grand|geometric|geo|geom|adjusted|of|number|scores?|error|dev|deviation|standard"
 
 
 _ANY_SUMMARY = re.compile(f"{_SUMMARIES}|min|max|best")
@@ -356,5 +353,6 @@ def is_summary(name: str, noun: str) -> bool:
     others = [word for word in words if not re.fullmatch(summaries, word)]
     if len(others) == len(words) or noun == "metric":
         return bool(words) and not others
-    rest = [word for word in others if not re.fullmatch(_QUALIFIERS, word)]
+    qualifiers = _QUALIFIERS + "|weighted|macro|micro" * (noun == "dataset")
+    rest = [word for word in others if not re.fullmatch(qualifiers, word)]
     return not rest or Registry().find("_".join(rest)) is not None

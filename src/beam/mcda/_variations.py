@@ -144,15 +144,16 @@ def _announced(variations: Variations, notes: tuple[str, ...]) -> Variations:
 def vary_metrics(pipeline: Pipeline) -> Variations:
     """Leave out each metric or, if there are groups of metrics, each group."""
     recipe = pipeline.recipe
-    if len(recipe.part_names) < 2:
-        raise BeamError(f"Leaving a {recipe.part_noun} out needs at least 2 {recipe.part_noun}s.")
+    weights, noun = recipe.given_weights, recipe.part_noun
+    parts = range(len(recipe.part_names)) if weights is None else np.flatnonzero(weights).tolist()
+    if len(parts) < 2:
+        raise BeamError(f"Leaving a {noun} out needs at least 2 {noun}s that have a weight.")
 
     def without(part: int) -> Ints:
         kept = np.flatnonzero(recipe.part_of_metric != part)
         return pipeline.under(recipe.take(kept), kept).ranks
 
-    runs = {name: partial(without, part) for part, name in enumerate(recipe.part_names)}
-    return _vary(pipeline.result, recipe.part_noun, runs)
+    return _vary(pipeline.result, noun, {recipe.part_names[x]: partial(without, x) for x in parts})
 
 
 def vary_datasets(pipeline: Pipeline) -> Variations:
@@ -224,7 +225,8 @@ def leave_one_metric_out(
 ) -> Variations:
     """Rank the tools again without each metric in turn.
 
-    Weights that come from the data are computed again in each run. Other weights are rescaled.
+    Weights that come from the data are computed again in each run. Other weights are rescaled,
+    and a metric of weight 0 gets no run.
 
     Parameters
     ----------

@@ -70,7 +70,7 @@ _T = TypeVar("_T")
 _Rows = TypeVar("_Rows", bound=Any)
 
 COLUMN_WIDTH, PAGE_WIDTH = 3.3, 6.9  # inches
-MOST_ROWS = 200
+_MOST_ROWS = 1000
 _ROWS_ON_A_PAGE = 80
 
 _reword: ContextVar[Callable[[str], str]] = ContextVar("reword", default=str)
@@ -145,8 +145,8 @@ def _page(ax: object, width: object, top: object, title: object) -> Page:
     if ax is not None and width is not None:
         raise BeamError("`width` sizes a new figure, so it cannot be given together with `ax`.")
     count = None if top is None else checks.whole(top, "top")
-    if count is not None and not 1 <= count <= 5 * MOST_ROWS:
-        raise checks.refuse("top", f"between 1 and {5 * MOST_ROWS:,}", top)
+    if count is not None and not 1 <= count <= _MOST_ROWS:
+        raise checks.refuse("top", f"between 1 and {_MOST_ROWS:,}", top)
     heading = title if isinstance(title, str) else checks.flag(title, "title")
     return Page(ax, _inches(width), count, heading)
 

@@ -27,8 +27,8 @@ cell_ranges <- function(runs, merit, gehan) {
 
 # To set i furthest behind j, i takes its worst place and j its best. Each other tool then takes
 # whichever of its two ends, or of the places between i and j, does most harm.
-run_bounds <- function(runs, merit, gehan) {
-  ranges <- cell_ranges(runs, merit, gehan)
+run_bounds <- function(runs, merit, gehan, datasets = TRUE) {
+  ranges <- cell_ranges(runs, merit, gehan)[, datasets, , drop = FALSE]
   k <- nrow(ranges)
   low <- matrix(ranges[, , 1], k)
   high <- matrix(ranges[, , 2], k)
@@ -77,7 +77,7 @@ check_metric_gaps <- function(x, beam, metric = NULL) {
   if (beam$has_posterior) skip("the posterior, which rests on beam's random draws.")
   if (!beam$from_outcomes) {
     check_gap_difficulty(x, beam)
-    return(check_bounds(x, beam$bounds))
+    return(check_bounds(x[, beam$bounded, drop = FALSE], beam$bounds))
   }
   if (is.null(metric)) {
     check_gap_difficulty(x, beam)
@@ -86,7 +86,7 @@ check_metric_gaps <- function(x, beam, metric = NULL) {
   runs <- metric$uncensored
   x[cell_counts(runs, runs$last) > 0 & cell_counts(runs, is_observed(runs) & !runs$last) == 0] <- -Inf
   check_gap_difficulty(x, beam)
-  check_bounds(x, beam$bounds, run_bounds(runs, metric$merit, metric$censored))
+  check_bounds(x, beam$bounds, run_bounds(runs, metric$merit, metric$censored, beam$bounded))
 }
 
 check_gaps <- function(data, beam) {

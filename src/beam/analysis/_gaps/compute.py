@@ -7,7 +7,7 @@ from beam import stats
 from beam._core.errors import BeamError, option
 from beam._core.options import About
 from beam._core.types import Labels, PerLabel
-from beam.analysis._gaps.policies import for_one_metric, for_several_metrics
+from beam.analysis._gaps.policies import applicable_part, for_one_metric, for_several_metrics
 from beam.analysis._gaps.result import GapsReport, MetricGaps
 from beam.analysis._options import (
     CardsLike,
@@ -54,9 +54,10 @@ class Options(ManyMetrics, frozen=True, kw_only=True):
 def analyse_metric(data: Prepared, j: int, seed: int | None) -> MetricGaps:
     """With a `seed`, the posterior is drawn too."""
     blocks, posterior = read_blocks(data.metrics[j].bounded), None
+    bounded = applicable_part(data.metrics[j])
     positions, skipped = for_one_metric(data, j)
     if seed is not None:
-        posterior = posterior_ranks(blocks, seed=seed)
+        posterior = posterior_ranks(bounded, seed=seed)
         positions["posterior"] = competition_ranks(-posterior.mean_ranks).astype(float)
     components = tuple(tuple(blocks.tools[i] for i in group) for group in blocks.components)
     return MetricGaps(
@@ -66,7 +67,7 @@ def analyse_metric(data: Prepared, j: int, seed: int | None) -> MetricGaps:
         components,
         *gap_difficulty(blocks),
         positions,
-        posterior.bounds if posterior else stats.rank_bounds(blocks),
+        posterior.bounds if posterior else stats.rank_bounds(bounded),
         skipped,
         (),
         posterior,

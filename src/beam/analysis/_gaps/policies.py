@@ -14,7 +14,7 @@ from beam.cards import Card
 from beam.data._gaps import gaps_last
 from beam.data._options import Preparation
 from beam.data._scores import Scores
-from beam.data._table import Prepared
+from beam.data._table import MetricTable, Prepared
 from beam.mcda._combinations import Alternative, Combinations, Order, attempts
 from beam.stats._blocks import Blocks
 
@@ -40,6 +40,13 @@ MEANINGS_FOR_SEVERAL = {
     "finished": MEANINGS_FOR_ONE["finished"],
 }
 POLICY_HEADINGS = {name: name.capitalize() for name in MEANINGS_FOR_ONE | MEANINGS_FOR_SEVERAL}
+
+
+def applicable_part(metric: MetricTable) -> Blocks:
+    """The table for the bounds, without the datasets that apply to no tool."""
+    blocks, counts = metric.bounded, metric.counts
+    kept = (counts.not_applicable < np.maximum(counts.total, 1)).any(axis=0)
+    return blocks if kept.all() else blocks.take(range(blocks.k), np.flatnonzero(kept))
 
 
 def _counts_failures(data: Prepared) -> bool:

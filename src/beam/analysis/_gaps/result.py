@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from beam import stats
-from beam._core.codec import decode
+from beam._core.codec import decode, decode_record
 from beam._core.errors import option
 from beam._core.result import BaseResult, describe, record, source
 from beam._core.table import Table
@@ -17,6 +17,7 @@ from beam.analysis._gaps.policies import (
     MEANINGS_FOR_ONE,
     MEANINGS_FOR_SEVERAL,
     POLICY_HEADINGS,
+    applicable_part,
     first_places,
     policy_order,
 )
@@ -327,14 +328,17 @@ class GapsReport(Workflow):
 
     @classmethod
     def _restore(cls, data: Mapping[str, Any], sources: dict[Any, Any], **given: Any) -> Self:
-        parts = {
-            metric: decode(
+        parts = {}
+        for metric, part in data["by_metric"].items():
+            table = sources[Prepared].metrics[data["metric_ids"].index(metric)]
+            bounded = {Blocks: applicable_part(table)}
+            parts[metric] = decode_record(
                 part,
                 MetricGaps,
-                {Blocks: sources[Prepared].metrics[data["metric_ids"].index(metric)].bounded},
+                {Blocks: table.bounded},
+                bounds=decode(part["bounds"], stats.RankBounds, bounded),
+                posterior=decode(part.get("posterior"), PosteriorRanks | None, bounded),
             )
-            for metric, part in data["by_metric"].items()
-        }
         return super()._restore(data, sources, by_metric=parts)
 
 
@@ -344,6 +348,7 @@ def _metric_values(part: MetricGaps) -> dict[str, Any]:
         "has_posterior": part.posterior is not None,
         "from_outcomes": isinstance(part.blocks, RunBlocks),
         "bounds": bounds_values(part.bounds),
+        "bounded": np.isin(part.dataset_names, part.bounds.blocks.datasets),
     }
 
 

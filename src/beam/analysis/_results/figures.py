@@ -399,7 +399,7 @@ def _shortfalls(shown: Shown, measure: str | None) -> tuple[Floats, str]:
     """Tool by dataset: how far each mean is from the best, and the measure that was used."""
     values, higher = shown.merit(shown.cells.means)
     usable = ~(values <= 0).any(axis=0)
-    positive = usable.mean() >= 0.9
+    positive = usable.mean() >= (1 if higher.any() else 0.9)
     if measure is None:
         measure = "ratio" if positive else "difference"
     if checks.choice(measure, _MEASURES, "measure") == "score":
@@ -430,8 +430,9 @@ def performance_profile(
         The metric to show. By default, it is the first.
     measure : {"ratio", "difference", "score"}, optional
         What the horizontal axis shows: the ratio to the best score of the dataset, the distance
-        from it, or the score itself. The ratio leaves out datasets with a score of 0 or less. It is
-        the default unless that is over a tenth of them; then the difference is.
+        from it, or the score itself. The default is the ratio if the scores are positive, and
+        otherwise the difference. Where lower is better, up to a tenth of the datasets may have a
+        score of 0 or less, and are left out.
 
     Notes
     -----

@@ -21,18 +21,19 @@ def task_result(data: Any, source: Source) -> Sheet | None:
     labels = dict(zip(("tool", "revision"), folders, strict=False)) | {"dataset": data["task_name"]}
     # `where` may choose splits and subsets. The others are averaged, as MTEB does.
     apart = {"split", "hf_subset"} & set(source.request.options.where or ())
-    parts: dict[tuple[tuple[str, str], ...], dict[str, float]] = {}
+    parts: dict[tuple[tuple[str, str], ...], list[tuple[str, float]]] = {}
     for split, subsets in data["scores"].items():
         for subset in subsets:
             key = tuple((x, {"split": split, **subset}[x]) for x in apart)
             score = subset["main_score"]
             name = f"{split}/{subset.get('hf_subset')}"
-            parts.setdefault(key, {})[name] = float("nan") if score is None else score
+            parts.setdefault(key, []).append((name, float("nan") if score is None else score))
     if any(len(scores) > 1 for scores in parts.values()):
         text = "The main score of a task is its mean over the splits and subsets."
         warn([Fact("subsets_averaged", text, methods=text)])
     rows = [
-        labels | dict(key) | {"subsets": " ".join(sorted(x)), "main_score": fmean(x.values())}
-        for key, x in parts.items()
+        labels | dict(key) | {"subsets": " ".join(names), "main_score": fmean(scores)}
+        for key, found in parts.items()
+        for names, scores in [zip(*sorted(found), strict=True)]
     ]
     return replace(produced("MTEB", rows, source), settings=frozenset({"revision"}))

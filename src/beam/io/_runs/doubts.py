@@ -38,7 +38,7 @@ from beam.io._runs.reading import (
 
 _SAMPLED_CELLS = 10_000
 _LAST = 4  # how many of the last rows may be summaries
-_CHANCE = 1e-3  # how unlikely an agreement must be before it counts
+_CHANCE, _NAMED_CHANCE = 1e-3, 0.05  # how unlikely an agreement must be before it counts
 
 
 def _step(values: Floats) -> float:
@@ -124,13 +124,20 @@ _SUBTOTAL = re.compile(
 
 
 def _subtotals(table: Floats, names: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Rows such as 'Vision average' that summarise the run of rows before or after them."""
+    """Rows such as 'Vision average' that summarise a run of the rows before or after them."""
     marks = [-1, *(i for i, name in enumerate(names) if _SUBTOTAL.search(name)), len(names)]
     for before, i, after in zip(marks, marks[1:], marks[2:], strict=False):
-        for rows in (slice(before + 1, i), slice(i + 1, after)):
-            found = len(table[rows]) > 1 and _what_it_equals(table[i], table[rows], False, True)
-            if found and "est of" not in found and np.ptp(table[rows], axis=0).any():
-                yield names[i], f"equals {found.replace('the others', listed(names[rows], 3))}"
+        row, step = table[i, present := np.isfinite(table[i])], _step(table[i])
+        for rows in (np.arange(i - 1, before, -1), np.arange(i + 1, after)):
+            others, tries = table[rows][:, present], np.arange(len(rows))
+            sums, counts = np.nancumsum(others, axis=0), np.isfinite(others).cumsum(axis=0)
+            spreads = np.fmax.accumulate(others) - np.fmin.accumulate(others)
+            unlikely = tries * np.minimum(step / spreads, 1).prod(axis=1) < _NAMED_CHANCE
+            for what, summary in (("mean", sums / counts), ("sum", sums)):
+                found = (abs(summary - row) <= 0.501 * step).all(axis=1) & unlikely & (tries > 0)
+                if found.any():
+                    run = sorted(rows[: found.argmax() + 1])
+                    yield names[i], f"equals the {what} of {listed((names[k] for k in run), 3)}"
 
 
 def _find_summaries(

@@ -210,7 +210,8 @@ DECLARED_GAP = len(STATUSES)  # one of the `na_values`, which stays a gap howeve
 _EXIT = re.compile(r"(run_?|exit_?)?status|(exit|return)_?code|rc|success|failed|crashed")
 _FLAG = re.compile(
     r"((is|has|was)_)?(timed?_?out|oom|memout|out_of_memory|killed|crash(ed)?|fail(ed|ure)?|error"
-    r"|finished|completed?|valid|solved|converged|success(ful)?)"
+    r"|finished|completed?|done|valid|(un)?solved|(con|di)verged|success(ful)?|tle|mle|dnf"
+    r"|skipped|pending|not_run|not_applicable)"
 )
 _MESSAGE = re.compile(r"(error|exception)(_(message|msg))?|traceback")
 
@@ -397,7 +398,7 @@ def _given_limits(reading: Reading, notation: Notation) -> Floats | float | None
 def apply_limits(
     reading: Reading, cells: ScoreBlock, notation: Notation, of_row: NDArray[np.int8] | None
 ) -> None:
-    """A time that reaches the limit is a time-out, unless the table says that the run finished.
+    """A time past the limit is a time-out. So is one at the limit, unless the run's status is ok.
 
     `of_row` is the status that each row states.
     """
@@ -412,7 +413,7 @@ def apply_limits(
     )
     late = (wall[codes] if wall.any() else _times(reading, False)) & (cells.values >= cells.limit)
     if of_row is not None:
-        late &= (of_row == _UNSTATED)[:, None]
+        late &= (of_row == _UNSTATED)[:, None] | (cells.values > cells.limit)
     if late.any():
         cells.mark(late, TIMEOUT)
         text = "Times that reach the limit were read as time-outs."
