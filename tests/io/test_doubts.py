@@ -285,3 +285,22 @@ def test_a_subtotal_needs_more_agreement_than_chance_gives():
         frame = pd.DataFrame(answers, pd.Index(names, name="dataset"), [*"ABC"])
         assert len(beam.load_scores(frame).dataset_names) == 30
     assert len(typed("tool,x,y / IVW,1,2 / Egger,3,1 / Weighted median,7,9").tool_names) == 3
+
+
+@pytest.mark.parametrize("name", ["Improv.", "Δ", "p-value", "#Params (M)", "GFLOPs", "# best"])
+def test_sizes_and_comparisons_are_no_scores(name):
+    rows = f"A,B,{name} / x,0.31,0.28,0.1 / y,0.47,0.42,0.5"
+    with pytest.raises(beam.BeamError, match="size or a comparison"):
+        typed(f"dataset,{rows}")
+    with pytest.raises(beam.BeamError, match="size or a comparison"):
+        beam.leaderboard(typed(f"tool,{rows}"), "rmse")
+    for read, drop in (({"keep": name}, None), ({}, name)):
+        board = beam.leaderboard(typed(f"tool,{rows}", **read), "rmse", drop_datasets=drop)
+        assert len(board.dataset_names) == 3 - bool(drop)
+
+
+def test_a_flat_pivot_of_two_metrics_is_not_averaged():
+    scores = typed("model,accuracy_x,accuracy_y,time_x,time_y / A,.9,.9,.1,.2 / B,.8,.8,.7,.9")
+    with pytest.raises(beam.BeamError, match=r"several metrics \(accuracy and time\)"):
+        beam.leaderboard(scores, "accuracy")
+    assert typed("dataset,n,d,GAIN,B / x,100,4,.5,.6 / y,50,7,.7,.2").tool_names == ("GAIN", "B")

@@ -268,3 +268,25 @@ def test_what_a_workbook_hides_and_a_year_as_a_heading(tmp_path):
 def test_a_column_named_dataset_may_hold_fractions():
     frame = pd.DataFrame({"tool": [*"AABB"], "dataset": [0.1, 0.2] * 2, "f1": [1, 0, 1, 1]})
     assert beam.load_scores(frame).dataset_names == ("0.1", "0.2")
+
+
+def test_the_row_numbers_that_pandas_leaves_are_no_labels():
+    long = pd.DataFrame({"model": [*"AAABBB"], "dataset": [*"xyz"] * 2, "f1": np.arange(6) / 8})
+    wide = long.pivot(index="model", columns="dataset", values="f1").reset_index()
+    parts = {tool: x.drop(columns="model") for tool, x in long.groupby("model")}
+    texts = wide.to_html(), wide.to_html(index=False), wide.to_latex()
+    for source in (wide[::-1], pd.concat(parts, names=["model"]), *map(io.StringIO, texts)):
+        table = beam.load_scores(source, metrics="f1").table().sort_index()
+        assert table.to_dict("list") == {"x": [0, 0.375], "y": [0.125, 0.5], "z": [0.25, 0.625]}
+    stacked = long.assign(ari=0.5).set_index(["model", "dataset"]).stack().to_frame("value")
+    with pytest.raises(beam.BeamError, match="They differ in level_2"):
+        beam.load_scores(stacked)
+
+
+def test_row_numbers_in_some_files_comments_and_errors_in_other_languages(tmp_path):
+    (tmp_path / "A.csv").write_text("dataset,f1\nx,0.9\ny,#WERT!")
+    (tmp_path / "B.csv").write_text(",dataset,f1\n0,x,0.5\n1,y,#NV")
+    found = beam.load_scores(tmp_path / "{tool}.csv").values.ravel()
+    np.testing.assert_array_equal(found, [0.9, NAN, 0.5, NAN])
+    text = "| Model | x |\n|---|---|\n| A | 0.9 |\n| B | 0.7 |\n<!-- | Old | 0.1 | -->"
+    assert beam.load_scores(io.StringIO(text)).tool_names == ("A", "B")

@@ -1,6 +1,7 @@
 """Whatever a workflow is given, as Scores with a checked card for each metric."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -20,7 +21,7 @@ from beam.cards._card import label_for, name_key
 from beam.cards._registry import by_metric, find_metric, metric_positions, refuse_tuned
 from beam.data._labels import NO_DATASET, NO_METRIC
 from beam.data._scores import Scores, resolve_wide_axis, with_polarity
-from beam.io._notation import usual_role
+from beam.io._notation import ASIDE, usual_role
 from beam.io._options import ReadOptions
 from beam.stats._runs import Runs
 
@@ -143,12 +144,28 @@ def card_for(
     return Card(**fields | ({} if target is None else {"target": target}))
 
 
-def _check_datasets(scores: Scores, registry: Registry) -> None:
+def _check_datasets(scores: Scores, registry: Registry, dropped: Sequence[str]) -> None:
     """The columns of a wide table were taken as datasets. Check that they are not metrics."""
     if find_metric(scores.metric_ids[0], scores.dataset_names, registry) is not None:
         raise BeamError(
             f"The table has one value of {scores.metric_ids[0]} per tool, and no datasets to "
             "compare them on."
+        )
+    kept = scores._origin.options.get("keep") or ()
+    settled = {*dropped, *_listed(kept, "keep")}
+    names = [x for x in scores.dataset_names if x not in settled]
+    if found := list(filter(ASIDE.fullmatch, names)):
+        raise BeamError(
+            f"The dataset {found[0]!r} is named like a size or a comparison. If it is one, pass "
+            f"{option('drop_datasets', found)}. Otherwise read the table with "
+            f"{option('keep', found)}."
+        )
+    heads = {re.split("[_.]", x)[0] for x in names}
+    if not kept and 1 < len(heads) <= len(names) // 2 and all(map(registry.find, heads)):
+        raise BeamError(
+            f"The columns {listed(names, 3)} would be averaged, but seem to hold several metrics "
+            f"({listed(sorted(heads))}). Give the table one row per tool and dataset or, if these "
+            f"are datasets, read it with {option('keep', names[0])}."
         )
     known = list(filter(registry.find, scores.dataset_names))
     unnamed = scores.metric_ids == (NO_METRIC,) and len(known) == len(scores.dataset_names)
@@ -204,7 +221,7 @@ def gather(source: Any, options: Common, registry: Registry) -> Scores:
         scores, wide = resolve_wide_axis(scores, "metric", None, registry), "metric"
     scores = resolve_wide_axis(scores, wide, only, registry)
     if len(scores.metric_ids) == 1 and wide == "dataset":
-        _check_datasets(scores, registry)
+        _check_datasets(scores, registry, dropped_labels(options))
     if (tuned := scores._origin.options.get("tune_on")) and name_key(tuned) in map(
         name_key, map(str, wanted)
     ):

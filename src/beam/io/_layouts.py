@@ -198,6 +198,11 @@ def _without_row_numbers(sheet: Sheet, free: list[int]) -> list[int]:
         named = key in ("", "x", "1") or IDENTIFIER.fullmatch(key)
         counts = named and not usual_role(key) and all(map(str.isdecimal, cells))
         labelled = is_text(sheet, free[1]) or _is_named_as_label(sheet.header[free[1]])
+        # pandas prints the name of a pivot's columns above its row numbers.
+        pivot = {usual_role(key), usual_role(sheet.header[free[1]])} == {"tool", "dataset"}
+        pivot &= cells == list(map(str, range(len(cells)))) and len(free) > 3
+        if pivot and 1 < _distinct(sheet, free[1:2]) == len(sheet.sample):
+            return free[1:]
         if (cells or key) and not (counts and labelled and sheet.column(free[1])):
             break
         free = free[1:]

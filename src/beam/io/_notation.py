@@ -46,6 +46,11 @@ SETTING = re.compile(
     rf"{_SETTINGS}|(params?|config)_.+|dropout|momentum|optimi[sz]er|max_depth|n_estimators"
     r"|hidden_(size|dim)|alpha|gamma|lambda|c|temperature|epoch|step|checkpoint"
 )
+# Beside the scores, the tables of papers give sizes and comparisons. GAIN is a method.
+ASIDE = re.compile(
+    r"\W*((?!GAIN)(?i:improv(ement)?|gain|diff(erence)?|delta|δ|speed.?up|p.?value|(1st|best).count"
+    r"|(n.|num.)?param(eter)?s|[gmt]?flops|macs|(model.)?size)|(?<=[# ])[Bb]est)\W*(\(.*\))?"
+)
 SPLITS = re.compile(r"train(ing)?|test(ing)?|val(id|idation)?|dev|eval|holdout", re.I)
 # Experiment trackers put this before the names that their users chose.
 _TRACKED = re.compile(r"^(params?|tags|config|user_attrs)_")
@@ -171,7 +176,7 @@ def how_to_declare(word: str) -> str:
 
 GAPS = ("", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "null", "NULL", "None", "<NA>", "-", "--")
 _GAP = re.compile(
-    r"(?:|n/?a|n\.a\.|-?nan|null|none|<na>|:?[-—]+:?|#(?:n/a|div/0!|value!|num!|ref!|null!|name\?))"
+    r"(?:|n/?a|n\.a\.|-?nan|null|none|<na>|:?[-—]+:?|#(?:n/?[abdv]|[\w¡¿/]{3,12}[!?]))"
     r"(?: ?(?:±|\+/?-?) ?nan?)?"
 )
 _NUMBER_WORDS = {"true": 1.0, "false": 0.0} | {

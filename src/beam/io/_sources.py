@@ -68,8 +68,8 @@ class Opened(NamedTuple):
 
 def _places(headers: Sequence[Sequence[str]]) -> tuple[list[str], list[list[int]]]:
     """The header of the whole, and where each column of each part goes in it."""
-    index: dict[tuple[str, int], int] = {}
-    header: list[str] = []
+    header = [""] * any(names[:1] == [""] for names in headers)  # Row numbers stay in front.
+    index = {("", 1): 0} if header else {}
     places: list[list[int]] = []
     for names in headers:
         keys = list(map(header_key, names))

@@ -28,7 +28,8 @@ def _inline_text(token: Any) -> str:
 def _markdown(text: str, name: str) -> list[Grid]:
     from markdown_it import MarkdownIt
 
-    lines, grids, inside = re.split(r"\r\n?|\n", text), [], False
+    shown = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda x: "\n" * x[0].count("\n"), text)
+    lines, grids, inside = re.split(r"\r\n?|\n", shown), [], False
     for token in MarkdownIt("commonmark").enable("table").parse(text):
         inside = token.type == "table_open" or (inside and token.type != "table_close")
         if token.type == "table_open":

@@ -129,13 +129,19 @@ def _index_names(frame: pd.DataFrame) -> list[str]:
     """The headers for a frame's index. A pivot table may name only its columns."""
     names = [cell_text(name).strip() for name in frame.index.names]
     across = usual_role(cell_text(frame.columns.name), weak=True)
-    if len(names) == 1 and across in ("tool", "dataset") and not usual_role(names[0]):
-        return ["dataset" if across == "tool" else "tool"]
-    return names
+    if len(names) > 1:
+        return [name or f"level_{i}" for i, name in enumerate(names)]
+    down = {"tool": "dataset", "dataset": "tool"}.get(str(across))
+    taken = map(usual_role, map(cell_text, frame.columns[:1000]))
+    return [down] if down and not usual_role(names[0]) and down not in taken else names
 
 
 def from_frame(frame: pd.DataFrame) -> Sheet:
     foreign.check_reticulate_columns(frame)
+    last = frame.index.get_level_values(-1)
+    numbers = frame.index.nlevels > 1 and last.name is None and last.dtype.kind == "i"
+    if numbers and any(usual_role(cell_text(x)) == "dataset" for x in frame.columns[:1000]):
+        frame = frame.droplevel(-1)  # `concat` has kept the row numbers of its parts.
     levels = None
     if frame.columns.nlevels > 1:
         parts = [tuple(cell_text(part).strip() for part in name) for name in frame.columns]

@@ -21,6 +21,7 @@ from beam.data._scores import Scores
 from beam.io._formats.sheet import Labels, cell_text, merged, read_labels
 from beam.io._layouts import is_text
 from beam.io._notation import (
+    ASIDE,
     BOOKKEEPING,
     SETTING,
     SPLITS,
@@ -211,6 +212,9 @@ def _check_names(names: Sequence[str], noun: str, settled: Collection[str]) -> N
     if noun != "metric":
         found = (x for x in names if x not in settled and BOOKKEEPING.fullmatch(header_key(x)))
         _refuse_labels(noun, dict.fromkeys(found, "is named like a setting or a note on the run"))
+    if noun == "tool":  # Datasets may yet turn out to be metrics, so the analysis checks those.
+        found = (x for x in names if x not in settled and ASIDE.fullmatch(x))
+        _refuse_labels(noun, dict.fromkeys(found, "is named like a size or a comparison"))
 
 
 def without_summaries(reading: Reading, scores: Scores) -> Scores:

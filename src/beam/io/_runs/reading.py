@@ -260,7 +260,8 @@ def holds_numbers(reading: Reading, j: int, share: float = 0.5) -> bool:
 def _holds_scores(reading: Reading, j: int, axis: str) -> bool:
     sheet, key = reading.sheet, header_key(reading.header[j])
     # Whole numbers under a name such as id or n_samples are about the row, and are no tool's.
-    describes = IDENTIFIER.fullmatch(key) or (axis == "tool" and SIZE.fullmatch(key))
+    is_size = SIZE.fullmatch(key) or (reading.header[j] in ("d", "p") and "n" in reading.header)
+    describes = IDENTIFIER.fullmatch(key) or (axis == "tool" and is_size)
     if describes and reading.options.layout != "wide" and not reading.request.is_metric(key):
         cells = sheet.column(j)
         if cells and all(cell.replace(",", "").isdecimal() for cell in cells):
