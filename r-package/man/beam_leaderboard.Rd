@@ -104,7 +104,7 @@ A result, which is a list of the fields below. See \link{beam_result} for its me
 \item{upper}{The summary of each tool, and the ends of its interval.}
 \item{ranks}{Competition ranks (1, 2, 2, 4) of the estimates.}
 \item{n_datasets}{The number of datasets behind each estimate.}
-\item{finished}{The share of each tool's runs that finished, on the datasets where any of them ended.}
+\item{finished}{The share of each tool's runs that finished. Failed and missing runs both lower it.}
 \item{higher_is_better}{The direction of the estimates.}
 \item{comparable}{TRUE, since the estimates are adjusted for gaps. A result of format version 1 may have FALSE.}
 \item{unit}{What the intervals take as a sample: \samp{"datasets"}, \samp{"groups"}, \samp{"runs"} or

@@ -332,3 +332,16 @@ def test_the_median_has_the_interval_of_the_sign_test():
     result = board(runs, summary="median")
     expected = [stats.quantile_test(x).confidence_interval() for x in runs.mean(axis=2)]
     np.testing.assert_allclose(np.transpose([result.lower, result.upper]), expected)
+
+
+def test_losing_a_last_run_does_not_raise_a_mean():
+    text = "tool,dataset,seed,accuracy / A,x,1,.8 / A,x,2,.8 / A,y,1,.8 / B,y,1,.9 / B,x,2,"
+    some, none = (beam.leaderboard(typed(text + x), missing="worst") for x in (" / B,x,1,.9", ""))
+    assert (some.estimates[1], none.estimates[1]) == pytest.approx((0.675, 0.45))
+    assert some.finished.tolist() == pytest.approx([1, 2 / 3])
+
+
+def test_an_interval_of_penalised_times_ends_at_the_penalty():
+    rows = " / ".join(f"d{d},{1 + d % 7 / 100 if d else 'timeout'},4" for d in range(20))
+    scores = typed(f"dataset,A,B / {rows}", metrics="runtime", limit=10)
+    assert beam.leaderboard(scores, on_failure="par10").upper[0] == 100

@@ -165,7 +165,7 @@ def test_the_specification_curve_fits_one_column():
 
 def test_an_analysis_counts_once_however_many_choices_lead_to_it():
     frame = beam.robustness(EXAMPLE / "clustering.csv", "ari").specifications
-    assert frame.groupby("on_failure", sort=False)["missing"].nunique().tolist() == [1, 3, 1]
+    assert frame.groupby("on_failure", sort=False)["missing"].nunique().tolist() == [1, 2, 1]
 
 
 @pytest.mark.parametrize(

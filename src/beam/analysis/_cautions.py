@@ -86,7 +86,7 @@ def fair_lead(
     """
     at, i = indices_of(tools, metric.tested.tools), tools.index(lead.tool)
     for cells, cause, advice in () if lead.doubt else _unfair_cells(metric, at[i]):
-        unfair, wronged = cells[at].any(axis=0), cells[at].any(axis=1)
+        unfair, wronged = (cells[at].sum(axis=axis) > 0 for axis in (0, 1))
         table = metric.tested.take(at, range(len(unfair)))
         places = np.where(table.present, table.centred, np.nan)
         whole, rest = (mean_present(x, 1) for x in (places, places[:, ~unfair]))

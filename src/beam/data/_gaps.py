@@ -9,13 +9,14 @@ from beam import stats
 from beam._core import limits
 from beam._core.errors import Fact, IncompleteMatrixError, option, warn
 from beam._core.text import listed, plural
+from beam._core.types import Floats
 from beam.data._outcomes import RunBlocks
 from beam.stats._blocks import Blocks, describe_groups
 from beam.stats._complete_block import block_advice
 
 # What an analysis takes from a table: one order of all tools, each pair by itself, or the numbers.
 # On a scale from 0 to 1, which "shares" have, the worst number is 0.
-Need: TypeAlias = Literal["ranks", "pairs", "numbers", "shares"]
+Need: TypeAlias = Literal["ranks", "pairs", "numbers"]
 
 
 def _refuse(blocks: Blocks, need: Need) -> IncompleteMatrixError:
@@ -24,7 +25,7 @@ def _refuse(blocks: Blocks, need: Need) -> IncompleteMatrixError:
         "ranks": "use every score, and adjust the ranks for the gaps",
         "pairs": "compare each pair of tools on what both have",
     }.get(need, "use every score, and adjust the summaries for the gaps")
-    worst = "last place" if need in ("ranks", "pairs") else "the worst result of its dataset"
+    worst = "last place" if need in ("ranks", "pairs") else "a failed run"
     return IncompleteMatrixError(
         f"The table has {blocks.gap_text()}, and beam does not drop datasets unless you ask it "
         "to.\n"
@@ -89,17 +90,18 @@ def _scored_tools(blocks: Blocks) -> Blocks:
     return blocks.take(np.flatnonzero(scored), np.arange(blocks.n))
 
 
-def _gaps_worst(blocks: Blocks, zero: bool) -> Blocks:
-    """The table with 0, or else the worst mean of the dataset, in place of each gap."""
-    worst = (np.fmin if blocks.higher_is_better else np.fmax).reduce(blocks.values)
-    number, count = "0" if zero else "the worst score of the dataset", int((~blocks.present).sum())
+def _gaps_worst(blocks: Blocks, possible: Floats) -> Blocks:
+    """The table with the worst `possible` score, or else the dataset's worst, in place of a gap."""
+    lower, count = np.fmin if blocks.higher_is_better else np.fmax, int((~blocks.present).sum())
+    worst, known = lower(lower.reduce(blocks.values), possible), ~np.isnan(possible)
+    number = "the worst possible score" if known.any() else "the worst score of the dataset"
+    number += ", or without one the worst of the dataset" * bool(known.any() > known.all())
     text = f"For {blocks.gap_text()}, {number} stands in."
     methods = (
         f"Where a tool had no result on a dataset ({plural(count, 'case')}), it was given {number}."
     )
     warn([Fact("gaps_last", text, methods=methods, n_gaps=count)])
-    values = np.where(blocks.present, blocks.values, 0.0 if zero else worst)
-    return replace(blocks, values=values, has_gaps=False)
+    return replace(blocks, values=np.where(blocks.present, blocks.values, worst), has_gaps=False)
 
 
 def without_empty_datasets(blocks: Blocks, metric: str) -> Blocks:
@@ -116,9 +118,16 @@ def without_empty_datasets(blocks: Blocks, metric: str) -> Blocks:
 
 
 def treat_gaps(
-    blocks: Blocks, policy: str, need: Need = "ranks", keep: str | None = None
+    blocks: Blocks,
+    policy: str,
+    need: Need = "ranks",
+    keep: str | None = None,
+    possible: Floats | None = None,
 ) -> Blocks:
-    """The table after a policy for its gaps. A complete block holds the tool `keep`."""
+    """The table after a policy for its gaps. A complete block holds the tool `keep`.
+
+    Where numbers are needed, `possible` holds each dataset's worst possible score, or NaN.
+    """
     if not blocks.has_gaps or (policy, need) == ("available", "pairs"):
         return blocks
     if policy == "error":
@@ -127,6 +136,4 @@ def treat_gaps(
         return complete_part(blocks, keep)
     if policy == "available":
         return available_part(blocks) if need == "ranks" else _linked(_scored_tools(blocks))
-    return (
-        gaps_last(blocks) if need in ("ranks", "pairs") else _gaps_worst(blocks, need == "shares")
-    )
+    return gaps_last(blocks) if possible is None else _gaps_worst(blocks, possible)

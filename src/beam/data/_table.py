@@ -292,8 +292,9 @@ class MetricTable:
         if self.scale in ("ratio", "rank"):
             return (0.0, math.inf) if self.scale == "ratio" else (1.0, len(self.values))
         (part, *others), timed = self.parts, self.card.is_time and self.scale is None
-        if timed and not others and part.rule.how == "last" and np.isfinite(part.worst).all():
-            high = float(part.worst.max())  # the longest time limit
+        factor = {"last": 1, **PENALTIES}.get(str(part.rule.how))
+        if timed and not others and factor and np.isfinite(part.worst).all():
+            high = factor * float(part.worst.max())  # from the longest time limit
         # The user may have given a direction to scores that are outside the card's range.
         inside = not ((self.values < low) | (self.values > high)).any()
         return (low, high) if inside else (-math.inf, math.inf)

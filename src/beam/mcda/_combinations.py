@@ -190,7 +190,8 @@ class Combinations:
                 f"{plural(len(rivals) - 5, 'other tool')} in at most {self.n_first[i]:,}"
                 for i in rivals[5:6]
             ]
-            lines.append(f"{listed(counts)}.")
+            shared_places = (first[~first[:, best]].sum(axis=1) > 1).any()
+            lines.append(f"{listed(counts)}{', alone or tied' * bool(shared_places)}.")
         if (
             count
             and (lost := self.positions[:, best] > 1).any()

@@ -88,8 +88,7 @@ leaderboard_sample <- function(data, beam) {
   means <- means[beam$kept$tools, beam$kept$datasets, drop = FALSE]
   filling <- means * NA
   if (beam$filled) {
-    worst <- if (beam$fills_zero) 0 else
-      apply(means, 2, if (beam$higher_is_better) min else max, na.rm = TRUE)[col(means)]
+    worst <- apply(rbind(means, beam$possible), 2, if (beam$higher_is_better) min else max, na.rm = TRUE)[col(means)]
     filling[] <- ifelse(is.na(means), worst, NA)
     means[is.na(means)] <- filling[is.na(means)]
   }

@@ -66,11 +66,9 @@ def _check_options(options: Options, n_tools: int) -> None:
         raise BeamError(f"{option('reference')} names the one tool whose Elo rating is 1,000.")
 
 
-def _finished(data: Prepared, tools: Ints, datasets: Ints) -> Floats:
-    counts, cells = data.metric.counts, np.ix_(tools, datasets)
-    finished, ended = counts.finished[cells], (counts.finished + counts.failed)[cells]
-    total = (ended + counts.missing[cells] * (ended > 0)).sum(axis=1)
-    return finished.sum(axis=1) / np.maximum(total, 1)
+def _finished(data: Prepared, tools: Ints) -> Floats:
+    counts = data.metric.counts
+    return (counts.finished.sum(axis=1) / np.maximum(counts.total.sum(axis=1), 1))[tools]
 
 
 def _unit(options: Options, sample: Sample) -> str:
@@ -182,7 +180,6 @@ def compute(data: Prepared, options: Options) -> Leaderboard:
         warn([Fact("unbounded_ratings", text, methods=text)])
     warn(few_resamples(options.n_resamples, options.level))
     tools = indices_of(blocks.tools, data.scores.tool_names)
-    datasets = indices_of(blocks.datasets, data.scores.dataset_names)
     back = np.argsort(tools)  # The sample is sorted by name, and the result is like the table.
     names = sample.listed.tools
     return Leaderboard(
@@ -195,7 +192,7 @@ def compute(data: Prepared, options: Options) -> Leaderboard:
         upper=intervals.tools.upper[back],
         ranks=ranks[back],
         n_datasets=blocks.present.sum(axis=1)[back],
-        finished=_finished(data, tools[back], datasets),
+        finished=_finished(data, tools[back]),
         higher_is_better=summary.higher_is_better,
         comparable=True,
         unit=_unit(options, sample),

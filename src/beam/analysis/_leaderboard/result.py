@@ -16,11 +16,16 @@ from beam._core.text import cite, listed, number, plural
 from beam._core.types import Floats, Ints, Names
 from beam.analysis._cautions import Lead, fair_lead, lead_of, unit_noun
 from beam.analysis._leaderboard.intervals import Bootstrap, Differences, ResampledRuns
-from beam.analysis._leaderboard.summaries import BY_RANKS, SUMMARIES, leaderboard_test, make_sample
+from beam.analysis._leaderboard.summaries import (
+    BY_RANKS,
+    SUMMARIES,
+    leaderboard_test,
+    make_sample,
+    worst_possible,
+)
 from beam.data._failures import PENALTIES
 from beam.data._items import DATASET
 from beam.data._labels import NO_METRIC, indices_of
-from beam.data._scaling import UNIT_SCALES
 from beam.data._wording import capitalised, data_facts, data_sentences, runs_fact
 from beam.data._workflow import Resampling, Workflow
 from beam.r._checks import has_one_fit, kept, r_check, taken
@@ -119,7 +124,7 @@ class Leaderboard(Workflow):
     n_datasets : ndarray
         The number of datasets behind each estimate.
     finished : ndarray
-        The share of each tool's runs that finished, on the datasets where any of them ended.
+        The share of each tool's runs that finished. Failed and missing runs both lower it.
     higher_is_better : bool
         The direction of the estimates.
     comparable : bool
@@ -480,7 +485,9 @@ def _(result: Leaderboard) -> Check:
         "by_ranks": result.statistic in BY_RANKS,
         "higher_is_better": sample.blocks.higher_is_better,
         "filled": result.notes_with("gaps_last"),
-        "fills_zero": not result.uses_numbers or options.scale in UNIT_SCALES,
+        "possible": worst_possible(
+            result.prepared.metric, options, result.dataset_names, sample.on_logs
+        ),
         "weights": sample.design.weights[datasets],
         "units": sample.design.units[datasets] + 1,
         "overlap": fraction / (1 - fraction),

@@ -13,7 +13,7 @@ from beam._core import checks
 from beam._core.arrays import refuse_cells
 from beam._core.errors import BeamError, collecting, option
 from beam._core.options import About
-from beam._core.types import Floats, Ints
+from beam._core.types import Floats, Ints, Names
 from beam.analysis._options import (
     DatasetGroupsOption,
     LevelOption,
@@ -22,7 +22,7 @@ from beam.analysis._options import (
     SeedOption,
 )
 from beam.analysis._verdicts import N_FLIPS, default_verdicts, design_for
-from beam.data._gaps import Need, treat_gaps, without_empty_datasets
+from beam.data._gaps import treat_gaps, without_empty_datasets
 from beam.data._items import datasets_of
 from beam.data._labels import indices_of
 from beam.data._scaling import UNIT_SCALES, as_distances
@@ -171,10 +171,13 @@ class Sample:
         return self.design.effective_sizes(self.blocks.present)
 
 
-def _need(options: Options) -> Need:
-    if options.summary in BY_RANKS:
-        return "ranks"
-    return "shares" if options.summary == "solved" or options.scale in UNIT_SCALES else "numbers"
+def worst_possible(metric: MetricTable, options: Options, datasets: Names, logs: bool) -> Floats:
+    """The score of a failed run on each of these datasets, or NaN where the summary has none."""
+    if options.summary == "solved" or options.scale in UNIT_SCALES:
+        return np.zeros(len(datasets))
+    worst = metric.parts[0].worst[indices_of(datasets, metric.scores.dataset_names)]
+    usable = not (metric.merged or metric.scale) and (~(worst <= 0) | (not logs))
+    return np.where(usable, worst, np.nan)
 
 
 def _cell_runs(runs: Runs, blocks: Blocks) -> Runs:
@@ -275,7 +278,11 @@ def make_sample(data: Prepared, options: Options) -> Sample:
     runs, blocks = _source(data, options, logs)
     blocks = without_empty_datasets(data.weighted_part(blocks), metric.id)
     keep = options.reference if isinstance(options.reference, str) else None
-    listed = treat_gaps(blocks, options.missing, _need(options), keep)
+    if options.summary in BY_RANKS:
+        listed = treat_gaps(blocks, options.missing, "ranks", keep)
+    else:
+        possible = worst_possible(metric, options, blocks.datasets, logs)
+        listed = treat_gaps(blocks, options.missing, "numbers", keep, possible)
     blocks = listed.canonical()[0]
     tools = indices_of(blocks.tools, scores.tool_names)
     datasets = indices_of(blocks.datasets, scores.dataset_names)

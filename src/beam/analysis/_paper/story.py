@@ -264,7 +264,14 @@ class Story(BaseResult):
         best = comparison.tool_names[tested_order(comparison)[0]]
         level = len({*comparison.mean_ranks[[contrast.baseline, contrast.rivals[0]]]}) == 1
         place = "level with it" if level else "next" if tool == best else "first"
-        named = f"{rival}, which ranked {place}" if contrast.rivals[1:] else rival
+        joint = (
+            comparison.mean_ranks == comparison.mean_ranks[contrast.rivals[0]]
+        ).sum() > 1 + level
+        named = (
+            f"{rival}, which ranked {'joint ' * bool(joint and not level)}{place}"
+            if contrast.rivals[1:]
+            else rival
+        )
         size = contrast.sizes(" percentage points" * (kind == "points")).get(
             contrast.rivals[0], "–"
         )
@@ -284,7 +291,7 @@ class Story(BaseResult):
         nearest = board.tool_names[board.order[1]]
         if board.uses_numbers and best not in board.leaders:
             lines.append(f"{self._best_score(own)}, although it did not rank best.")
-        elif board.uses_numbers and nearest not in (tool, rival, best):
+        elif board.uses_numbers and nearest not in (tool, rival, *board.leaders):
             lines.append(
                 f"The second-best {own.name} was that of {nearest}, {own.estimate(nearest)}."
             )
@@ -336,6 +343,11 @@ class Story(BaseResult):
             lines.append(f"Censoring made time-outs of {plural(late, 'finished run')} too.")
         if left := [x for x in tools if x not in self.main.tool_names]:
             lines.append(f"For lack of scores, the analysis{of} left out {listed(left, 8)}.")
+        if self.own and (n := len(self.own.board.dataset_names)) != self.n_datasets:
+            lines.append(
+                f"For lack of scores, the tests{of} rest on {plural(self.n_datasets, self.unit)}, "
+                f"and the estimates on {n:,}."
+            )
         if self.own and (thin := self.own.board.lead).basis and not thin.doubt:
             lines.append(f"The score of {thin.tool} rests on {thin.basis}.")
         scope = f"For {metric.label}, all" if self.others else "All"
@@ -415,6 +427,8 @@ class Story(BaseResult):
             by += (
                 f", which {plural(len(ranks), 'tool')} had on {plural(test.n_datasets, self.unit)}"
             )
+        if test.options.missing == "worst" and (gaps := int(test.prepared.gaps.sum())):
+            by += f", with {plural(gaps, 'missing score')} counted as last"
         if tied[1:]:
             return f"{by}, {listed(tied, 4)} shared the best mean rank."
         lead = lead_text(int(test.significant_wins[best]), len(ranks) - 1, "was")
@@ -434,9 +448,9 @@ class Story(BaseResult):
         rest = [f"This leaves out {listed(lacking, 4)}, for lack of a score."] * bool(lacking)
         if len(front) == 1:
             among = f"Among the {whole.sum():,} tools with both scores, " * bool(lacking)
-            return [
-                f"{among}{front[0]} had the best {first.name} and the best {second.name}{figure}."
-            ]
+            tied = ", alone or tied" * any(x.board.leaders[1:] for x in self.trade_off)
+            best = f"the best {first.name} and the best {second.name}{tied}"
+            return [f"{among}{front[0]} had {best}{figure}."]
         ends = [
             f"{x.name} went from {x.estimate(front[0])} to {x.estimate(front[-1])}"
             for x in self.trade_off
@@ -556,8 +570,8 @@ def _design(story: Story) -> list[str]:
                 ),
                 "complete": "we used the largest block of scores without gaps",
                 "worst": (
-                    "a tool without a score was ranked last, and given the worst score on that "
-                    f"{story.unit}"
+                    "a tool without a score was ranked last, and given the worst possible score "
+                    f"or, without one, the worst on that {story.unit}"
                 ),
             }[main.options.missing]
         )
@@ -625,6 +639,11 @@ def _summaries(story: Story) -> list[str]:
     adjusted = [x.label for x in story.others if x.board.is_adjusted]
     if adjusted and not (board and board.is_adjusted):
         lines.append(f"Summaries of {listed(adjusted)} were adjusted for where each tool had run.")
+    gapped = [x for x in story.others if x.board.prepared.gaps.any()]
+    if worst := [x.label for x in gapped if x.board.options.missing == "worst"]:
+        lines.append(f"For {listed(worst)}, a missing score counted as the worst.")
+    if story.main.options.missing == "complete" and story.others:
+        lines.append("The other metrics, and any ranking over them, used all available scores.")
     failed = [x for x in story.others if x.board.prepared.has_failures]
     last = [x for x in failed if x.board.prepared.parts[0].rule.how == "last"]
     if last:
