@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.stdlib cimport getenv
 from libc.string cimport memcpy, strcmp
 
-from simd cimport have_avx2
+from simd cimport have_avx2, vector_level
 
 
 cdef extern from "cells.h" nogil:
@@ -23,10 +23,10 @@ def vector_supported():
     return bool(have_avx2())
 
 
-cpdef bint use_vector() noexcept:
-    """Whether to run the vector kernels. BEAM_PORTABLE=1 turns them off."""
+cpdef int use_vector() noexcept:
+    """The kernels to run: 2 for AVX-512, 1 for AVX2, or 0, which BEAM_PORTABLE=1 asks for."""
     cdef const char *portable = getenv("BEAM_PORTABLE")
-    return have_avx2() and (portable == NULL or strcmp(portable, "1") != 0)
+    return vector_level() if portable == NULL or strcmp(portable, "1") != 0 else 0
 
 
 def copy_quiet(const double[:, :] source, double[:, :] out):

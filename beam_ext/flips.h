@@ -13,8 +13,8 @@
 
 /* Add one word of 64 units to the sums of ROWS rows, under each pattern of signs. The table holds,
  * for each of the word's 16 nibbles, the sums of its four units under all 16 signs. */
-ELEMENTWISE(add_word, (const double *RESTRICT table, int nibbles, const uint64_t *RESTRICT bits,
-                       ptrdiff_t flips, double *RESTRICT sums), (table, nibbles, bits, flips, sums))
+WIDEST(add_word, (const double *RESTRICT table, int nibbles, const uint64_t *RESTRICT bits,
+                  ptrdiff_t flips, double *RESTRICT sums), (table, nibbles, bits, flips, sums))
 {
     for (ptrdiff_t f = 0; f < flips; f++) {
         double total[ROWS];
@@ -32,10 +32,10 @@ ELEMENTWISE(add_word, (const double *RESTRICT table, int nibbles, const uint64_t
 }
 
 /* The largest statistic under each of TILE patterns, from signed sums in rows `width` apart. */
-ELEMENTWISE(largest_pair, (const double *RESTRICT sums, ptrdiff_t width, const int64_t *first,
-                           const int64_t *second, const double *scale, ptrdiff_t pairs,
-                           int two_sided, double *RESTRICT out),
-            (sums, width, first, second, scale, pairs, two_sided, out))
+WIDEST(largest_pair, (const double *RESTRICT sums, ptrdiff_t width, const int64_t *first,
+                      const int64_t *second, const double *scale, ptrdiff_t pairs,
+                      int two_sided, double *RESTRICT out),
+       (sums, width, first, second, scale, pairs, two_sided, out))
 {
     double most[TILE];
     for (int f = 0; f < TILE; f++)
@@ -68,10 +68,10 @@ ELEMENTWISE(rounded_table, (const int16_t *RESTRICT terms, ptrdiff_t nibbles,
 
 /* For each pattern, the largest rounded statistic in a block; `last` receives all those of the last
  * pattern. A pattern is the place in the table of each of its nibbles, which come in fours. */
-ELEMENTWISE(rounded_peaks, (const int16_t *RESTRICT table, const uint16_t *RESTRICT places,
-                            ptrdiff_t nibbles, ptrdiff_t flips, int two_sided,
-                            int16_t *RESTRICT peaks, int16_t *RESTRICT last),
-            (table, places, nibbles, flips, two_sided, peaks, last))
+WIDEST(rounded_peaks, (const int16_t *RESTRICT table, const uint16_t *RESTRICT places,
+                       ptrdiff_t nibbles, ptrdiff_t flips, int two_sided,
+                       int16_t *RESTRICT peaks, int16_t *RESTRICT last),
+       (table, places, nibbles, flips, two_sided, peaks, last))
 {
     const int16_t turn = two_sided ? -1 : 1;
     for (ptrdiff_t f = 0; f < flips; f++) {
@@ -154,7 +154,7 @@ static inline void swap_corners(uint64_t *words, int width, uint64_t mask)
 
 /* Turn one word of SLICE patterns into four words for each of its units, after flipping the units
  * in `turn`. Bit i of a unit's word w belongs to pattern 4 i + w. */
-ELEMENTWISE(slice_word, (uint64_t *words, uint64_t turn), (words, turn))
+WIDEST(slice_word, (uint64_t *words, uint64_t turn), (words, turn))
 {
     for (int f = 0; f < SLICE; f++)
         words[f] ^= turn;
@@ -176,9 +176,9 @@ static inline uint64_t carry(uint64_t *sum, uint64_t a, uint64_t b)
 
 /* Count how many of the listed units each pattern flips, with a tree of carry-save adders. The
  * list has sixteens of places in `sliced`, and `counts` four words for each binary digit. */
-ELEMENTWISE(count_flipped, (const uint64_t *RESTRICT sliced, const uint16_t *RESTRICT list,
-                            ptrdiff_t length, int digits, uint64_t *RESTRICT counts),
-            (sliced, list, length, digits, counts))
+WIDEST(count_flipped, (const uint64_t *RESTRICT sliced, const uint16_t *RESTRICT list,
+                       ptrdiff_t length, int digits, uint64_t *RESTRICT counts),
+       (sliced, list, length, digits, counts))
 {
     uint64_t ones[4], twos[4], fours[4], eights[4], over[4];
     for (int w = 0; w < 4; w++)
@@ -200,9 +200,9 @@ ELEMENTWISE(count_flipped, (const uint64_t *RESTRICT sliced, const uint16_t *RES
 }
 
 /* total - step * count, for the TILE counts whose digits are in one part of every fourth word. */
-ELEMENTWISE(signed_counts, (const uint64_t *RESTRICT counts, int digits, int part, double total,
-                            double step, double *RESTRICT out),
-            (counts, digits, part, total, step, out))
+WIDEST(signed_counts, (const uint64_t *RESTRICT counts, int digits, int part, double total,
+                       double step, double *RESTRICT out),
+       (counts, digits, part, total, step, out))
 {
     int32_t count[TILE] = {0};
     for (int digit = digits - 1; digit >= 0; digit--) {

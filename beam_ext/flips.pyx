@@ -10,30 +10,30 @@ from libc.math cimport fabs
 from libc.stdint cimport INT16_MAX, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from simd cimport have_avx2, lowest_bit
+from simd cimport lowest_bit, vector_level
 
 
 cdef extern from "flips.h" nogil:
     enum:
         ROWS, TILE, BLOCK, SPAN, STRETCH, SLICE
-    void add_word(bint vector, const double *table, int nibbles, const uint64_t *bits,
+    void add_word(int vector, const double *table, int nibbles, const uint64_t *bits,
                   Py_ssize_t flips, double *sums)
-    void largest_pair(bint vector, const double *sums, Py_ssize_t width, const int64_t *first,
+    void largest_pair(int vector, const double *sums, Py_ssize_t width, const int64_t *first,
                       const int64_t *second, const double *scale, Py_ssize_t pairs, bint two_sided,
                       double *out)
-    void rounded_table(bint vector, const int16_t *terms, Py_ssize_t nibbles, int16_t *table)
-    void rounded_peaks(bint vector, const int16_t *table, const uint16_t *places,
+    void rounded_table(int vector, const int16_t *terms, Py_ssize_t nibbles, int16_t *table)
+    void rounded_peaks(int vector, const int16_t *table, const uint16_t *places,
                        Py_ssize_t nibbles, Py_ssize_t flips, bint two_sided, int16_t *peaks,
                        int16_t *last)
-    void signed_sum(bint vector, const double *a, const double *b, Py_ssize_t units,
+    void signed_sum(int vector, const double *a, const double *b, Py_ssize_t units,
                     const uint16_t *places, const double *signs, double *out)
-    void to_halves(bint vector, const double *x, Py_ssize_t n, double low, uint8_t *out,
+    void to_halves(int vector, const double *x, Py_ssize_t n, double low, uint8_t *out,
                    uint64_t *inexact)
-    void byte_squares(bint vector, const uint8_t *a, const uint8_t *b, Py_ssize_t n, int64_t *out)
-    void slice_word(bint vector, uint64_t *words, uint64_t turn)
-    void count_flipped(bint vector, const uint64_t *sliced, const uint16_t *places,
+    void byte_squares(int vector, const uint8_t *a, const uint8_t *b, Py_ssize_t n, int64_t *out)
+    void slice_word(int vector, uint64_t *words, uint64_t turn)
+    void count_flipped(int vector, const uint64_t *sliced, const uint16_t *places,
                        Py_ssize_t length, int digits, uint64_t *counts)
-    void signed_counts(bint vector, const uint64_t *counts, int digits, int part, double total,
+    void signed_counts(int vector, const uint64_t *counts, int digits, int part, double total,
                        double step, double *out)
     void digit_table_avx2(const uint8_t *row, Py_ssize_t units, int digit, uint8_t *table)
     void split_nibbles_avx2(const uint64_t *words, uint8_t *nibbles)
@@ -57,7 +57,7 @@ cdef inline void *aligned(const void *room) noexcept nogil:
     return <char *>room + -<size_t>room % 64
 
 
-def compact(rows, bint vector):
+def compact(rows, int vector):
     """Bytes that count the halves above the lowest value, if that is exact; else the rows.
 
     Ranks and scores of 0 or 1 have this form. The difference of two rows is all that matters.
@@ -68,7 +68,7 @@ def compact(rows, bint vector):
     cdef Py_ssize_t row = 0
     halves = np.empty(rows.shape, np.uint8)
     cdef uint8_t[:, ::1] out = halves
-    vector = vector and have_avx2()
+    vector = min(vector, vector_level())
     with nogil:
         while row < values.shape[0] and not inexact:
             to_halves(vector, &values[row, 0], values.shape[1], low, &out[row, 0], &inexact)
@@ -76,7 +76,7 @@ def compact(rows, bint vector):
     return rows if inexact else halves
 
 
-def squares(rows, const int64_t[::1] first, const int64_t[::1] second, bint vector):
+def squares(rows, const int64_t[::1] first, const int64_t[::1] second, int vector):
     """For each pair, the sum of the squared differences of its rows."""
     cdef bint narrow = rows.dtype == np.uint8
     cdef const uint8_t[:, ::1] halves = rows if narrow else None
@@ -86,7 +86,7 @@ def squares(rows, const int64_t[::1] first, const int64_t[::1] second, bint vect
     cdef double total, difference
     sums = np.empty(first.shape[0])
     cdef double[::1] out = sums
-    vector = vector and have_avx2()
+    vector = min(vector, vector_level())
     with nogil:
         for pair in range(first.shape[0]):
             if narrow:
@@ -103,7 +103,7 @@ def squares(rows, const int64_t[::1] first, const int64_t[::1] second, bint vect
 
 
 cdef void flip_rows(const double **a, const double **b, const double *scale, Py_ssize_t units,
-                    const uint64_t[:, ::1] bits, double *sums, bint vector) noexcept nogil:
+                    const uint64_t[:, ::1] bits, double *sums, int vector) noexcept nogil:
     """Pattern by row: the signed sums of (a - b) * scale, for ROWS rows."""
     cdef double table[16][16][ROWS]
     cdef double term[ROWS]
@@ -140,15 +140,16 @@ cdef class Pairs:
     cdef int64_t[::1] starts
     cdef const uint64_t[::1] usual
     cdef Py_ssize_t count, units, most, run, at_once
-    cdef bint two_sided, vector
+    cdef bint two_sided
+    cdef int vector
     cdef readonly str way
     cdef readonly double cost
 
-    def __init__(self, rows, first, second, scale, bint two_sided, bint by_row, bint vector):
+    def __init__(self, rows, first, second, scale, bint two_sided, bint by_row, int vector):
         cdef Py_ssize_t pairs = len(first)
         self.first, self.second, self.scale, self.two_sided = first, second, scale, two_sided
         self.count, self.units = rows.shape
-        self.vector, self.at_once = vector and have_avx2(), 512
+        self.vector, self.at_once = min(vector, vector_level()), 512
         if rows.dtype == np.uint8:
             if self.count <= min(3 * pairs, MOST_BYTE_ROWS) and self.units <= MOST_BYTE_UNITS:
                 by_row, self.most = True, rows.max()

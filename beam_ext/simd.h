@@ -44,9 +44,30 @@ static inline int lowest_bit(uint64_t word)
     }                                                                             \
     static inline __attribute__((always_inline)) void name##_body parameters
 
+#define AVX512 static __attribute__((target("avx512bw,avx512dq,avx512vl,popcnt"), unused))
+
+/* As ELEMENTWISE, with a third copy for AVX-512, which runs if `vector` is 2. */
+#define WIDEST(name, parameters, arguments)                                       \
+    ELEMENTWISE(name##_narrow, parameters, arguments);                            \
+    AVX512 void name##_avx512 parameters { name##_narrow_body arguments; }        \
+    static inline void name(int vector, UNPACK parameters)                        \
+    {                                                                             \
+        if (vector == 2)                                                          \
+            name##_avx512 arguments;                                              \
+        else                                                                      \
+            name##_narrow(vector, UNPACK arguments);                              \
+    }                                                                             \
+    static inline __attribute__((always_inline)) void name##_narrow_body parameters
+
 static inline int have_avx2(void)
 {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt");
+}
+
+/* 2 with AVX-512, 1 with AVX2, else 0. Early AVX-512, which slows the clock, lacks VBMI2. */
+static inline int vector_level(void)
+{
+    return have_avx2() ? 1 + !!__builtin_cpu_supports("avx512vbmi2") : 0;
 }
 
 AVX2 int64_t common_bits_avx2(const uint64_t *a, const uint64_t *b, ptrdiff_t words)
@@ -201,7 +222,9 @@ AVX2 void dot_avx2(const int16_t *a, const int16_t *b, ptrdiff_t n, int64_t larg
 
 #define ELEMENTWISE(name, parameters, arguments) \
     static inline void name(int vector, UNPACK parameters)
+#define WIDEST ELEMENTWISE
 #define have_avx2() 0
+#define vector_level() 0
 #define common_bits_avx2(...) 0
 #define count_tile_avx2(...) ((void)0)
 #define sum_tile_avx2(...) 0

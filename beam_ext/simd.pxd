@@ -3,6 +3,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 cdef extern from "simd.h" nogil:
     bint have_avx2()
+    int vector_level()
     int lowest_bit(uint64_t word)
     void PREFETCH(const void *address)
     int64_t common_bits_avx2(const uint64_t *a, const uint64_t *b, Py_ssize_t words)

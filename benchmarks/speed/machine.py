@@ -25,7 +25,7 @@ def hardware() -> str:
         model[1] if model else platform.processor(),
         f"{os.cpu_count()} {'virtual cores' if 'hypervisor' in text else 'cores'}",
         f"{platform.system()} {platform.machine()}",
-        f"{'AVX2' if use_vector() else 'portable'} kernels",
+        f"{('portable', 'AVX2', 'AVX-512')[use_vector()]} kernels",
     ]
     return ", ".join(parts)
 

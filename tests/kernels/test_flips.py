@@ -31,12 +31,12 @@ def drawn(values, k, n, n_flips):
 @pytest.mark.parametrize("by_row", [True, False])
 def test_the_largest_statistic(values, k, n, n_flips, two_sided, by_row):
     rows, *pairs, bits = drawn(values, k, n, n_flips)
-    portable, vector = (
+    portable, *vector = (
         flips.Pairs(flips.compact(rows, v), *pairs, two_sided, by_row, v).largest(bits)
-        for v in (False, True)
+        for v in (0, 1, 2)
     )
     assert_allclose(portable, twin(rows, *pairs, two_sided, bits), rtol=0, atol=1e-12)
-    assert_array_equal(vector, portable)
+    assert_array_equal(vector, [portable] * 2)
 
 
 @pytest.mark.parametrize("top", [0.5, 1, 7.5, 127.5])

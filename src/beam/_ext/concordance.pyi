@@ -10,7 +10,7 @@ def correlate(
     tied: Array,
     start: int,
     stop: int,
-    vector: bool,
+    vector: int,
     tau: Array,
     z: Array,
     shared: Array,

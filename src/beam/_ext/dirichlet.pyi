@@ -8,7 +8,7 @@ def signed_rank_draws(
     cuts: Array,
     sizes: Array,
     no_rope: bool,
-    vector: bool,
+    vector: int,
     winners: Array,
     masses: Array,
 ) -> None: ...

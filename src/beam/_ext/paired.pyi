@@ -7,7 +7,7 @@ def signed_ranks(
     most_exact: int,
     pratt: bool,
     side: int,
-    vector: bool,
+    vector: int,
     out: Array,
 ) -> None: ...
 def rank_difference_cdf(sizes: Array) -> Array: ...

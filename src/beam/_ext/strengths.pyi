@@ -9,5 +9,5 @@ def fit(
     *,
     warm: bool,
     tolerance: float,
-    vector: bool,
+    vector: int,
 ) -> bool: ...

@@ -14,10 +14,10 @@ def trimmed_means(
     counts: Array,
     totals: Array,
     out: Array,
-    vector: bool,
+    vector: int,
 ) -> None: ...
 def cell_sums(
-    values: Array, units: Array, starts: Array, counts: Array, out: Array, vector: bool
+    values: Array, units: Array, starts: Array, counts: Array, out: Array, vector: int
 ) -> None: ...
 def improvement(
     values: Array, starts: Array, weights: Array, first: Array, second: Array, out: Array
