@@ -384,3 +384,17 @@ def test_timing_out_never_beats_finishing_late():
     text = "tool,dataset,runtime,status / A,x,50,ok / A,y,10,ok / B,x,,timeout / B,y,5,ok"
     board = beam.leaderboard(typed(text, limit=10), on_failure="par2")
     assert board.estimates.tolist() == [15, 12.5]
+
+
+def test_times_of_zero_make_no_winner_in_the_other_analyses():
+    times = np.array([[0] * 16 + [5] * 3, [1] * 19, [2] * 18 + [np.nan]])
+    doubt = "No winner is named, because tool_1 leads only through times of 0."
+    for analysis in (beam.robustness, beam.gaps, beam.plan):
+        first, *others = analysis(times, "runtime").findings()
+        assert first.startswith(doubt)
+        assert not any("first" in line or "best" in line for line in others)
+    pair = beam.bayes(times[:2], "runtime")
+    assert (pair.findings()[0].startswith(doubt), pair.better.any()) == (True, False)
+    against = beam.bayes(times, "runtime", control="tool_2").to_frame()
+    assert against.decision.tolist() == ["undecided", "tool_2 is better"]
+    assert beam.bayes(times[:2] + 0.1, "runtime").better[0, 1]

@@ -10,7 +10,7 @@ from beam._core.errors import Fact, Note, option
 from beam._core.text import aside, listed, percent
 from beam._core.types import Floats, Ints, Mask, Names
 from beam.data._labels import indices_of
-from beam.data._table import MetricTable
+from beam.data._table import MetricTable, Prepared
 from beam.stats._blocks import Blocks
 from beam.stats._bootstrap import Design, fewest_resamples
 from beam.stats._runs import TIMEOUT
@@ -96,6 +96,14 @@ def fair_lead(
         if only_zeros or (gains and (merits > merits[i])[wronged].any()):
             return lead._replace(doubt=f"{lead.tool} leads only through {cause}", advice=advice)
     return lead
+
+
+def withheld(data: Prepared, tools: Names, leader: int) -> list[str]:
+    """The reason, if there is one, not to name this leader by the only metric."""
+    if data.metrics[1:] or not data.metric.has_direction:
+        return []
+    lead = fair_lead(Lead(tools[leader]), data.metric, tools)
+    return [lead.headline("")] * bool(lead.doubt)
 
 
 def broken_ties(tools: Names, tied: Ints, ranks: Ints) -> list[Note]:

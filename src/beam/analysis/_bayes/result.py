@@ -19,6 +19,7 @@ from beam.analysis._bayes.options import (
     on_logs,
     whole_table,
 )
+from beam.analysis._cautions import withheld
 from beam.analysis._verdicts import design_for
 from beam.data._wording import data_facts, data_sentences, metric_heading
 from beam.data._workflow import Workflow
@@ -115,7 +116,17 @@ class BayesComparison(Workflow):
     @cached_property
     def better(self) -> Mask:
         """Whether the decision is that the row's tool is better than the column's."""
-        return self._decided(self.p_better)
+        better = self._decided(self.p_better)
+        for i, j in self._doubts:
+            better[i, j] = False
+        return better
+
+    @cached_property
+    def _doubts(self) -> dict[tuple[int, int], str]:
+        """The reason for each decision that times of 0, or unequal limits, alone would make."""
+        names, leads = self.tool_names, np.argwhere(self._decided(self.p_better)).tolist()
+        found = {(i, j): withheld(self.prepared, (names[i], names[j]), 0) for i, j in leads}
+        return {pair: lines[0] for pair, lines in found.items() if lines}
 
     @cached_property
     def equivalent(self) -> Mask:
@@ -197,6 +208,8 @@ class BayesComparison(Workflow):
         if decided:
             i, j = np.argwhere(self.better)[0]
             return f"{at}, {self.tool_names[i]} is better than {self.tool_names[j]}."
+        if self._doubts:
+            return min(self._doubts.values())
         both = " and ".join(self.tool_names)
         if equivalent:
             return f"{at}, {both} are practically equivalent."

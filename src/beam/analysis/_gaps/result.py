@@ -1,6 +1,6 @@
 """The result of `gaps`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, field
 from typing import Any, Self
 
@@ -13,6 +13,7 @@ from beam._core.result import BaseResult, describe, record, source
 from beam._core.table import Table
 from beam._core.text import cite, listed
 from beam._core.types import Floats, Ints, Names
+from beam.analysis._cautions import withheld
 from beam.analysis._gaps.policies import (
     MEANINGS_FOR_ONE,
     MEANINGS_FOR_SEVERAL,
@@ -114,7 +115,8 @@ class MetricGaps(BaseResult):
     def title(self) -> str:
         return f"Gaps in {self.metric}"
 
-    def findings(self) -> list[str]:
+    def findings(self, doubt: Sequence[str] = ()) -> list[str]:
+        """`doubt` takes the place of the sentences that name a winner."""
         blocks = self.blocks
         if self.is_complete:
             return [f"{self.metric} has no gaps, so no conclusion depends on them."]
@@ -132,9 +134,9 @@ class MetricGaps(BaseResult):
                 "No tool's gaps are shown to fall on harder or easier datasets, which does not "
                 "show that they are random."
             ]
+        first = first_places(self.positions, self.tool_names, MEANINGS_FOR_ONE)
         return [
-            self.bounds.verdict(self._condition()),
-            *first_places(self.positions, self.tool_names, MEANINGS_FOR_ONE),
+            *(doubt or [self.bounds.verdict(self._condition()), *first]),
             *lines,
             *found,
             *(f"No ranking under {policy}. {why}" for policy, why in self.skipped.items()),
@@ -256,7 +258,8 @@ class GapsReport(Workflow):
 
     def findings(self) -> list[str]:
         if self.only:
-            return self.only.findings()
+            leader = policy_order(self.positions, self.tool_names)[0]
+            return self.only.findings(withheld(self.prepared, self.tool_names, leader))
         if not self.n_gaps and self.prepared.all_finished:
             return ["No conclusion depends on gaps."]
         return [

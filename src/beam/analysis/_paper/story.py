@@ -264,14 +264,9 @@ class Story(BaseResult):
         best = comparison.tool_names[tested_order(comparison)[0]]
         level = len({*comparison.mean_ranks[[contrast.baseline, contrast.rivals[0]]]}) == 1
         place = "level with it" if level else "next" if tool == best else "first"
-        joint = (
-            comparison.mean_ranks == comparison.mean_ranks[contrast.rivals[0]]
-        ).sum() > 1 + level
-        named = (
-            f"{rival}, which ranked {'joint ' * bool(joint and not level)}{place}"
-            if contrast.rivals[1:]
-            else rival
-        )
+        if not level and list(ranks := comparison.mean_ranks).count(ranks[contrast.rivals[0]]) > 1:
+            place = f"joint {place}"
+        named = f"{rival}, which ranked {place}" if contrast.rivals[1:] else rival
         size = contrast.sizes(" percentage points" * (kind == "points")).get(
             contrast.rivals[0], "–"
         )
@@ -360,7 +355,7 @@ class Story(BaseResult):
         return methods_of(merged(x for x in notes if x.code != "cannot_reach_alpha"))
 
     def _choices(self, analysis: str, leader: str) -> list[str]:
-        if not (found := self._robustness(analysis)):
+        if not (found := self._robustness(analysis)) or found.doubt():
             return []
         withheld = (self._all(RunResult)[0] if analysis == "rank" else self.main).withholds_winner
         first, *others = found.grid.first_place(

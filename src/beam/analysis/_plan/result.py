@@ -9,6 +9,7 @@ from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import listed, number, percent, plural
 from beam._core.types import Floats, Ints
+from beam.analysis._cautions import withheld
 from beam.data._outcomes import RunBlocks
 from beam.data._table import Prepared
 from beam.data._wording import data_facts, data_sentences
@@ -126,7 +127,10 @@ class RunPlan(Workflow):
         return [*data_facts(self.prepared), *self.posterior.model_facts()]
 
     def findings(self) -> list[str]:
-        return [f"{self._verdict()} {self._advice()}", *self.posterior.findings()]
+        posterior = self.posterior
+        if doubt := withheld(self.prepared, posterior.tool_names, posterior.order[0]):
+            return [*doubt, self._advice()]
+        return [f"{self._verdict()} {self._advice()}", *posterior.findings()]
 
     def figures(self) -> list[str]:
         return ["predicted_ranks", "next_runs"] if len(self.cells) else ["predicted_ranks"]

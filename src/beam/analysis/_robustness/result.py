@@ -10,6 +10,7 @@ from beam._core.result import describe, record
 from beam._core.table import Table
 from beam._core.text import cite, listed, percent, plural
 from beam._core.types import Floats, Names
+from beam.analysis._cautions import withheld
 from beam.data._options import Preparation
 from beam.data._wording import data_facts, data_sentences
 from beam.data._workflow import Workflow
@@ -141,8 +142,12 @@ class Robustness(Workflow):
 
         return lines
 
+    def doubt(self) -> list[str]:
+        """Why the tool that most often came first is not named, if it is not."""
+        return withheld(self.prepared, self.tool_names, self.grid.order[0])
+
     def findings(self) -> list[str]:
-        lines = self.grid.first_place()
+        lines = self.doubt() or self.grid.first_place()
         if len(self.influence) > 1 and (most := max(self.influence.values())):
             names = [name for name, share in self.influence.items() if share > most - 1e-9]
             lines.append(
